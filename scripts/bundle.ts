@@ -1,0 +1,13 @@
+import type { BuildOptions } from "esbuild";
+
+/**
+ * The engine always runs bundled, in tests too: only a bundler inlines `const enum` members across files, and the
+ * interpreter's `switch` becomes a jump table only when its cases are literals.
+ */
+export const BUNDLE_OPTIONS = {
+  bundle: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  logLevel: "warning",
+} as const satisfies BuildOptions;

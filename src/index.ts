@@ -1,0 +1,1 @@
+export { LimitError } from "./limits/limit-error.ts";

@@ -1,0 +1,191 @@
+import { Budget } from "./budget.ts";
+import { type ClockKind, LimitError, type LimitKind } from "./limit-error.ts";
+import { resolveLimits } from "./limits.ts";
+
+/** Work between two reads of the clock. One unit is about one bytecode, or a few nanoseconds. */
+const SLICE = 1 << 14;
+/** Below this size an allocation is only counted, and the next poll checks the limit. */
+const LARGE_BYTES = 1 << 14;
+/** The next census comes no sooner than this share of the live size, so that censuses cost linear time. */
+const CENSUS_SPACING = 1 / 8;
+/** Room past the limit, granted once, so that a full sandbox can still run the code that frees it. */
+const RESERVE_BYTES = 1 << 18;
+
+/** What the meter asks of the engine that it limits. */
+export interface Metered {
+  /** Walks the heap. May stop early, once past `ceiling`. */
+  measureLiveBytes(ceiling: number): number;
+  describeStack(): string;
+}
+
+const NOTHING_METERED: Metered = { measureLiveBytes: () => 0, describeStack: () => "" };
+const UNLIMITED = resolveLimits({ timeoutMs: Infinity, memoryBytes: Infinity });
+
+/** Counts fuel, time and memory for one sandbox, against the budget of whichever entry is running. */
+export class Meter {
+  /** What is left of the current slice. Hot code subtracts from it, and calls `poll` once it is negative. */
+  fuel = SLICE;
+  /** Bytes allocated since the last poll. Hot code adds to it. Like `fuel`, it stays a small integer. */
+  allocated = 0;
+  budget = new Budget(UNLIMITED);
+  peakMemoryBytes = 0;
+
+  private readonly subject: Metered;
+  private slice = SLICE;
+  private ticksLeft = SLICE;
+  private settledFuel = 0;
+  private settledCpuMs = 0;
+  private runningSince = 0;
+  private depth = 0;
+  private liveBytes = 0;
+  private bytesSinceCensus = 0;
+  private reserveCeiling = 0;
+
+  constructor(subject: Metered = NOTHING_METERED) {
+    this.subject = subject;
+  }
+
+  /** Over the meter's life. */
+  get fuelUsed(): number {
+    return this.settledFuel + this.slice - this.fuel;
+  }
+
+  /** Over the meter's life. */
+  get cpuMs(): number {
+    return this.settledCpuMs + (this.depth > 0 ? performance.now() - this.runningSince : 0);
+  }
+
+  /** Pays for work whose amount depends only on source and values. Call it before mutating: it may throw. */
+  charge(units: number): void {
+    const left = this.fuel - units;
+    if (left >= 0) {
+      this.fuel = left | 0;
+      return;
+    }
+    this.addFuel(Math.ceil(units));
+    this.poll();
+  }
+
+  /** Watches the clock during work that depends on the engine's state, such as compiling. Costs no fuel. */
+  tick(units: number): void {
+    const left = this.ticksLeft - units;
+    this.ticksLeft = left >= 0 ? left | 0 : SLICE;
+    if (left < 0) this.checkClock();
+  }
+
+  /** Counts a small allocation of whole bytes. Never throws. */
+  allocate(bytes: number): void {
+    this.allocated += bytes;
+  }
+
+  /** Counts an allocation of any size, before it is made. A large one may run a census, and may throw. */
+  reserve(bytes: number): void {
+    if (bytes < LARGE_BYTES) {
+      this.allocated += bytes | 0;
+      if (this.allocated > LARGE_BYTES << 6) this.checkMemory(0);
+    } else {
+      this.checkMemory(bytes);
+      this.bytesSinceCensus += bytes;
+    }
+  }
+
+  /** Checks every limit, and starts a new slice. */
+  poll(): void {
+    this.startSlice();
+    const { budget } = this;
+    if (budget.spent === null && budget.fuelUsed > budget.limits.fuel) {
+      this.spend("fuel", `The guest used up its ${budget.limits.fuel} units of fuel`);
+    }
+    this.checkClock();
+    this.checkMemory(0);
+  }
+
+  /** Starts charging `budget`. Pass the result to `leave`, in a `finally`. Entries may nest. */
+  enter(budget: Budget): Budget {
+    const outer = this.budget;
+    this.switchTo(budget);
+    this.depth++;
+    return outer;
+  }
+
+  leave(outer: Budget): void {
+    this.switchTo(outer);
+    this.depth--;
+  }
+
+  /** Milliseconds until the first of the two clocks runs out. */
+  timeLeftMs(): number {
+    const { budget } = this;
+    const now = performance.now();
+    const cpuLeft = budget.limits.cpuMs - budget.cpuUsedMs - (now - this.runningSince);
+    return Math.min(budget.wallDeadline - now, cpuLeft);
+  }
+
+  checkClock(): void {
+    const { budget } = this;
+    if (budget.spent !== null) throw budget.spent;
+    const now = performance.now();
+    const { timeoutMs, cpuMs } = budget.limits;
+    if (now > budget.wallDeadline) this.spend("time", `The guest ran past its ${timeoutMs} ms of wall time`, "wall");
+    if (budget.cpuUsedMs + now - this.runningSince > cpuMs) {
+      this.spend("time", `The guest ran past its ${cpuMs} ms of CPU time`, "cpu");
+    }
+  }
+
+  /** Resets the account to what is live, and returns that. */
+  census(ceiling = Infinity): number {
+    this.liveBytes = this.subject.measureLiveBytes(ceiling);
+    this.allocated = 0;
+    this.bytesSinceCensus = 0;
+    this.peakMemoryBytes = Math.max(this.peakMemoryBytes, this.liveBytes);
+    return this.liveBytes;
+  }
+
+  private checkMemory(comingBytes: number): void {
+    this.bytesSinceCensus += this.allocated;
+    this.allocated = 0;
+    const { memoryBytes } = this.budget.limits;
+    const limit = Math.max(memoryBytes, this.reserveCeiling);
+    const growth = this.bytesSinceCensus + comingBytes;
+    if (this.liveBytes + growth <= limit) return;
+    if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;
+
+    const live = this.census(2 * limit);
+    if (live + comingBytes <= memoryBytes) this.reserveCeiling = 0;
+    if (live + comingBytes <= limit) return;
+    if (live > memoryBytes - RESERVE_BYTES && this.reserveCeiling === 0) this.reserveCeiling = live + RESERVE_BYTES;
+    this.spend("memory", `The guest needs more than its ${memoryBytes} bytes of memory`);
+  }
+
+  private spend(limit: LimitKind, message: string, clock?: ClockKind): never {
+    this.budget.spent ??= new LimitError(message, limit, this.subject.describeStack(), clock);
+    this.startSlice();
+    throw this.budget.spent;
+  }
+
+  private switchTo(budget: Budget): void {
+    const now = performance.now();
+    if (this.depth > 0) {
+      this.budget.cpuUsedMs += now - this.runningSince;
+      this.settledCpuMs += now - this.runningSince;
+    }
+    this.runningSince = now;
+    this.startSlice();
+    this.budget = budget;
+    this.startSlice();
+  }
+
+  /** Books the slice so far. The next one ends where the fuel does, so the limit strikes at the same charge in every tier. */
+  private startSlice(): void {
+    this.addFuel(this.slice - this.fuel);
+    const { budget } = this;
+    const left = budget.spent === null ? budget.limits.fuel - budget.fuelUsed : 0;
+    this.slice = Math.max(0, Math.min(SLICE, left)) | 0;
+    this.fuel = this.slice;
+  }
+
+  private addFuel(units: number): void {
+    this.budget.fuelUsed += units;
+    this.settledFuel += units;
+  }
+}

@@ -1,0 +1,50 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Budget } from "../../src/limits/budget.ts";
+import { checkLimits, resolveLimits } from "../../src/limits/limits.ts";
+import { Meter } from "../../src/limits/meter.ts";
+
+function meterUnder(limits, liveBytes = () => 0) {
+  const meter = new Meter({ measureLiveBytes: liveBytes, describeStack: () => "at f" });
+  meter.enter(new Budget(resolveLimits(limits)));
+  return meter;
+}
+
+test("fuel runs out at the first unit past the limit, and stays spent", () => {
+  const meter = meterUnder({ fuel: 100_000 });
+  for (let i = 0; i < 100_000; i++) meter.charge(1);
+  assert.equal(meter.fuelUsed, 100_000);
+  assert.throws(() => meter.charge(1), { name: "LimitError", limit: "fuel", guestStack: "at f" });
+  assert.throws(() => meter.charge(1), { limit: "fuel" });
+});
+
+test("ticks watch the clock and cost no fuel", () => {
+  const meter = meterUnder({ cpuMs: 1 });
+  assert.throws(
+    () => {
+      for (;;) meter.tick(100);
+    },
+    { limit: "time", clock: "cpu" },
+  );
+  assert.equal(meter.fuelUsed, 0);
+});
+
+test("garbage does not count, and what is live does", () => {
+  let live = 0;
+  const meter = meterUnder({ memoryBytes: 1 << 20 }, () => live);
+  for (let i = 0; i < 100; i++) meter.reserve(1 << 19);
+  live = 3 << 18;
+  assert.throws(() => meter.reserve(3 << 18), { limit: "memory" });
+});
+
+test("cpuMs follows timeoutMs unless it is given", () => {
+  assert.equal(resolveLimits({}).cpuMs, 5000);
+  assert.equal(resolveLimits({ timeoutMs: 20_000 }).cpuMs, 20_000);
+  assert.equal(resolveLimits({ cpuMs: 7 }, { timeoutMs: 20_000 }).cpuMs, 7);
+});
+
+test("a bad limit is named", () => {
+  assert.throws(() => checkLimits({ timeout: 1 }), /limits\.timeout\b/);
+  assert.throws(() => checkLimits({ fuel: -1 }), /limits\.fuel/);
+  assert.throws(() => checkLimits({ cpuMs: "1s" }), /limits\.cpuMs/);
+});
