@@ -1,0 +1,5 @@
+/** The operations behind `Op.CallRuntime`. */
+export const enum RuntimeCall {
+  /** message */
+  ThrowTypeError,
+}
