@@ -1,0 +1,75 @@
+// The rarer and longer steps of matching, which both tiers call.
+import type { Meter } from "../limits/meter.ts";
+import type { CharSet } from "./char-set.ts";
+import { Mode } from "./program.ts";
+import { hasTextAt } from "./text-search.ts";
+import type { StringTest } from "./tree.ts";
+import { caseVariants } from "./unicode.ts";
+import { codePointAfter, codePointBefore, splitsPair } from "./utf16.ts";
+
+/** Matchers keep their fuel in a local. This settles it once it is negative, and returns the next slice. */
+export function refuel(meter: Meter, fuel: number): number {
+  meter.fuel = fuel;
+  meter.poll();
+  return meter.fuel;
+}
+
+/** The length of the character next to `position` if the set has it, else 0. That character must exist. */
+export function memberLength(meter: Meter, set: CharSet, input: string, position: number, mode: number): number {
+  const backward = (mode & Mode.Backward) !== 0;
+  let character: number;
+  if ((mode & Mode.Wide) === 0) character = input.charCodeAt(backward ? position - 1 : position);
+  else character = backward ? codePointBefore(input, position) : codePointAfter(input, position);
+  if (!set.has(character, meter)) return 0;
+  return character > 0xffff ? 2 : 1;
+}
+
+function equalIgnoringCase(meter: Meter, input: string, a: number, b: number, length: number, wide: boolean): boolean {
+  for (let i = 0; i < length; i++) {
+    meter.charge(4);
+    const left = wide ? codePointAfter(input, a + i) : input.charCodeAt(a + i);
+    const right = wide ? codePointAfter(input, b + i) : input.charCodeAt(b + i);
+    if (left !== right && !caseVariants(left, wide).includes(right)) return false;
+    if (left > 0xffff) i++;
+  }
+  return true;
+}
+
+/** Matches the input from `start` to `end` again, next to `position`. Returns the new position, or -1. */
+export function matchAgain(
+  meter: Meter,
+  input: string,
+  position: number,
+  start: number,
+  end: number,
+  mode: number,
+): number {
+  if (start < 0 || end < 0) return position;
+  const length = end - start;
+  const wide = (mode & Mode.Wide) !== 0;
+  const next = mode & Mode.Backward ? position - length : position + length;
+  if (next < 0 || next > input.length || (wide && splitsPair(input, next))) return -1;
+  const from = Math.min(position, next);
+  meter.charge(4);
+  const isSame =
+    mode & Mode.IgnoreCase
+      ? equalIgnoringCase(meter, input, start, from, length, wide)
+      : hasTextAt(meter, input, input.slice(start, end), from);
+  return isSame ? next : -1;
+}
+
+/** Matches `length` code units that pass the test. Returns the new position, or -1. */
+export function matchTested(
+  meter: Meter,
+  test: StringTest,
+  input: string,
+  position: number,
+  mode: number,
+  length: number,
+): number {
+  const next = mode & Mode.Backward ? position - length : position + length;
+  if (next < 0 || next > input.length || splitsPair(input, next)) return -1;
+  meter.charge(64);
+  meter.tick(1_000);
+  return test(input.substring(position, next)) ? next : -1;
+}

@@ -1,0 +1,234 @@
+// The second tier: a program as host JavaScript. It mirrors interpreter.ts, and pays fuel at the same points.
+// The source holds only fixed text and integers, and has no free identifiers: all else arrives as a parameter.
+import { type CharSet, Coverage } from "./char-set.ts";
+import { Branch, Cost, instructionLength, Mode, Op, type Program, type Search, Table } from "./program.ts";
+import { matchAgain, matchTested, memberLength, refuel } from "./slow-paths.ts";
+import { findText } from "./text-search.ts";
+import { UNBOUNDED } from "./tree.ts";
+import { splitsPair } from "./utf16.ts";
+
+/** The host does not optimize a function much larger than this gives, and the interpreter beats its slow tiers. */
+export const MAX_TRANSLATED_WORDS = 1_400;
+
+const HELPERS = { findText, matchAgain, matchTested, memberLength, refuel, splitsPair };
+
+function pay(units: number): string {
+  return `if ((fuel = fuel - ${units} | 0) < 0) fuel = refuel(meter, fuel) | 0;`;
+}
+
+/** Wraps a statement that charges the meter itself. */
+function metered(statement: string): string {
+  return `meter.fuel = fuel; ${statement} fuel = meter.fuel | 0;`;
+}
+
+function push(value: string, tag: number | string): string {
+  return `stack[height] = ${value}; stack[height + 1 | 0] = ${tag}; height = height + 2 | 0;`;
+}
+
+class Translator {
+  private readonly program: Program;
+  /** Dense numbers for the instructions that are jumped to, so that the switch becomes a jump table. */
+  private readonly labels = new Map<number, number>([[0, 0]]);
+
+  constructor(program: Program) {
+    this.program = program;
+  }
+
+  source(): string {
+    const { code, groupCount, stackWords, unicode } = this.program;
+    const statements = new Map<number, string>();
+    for (let pc = 0; pc < code.length; pc += instructionLength(code, pc)) statements.set(pc, this.instruction(pc));
+    const cases = [...statements].map(([pc, text]) => (this.labels.has(pc) ? `case ${this.label(pc)}: ${text}` : text));
+    const clearGroups = Array.from({ length: 2 * groupCount - 2 }, (_, index) => `registers[${index + 2}] = -1;`);
+    const backtrack = `
+      for (;;) {
+        if (height === 0) break attempt;
+        height = height - 2 | 0; position = stack[height]; label = stack[height + 1 | 0];
+        if (label >= 0) break;
+        registers[~label] = position;
+      }
+      ${pay(Cost.Backtrack)}`;
+    return `"use strict";
+      const { ${Object.keys(HELPERS).join(", ")} } = helpers;
+      const { tables, sets, stringTests, prefix } = program;
+      return function search(matcher, input, from, last) {
+        const meter = matcher.meter, registers = matcher.registers, length = input.length;
+        let stack = matcher.stack, fuel = meter.fuel | 0, unit = 0, width = 0, floor = 0, left = 0;
+        if (${stackWords} > stack.length) stack = matcher.growStack(stack, ${stackWords});
+        ${clearGroups.join(" ")}
+        for (let start = from | 0; start <= last; start = start + 1 | 0) {
+          ${this.scan()}
+          ${pay(Cost.Attempt)}
+          ${unicode ? "if (splitsPair(input, start)) continue;" : ""}
+          registers[0] = start;
+          let position = start, height = 0, label = 0;
+          attempt: for (;;) {
+            step: switch (label) {
+              ${cases.join("\n")}
+            }
+            ${stackWords === 0 ? "break;" : backtrack}
+          }
+        }
+        meter.fuel = fuel;
+        return false;
+      };`;
+  }
+
+  private scan(): string {
+    const { prefix, startTable } = this.program;
+    if (startTable < 0) return "";
+    const byTable = `for (; start <= last && ${this.entry(startTable, "start")} === 0; start = start + 1 | 0) { ${pay(1)} }`;
+    const byPrefix = `${metered("start = findText(meter, input, prefix, start) | 0;")} if (start < 0) break;`;
+    return `${prefix === "" ? byTable : `if (start < last) { ${byPrefix} } else ${byTable}`} if (start > last) break;`;
+  }
+
+  private label(pc: number): number {
+    if (!this.labels.has(pc)) this.labels.set(pc, this.labels.size);
+    return this.labels.get(pc) as number;
+  }
+
+  private jump(pc: number): string {
+    const { code } = this.program;
+    // These are as short as a jump to them.
+    if (code[pc] === Op.Match || code[pc] === Op.Jump) return `{ ${this.instruction(pc)} }`;
+    return `{ label = ${this.label(pc)}; continue attempt; }`;
+  }
+
+  /** A table's entry for what comes at `index`. */
+  private entry(table: number, index: string): string {
+    const { tables } = this.program;
+    const base = table * Table.Size;
+    const inside = `(unit = input.charCodeAt(${index})) < 128 ? tables[${base} + unit] : ${tables[base + Table.BeyondAscii]}`;
+    return `(${index} < length ? ${inside} : ${tables[base + Table.EndOfInput]})`;
+  }
+
+  /** The length of the character next to the position if there is one and the set has it, else 0. */
+  private lengthIn(index: number, mode: number): string {
+    const set = this.program.sets[index] as CharSet;
+    const backward = (mode & Mode.Backward) !== 0;
+    const beyond =
+      set.beyondAscii === Coverage.Some || mode & Mode.Wide
+        ? `memberLength(meter, sets[${index}], input, position, ${mode}) | 0`
+        : set.beyondAscii;
+    const read = `(unit = input.charCodeAt(${backward ? "position - 1 | 0" : "position"}))`;
+    const inside = `${read} < 128 ? tables[${index * Table.Size} + unit] : ${beyond}`;
+    return `(${backward ? "position > 0" : "position < length"} ? ${inside} : 0)`;
+  }
+
+  /** Consumes characters of a set, counting `left` down unless there is no bound. */
+  private run(set: number, mode: number, count: number): string {
+    const isWide = (mode & Mode.Wide) !== 0;
+    const member = `(width = ${this.lengthIn(set, mode & Mode.Wide)}) !== 0`;
+    const body = `{ position = position + ${isWide ? "width" : 1} | 0; ${pay(1)} }`;
+    if (count === UNBOUNDED) return `left = 1; while (${member}) ${body}`;
+    return `for (left = ${count}; left > 0 && ${member}; left = left - 1 | 0) ${body}`;
+  }
+
+  private fork(table: number, target: number): string {
+    const entries = this.program.tables.subarray(table * Table.Size, (table + 1) * Table.Size);
+    const choice = `{ ${push("position", entries.includes(Branch.Both) ? this.label(target) : 0)} }`;
+    if (entries.every((entry) => entry === Branch.Both)) return choice;
+    return [
+      `width = ${this.entry(table, "position")};`,
+      entries.includes(Branch.Far) ? `if (width === ${Branch.Far}) ${this.jump(target)}` : "",
+      entries.includes(0) ? "if (width === 0) break step;" : "",
+      entries.includes(Branch.Both) ? `if (width === ${Branch.Both}) ${choice}` : "",
+    ].join(" ");
+  }
+
+  private instruction(pc: number): string {
+    const { code, stackWords } = this.program;
+    const [a, b, c] = code.subarray(pc + 1, pc + 4);
+    switch (code[pc] as Op) {
+      case Op.Text: {
+        const units = [...code.subarray(pc + 2, pc + 2 + a)];
+        const mismatches = units.map((unit, i) => `input.charCodeAt(position + ${i} | 0) !== ${unit}`);
+        return `if ((position + ${a} | 0) > length || ${mismatches.join(" || ")}) break step; position = position + ${a} | 0;`;
+      }
+      case Op.Unit:
+        return `if (${this.lengthIn(a, Mode.Plain)} === 0) break step; position = position + 1 | 0;`;
+      case Op.Step: {
+        const test = `if ((width = ${this.lengthIn(a, b)}) ${b & Mode.Negated ? "!==" : "==="} 0) break step;`;
+        return b & Mode.Peek ? test : `${test} position = position ${b & Mode.Backward ? "-" : "+"} width | 0;`;
+      }
+      case Op.Exactly:
+        return `${this.run(a, b, c)} if (left > 0) break step;`;
+      case Op.Span: {
+        const run = `${this.run(a, b, c)} ${b & Mode.Leading ? "start = position;" : ""}`;
+        if ((b & Mode.Retreats) === 0) return run;
+        return `stack[height] = position; height = height + 1 | 0; ${run} position = position + 1 | 0;`;
+      }
+      case Op.Retreat: {
+        const canStop = `${this.entry(a, "position")} !== 0 ${b === Mode.Wide ? "&& !splitsPair(input, position)" : ""}`;
+        return `floor = stack[height = height - 1 | 0];
+          for (;;) {
+            if ((position = position - 1 | 0) < floor) break step;
+            if (${canStop}) break;
+            ${pay(1)}
+          }
+          if (position > floor) { height = height + 1 | 0; ${push("position", this.label(pc))} }`;
+      }
+      case Op.Fork:
+        return this.fork(a, b);
+      case Op.Jump:
+        return this.jump(a);
+      case Op.Loop:
+        return `${pay(Cost.Loop)}
+          if (height + ${stackWords} > stack.length) stack = matcher.growStack(stack, height + ${stackWords});
+          ${this.jump(a)}`;
+      case Op.JumpIfBelow:
+        return `if (registers[${a}] < ${b}) ${this.jump(c)}`;
+      case Op.JumpUnlessBelow:
+        return `if (registers[${a}] >= ${b}) ${this.jump(c)}`;
+      case Op.Mark:
+        return `registers[${a}] = position;`;
+      case Op.Save:
+        return `${push(`registers[${a}]`, ~a)} registers[${a}] = position;`;
+      case Op.Reset:
+        return `${push(`registers[${a}]`, ~a)} registers[${a}] = 0;`;
+      case Op.Increment:
+        return `${push(`registers[${a}]`, ~a)} registers[${a}]++;`;
+      case Op.Clear:
+        return `for (left = ${2 * a}; left < ${2 * b}; left++) { ${push("registers[left]", "~left")} registers[left] = -1; }`;
+      case Op.Progress:
+        return `if (registers[${a}] === position) break step;`;
+      case Op.EnterLook:
+        return `registers[${a}] = position; registers[${a + 1}] = height;`;
+      case Op.LeaveLook:
+        return `position = registers[${a}]; height = registers[${a + 1}];`;
+      case Op.AtStart:
+        return "if (position !== 0) break step;";
+      case Op.AtEnd:
+        return "if (position !== length) break step;";
+      case Op.Boundary: {
+        const fails = b === Mode.Negated ? "!==" : "===";
+        return `if (${this.lengthIn(a, Mode.Backward)} ${fails} ${this.lengthIn(a, Mode.Plain)}) break step;`;
+      }
+      case Op.Backreference: {
+        const call = `matchAgain(meter, input, position, registers[${2 * a}], registers[${2 * a + 1}], ${b})`;
+        return `${metered(`position = ${call} | 0;`)} if (position < 0) break step;`;
+      }
+      case Op.TestedString: {
+        const call = `matchTested(meter, stringTests[${a}], input, position, ${b}, ${c})`;
+        return `${metered(`position = ${call} | 0;`)} if (position < 0) break step;`;
+      }
+      case Op.Charge:
+        return pay(a);
+      case Op.Fail:
+        return "break step;";
+      case Op.Match:
+        return "registers[1] = position; meter.fuel = fuel; return true;";
+    }
+  }
+}
+
+/** The body of a function of `program` and `helpers` that returns the search. */
+export function translatedSource(program: Program): string {
+  return new Translator(program).source();
+}
+
+export function translate(program: Program): Search {
+  // The host shares type feedback between functions of equal source, and then specializes neither.
+  const unique = `// ${Math.floor(Math.random() * 2 ** 52)}\n`;
+  return new Function("program", "helpers", unique + translatedSource(program))(program, HELPERS);
+}

@@ -1,0 +1,32 @@
+export function isLeadSurrogate(unit: number): boolean {
+  return (unit & 0xfffc00) === 0xd800;
+}
+
+export function isTrailSurrogate(unit: number): boolean {
+  return (unit & 0xfffc00) === 0xdc00;
+}
+
+/** Whether `index` falls between the two halves of one code point. */
+export function splitsPair(text: string, index: number): boolean {
+  return (
+    index > 0 &&
+    index < text.length &&
+    isTrailSurrogate(text.charCodeAt(index)) &&
+    isLeadSurrogate(text.charCodeAt(index - 1))
+  );
+}
+
+/** The code point that starts at `index`, which must be inside the text. */
+export function codePointAfter(text: string, index: number): number {
+  return text.codePointAt(index) as number;
+}
+
+/** The code point that ends at `index`, which must be above 0. */
+export function codePointBefore(text: string, index: number): number {
+  return splitsPair(text, index - 1) ? codePointAfter(text, index - 2) : text.charCodeAt(index - 1);
+}
+
+/** https://tc39.es/ecma262/#sec-advancestringindex */
+export function advanceStringIndex(text: string, index: number, unicode: boolean): number {
+  return unicode && splitsPair(text, index + 1) ? index + 2 : index + 1;
+}
