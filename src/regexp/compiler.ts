@@ -1,11 +1,11 @@
 // Turns a pattern's tree into a program. Knowing what may follow each node removes most backtracking.
 import type { Meter } from "../limits/meter.ts";
 import { Assembler } from "./assembler.ts";
-import { ALL_ASCII, CharSet, Coverage } from "./char-set.ts";
+import { ALL_ASCII, CharSet, CODE_POINT_END, Coverage } from "./char-set.ts";
 import { Flag } from "./flags.ts";
 import { type ParsedPattern, parsePattern } from "./parser.ts";
 import { Mode, Op, type Program, Table } from "./program.ts";
-import { isAnchored, isLiteral, leadingSpan, literalPrefix } from "./start-analysis.ts";
+import { findLandmark, isAnchored, isLiteral, leadingSpan } from "./start-analysis.ts";
 import {
   ANYTHING,
   CERTAIN,
@@ -40,6 +40,12 @@ function asciiSet(members: bigint): CharSet {
     if ((digits[128 - unit] === "1") !== (bounds.length % 2 === 1)) bounds.push(unit);
   }
   return CharSet.ofBounds(bounds);
+}
+
+/** The one ASCII character that the set lacks, if it has all others. Else -1. */
+function soleOutsider({ bounds }: CharSet): number {
+  const hasOneGap = bounds.length === 4 && bounds[0] === 0 && bounds[3] === CODE_POINT_END;
+  return hasOneGap && bounds[2] === bounds[1] + 1 && bounds[1] < 128 ? bounds[1] : -1;
 }
 
 class Compiler {
@@ -242,7 +248,9 @@ class Compiler {
     // Where nothing that the span consumes can follow it, there is only one place for it to stop, lazy or not.
     const retreats = overlaps && (after & CERTAIN) === 0n;
     const mode = width | (retreats ? Mode.Retreats : 0) | (node === this.leadingSpan ? Mode.Leading : 0);
-    out.emit(Op.Span, out.setTable(set), mode, more);
+    const stopper = more === UNBOUNDED ? soleOutsider(set) : -1;
+    if (stopper >= 0) out.emit(Op.SpanUntil, stopper, mode);
+    else out.emit(Op.Span, out.setTable(set), mode, more);
     if (retreats) out.emitPushing(1 + FRAME_WORDS, Op.Retreat, out.branchTable(after, 0n), width);
   }
 
@@ -327,11 +335,12 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
     minLength: root.minLength,
     anchored: isAnchored(root, Kind.InputStart),
     reachFromEnd: isAnchored(root, Kind.InputEnd) ? root.maxLength : UNBOUNDED,
-    prefix: literalPrefix(root),
+    landmark: findLandmark(root),
     isLiteral: isLiteral(root),
     startTable,
     bytes,
-    warmUp: 20_000 + 400 * out.here,
+    // Translated code starts cold in the host, and is slower than the interpreter until the host has optimized it.
+    warmUp: 200_000 + 2_000 * out.here,
     translated: null,
   };
 }

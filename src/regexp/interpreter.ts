@@ -1,24 +1,25 @@
 // The first tier. translator.ts mirrors it instruction by instruction, and must pay fuel at the same points.
 import type { Meter } from "../limits/meter.ts";
 import { type CharSet, Coverage } from "./char-set.ts";
+import { lengthOf, unitAt } from "./host-text.ts";
 import type { Matcher } from "./matcher.ts";
 import { Branch, Cost, Mode, Op, type Program, Table } from "./program.ts";
-import { matchAgain, matchTested, memberLength, refuel } from "./slow-paths.ts";
+import { matchAgain, matchTested, memberLength, refuel, spanUntil } from "./slow-paths.ts";
 import { findText } from "./text-search.ts";
 import { splitsPair } from "./utf16.ts";
 
 /** A table's entry for what comes at `position`. */
 function entryAt(tables: Uint8Array, table: number, input: string, position: number): number {
-  if (position >= input.length) return tables[table * Table.Size + Table.EndOfInput];
-  const unit = input.charCodeAt(position);
+  if (position >= lengthOf(input)) return tables[table * Table.Size + Table.EndOfInput];
+  const unit = unitAt(input, position);
   return tables[table * Table.Size + (unit < 128 ? unit : Table.BeyondAscii)];
 }
 
 /** The length of the character next to `position` if there is one and the set has it, else 0. */
 function lengthIn(program: Program, meter: Meter, set: number, input: string, position: number, mode: number): number {
   const index = mode & Mode.Backward ? position - 1 : position;
-  if (index < 0 || index >= input.length) return 0;
-  const unit = input.charCodeAt(index);
+  if (index < 0 || index >= lengthOf(input)) return 0;
+  const unit = unitAt(input, index);
   if (unit < 128) return program.tables[set * Table.Size + unit];
   const coverage = program.tables[set * Table.Size + Table.BeyondAscii];
   if (coverage !== Coverage.Some && (mode & Mode.Wide) === 0) return coverage;
@@ -27,8 +28,8 @@ function lengthIn(program: Program, meter: Meter, set: number, input: string, po
 
 export function interpret(matcher: Matcher, program: Program, input: string, from: number, last: number): boolean {
   const { meter, registers } = matcher;
-  const { code, tables, prefix, startTable } = program;
-  const { length } = input;
+  const { code, tables, landmark, startTable } = program;
+  const length = lengthOf(input);
   let { stack } = matcher;
   if (program.stackWords > stack.length) stack = matcher.growStack(stack, program.stackWords);
   let fuel = meter.fuel | 0;
@@ -37,16 +38,22 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
     registers[2 * group + 1] = -1;
   }
 
+  let landmarkAt = -1;
   for (let start = from; start <= last; start++) {
-    if (prefix.length > 0 && start < last) {
+    if (lengthOf(landmark.text) > 0 && start < last && start + landmark.minOffset > landmarkAt) {
       meter.fuel = fuel;
-      start = findText(meter, input, prefix, start);
+      landmarkAt = findText(meter, input, landmark.text, start + landmark.minOffset);
       fuel = meter.fuel | 0;
-      if (start < 0) break;
-    } else if (startTable >= 0) {
-      for (; start <= last && entryAt(tables, startTable, input, start) === 0; start++) {
-        if (--fuel < 0) fuel = refuel(meter, fuel) | 0;
-      }
+      if (landmarkAt < 0) break;
+      start = Math.max(start, landmarkAt - landmark.maxOffset);
+    }
+    while (startTable >= 0 && start <= last) {
+      const stop = Math.min(last + 1, start + fuel + 1);
+      const before = start;
+      while (start < stop && entryAt(tables, startTable, input, start) === 0) start++;
+      fuel -= start - before;
+      if (fuel >= 0) break;
+      fuel = refuel(meter, fuel) | 0;
     }
     if (start > last) break;
     fuel -= Cost.Attempt;
@@ -64,7 +71,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           const count = code[pc + 1];
           if (position + count > length) break;
           let i = 0;
-          while (i < count && input.charCodeAt(position + i) === code[pc + 2 + i]) i++;
+          while (i < count && unitAt(input, position + i) === code[pc + 2 + i]) i++;
           if (i < count) break;
           position += count;
           pc += 2 + count;
@@ -89,10 +96,20 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           const mode = code[pc + 2];
           const floor = position;
           let left = code[pc + 3];
-          for (; left > 0; left--) {
-            const width = lengthIn(program, meter, set, input, position, mode & Mode.Wide);
+          while (left > 0) {
+            // Most characters take the inner loop, which calls nothing and stops before the fuel does.
+            const stop = Math.min(length, position + Math.min(left, fuel));
+            const before = position;
+            for (const base = set * Table.Size; position < stop; position++) {
+              const unit = unitAt(input, position);
+              if (unit >= 128 || tables[base + unit] === 0) break;
+            }
+            fuel -= position - before;
+            left -= position - before;
+            const width = left === 0 ? 0 : lengthIn(program, meter, set, input, position, mode & Mode.Wide);
             if (width === 0) break;
             position += width;
+            left--;
             if (--fuel < 0) fuel = refuel(meter, fuel) | 0;
           }
           if (left > 0 && code[pc] === Op.Exactly) break;
@@ -102,6 +119,17 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
             position++;
           }
           pc += 4;
+          continue;
+        }
+        case Op.SpanUntil: {
+          const mode = code[pc + 2];
+          if (mode & Mode.Retreats) stack[height++] = position;
+          meter.fuel = fuel;
+          position = spanUntil(meter, input, String.fromCharCode(code[pc + 1]), position) | 0;
+          fuel = meter.fuel | 0;
+          if (mode & Mode.Leading) start = position;
+          if (mode & Mode.Retreats) position++;
+          pc += 3;
           continue;
         }
         case Op.Retreat: {

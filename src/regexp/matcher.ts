@@ -1,4 +1,5 @@
 import type { Meter } from "../limits/meter.ts";
+import { lengthOf } from "./host-text.ts";
 import { interpret } from "./interpreter.ts";
 import type { Program } from "./program.ts";
 import { findText } from "./text-search.ts";
@@ -33,14 +34,14 @@ export class Matcher {
   /** Finds the first match that starts at `from` or, unless `sticky`, after it. `from` is at most the input's length. */
   search(program: Program, input: string, from: number, sticky: boolean): boolean {
     if (program.isLiteral && !sticky) {
-      const found = findText(this.meter, input, program.prefix, from);
+      const found = findText(this.meter, input, program.landmark.text, from);
       this.registers[0] = found;
-      this.registers[1] = found + program.prefix.length;
+      this.registers[1] = found + lengthOf(program.landmark.text);
       return found >= 0;
     }
     const start = program.unicode && splitsPair(input, from) ? from - 1 : from;
-    const first = Math.max(start, input.length - program.reachFromEnd);
-    let last = input.length - program.minLength;
+    const first = Math.max(start, lengthOf(input) - program.reachFromEnd);
+    let last = lengthOf(input) - program.minLength;
     if (sticky && last > start) last = start;
     if (program.anchored && last > 0) last = 0;
     this.meter.charge(program.groupCount);

@@ -18,6 +18,8 @@ export const enum Op {
   Exactly,
   /** set, mode, max: consumes as many characters of the set as it can. */
   Span,
+  /** unit, mode: a `Span` of everything but one code unit, which the host finds faster than a loop can. */
+  SpanUntil,
   /** table, mode: gives characters of the span before it back, up to one that the table allows to come next. */
   Retreat,
   /** table, target: goes on, and resumes at the target on failure. The table says which of the two may match. */
@@ -99,6 +101,14 @@ export const enum Cost {
 /** Looks for a match that starts from `from` to `last`, both included, and leaves it in the matcher's registers. */
 export type Search = (matcher: Matcher, input: string, from: number, last: number) => boolean;
 
+/** Text that every match contains, within these distances of its start. The host finds it faster than a loop can. */
+export interface Landmark {
+  /** Empty if there is none. */
+  readonly text: string;
+  readonly minOffset: number;
+  readonly maxOffset: number;
+}
+
 export interface Program {
   readonly code: Int32Array;
   /** Table `n` starts at `n * Table.Size`. An operand that names a set is the index of both its table and itself. */
@@ -117,9 +127,8 @@ export interface Program {
   readonly anchored: boolean;
   /** A match can start at most this far from the input's end. */
   readonly reachFromEnd: number;
-  /** Every match starts with this text. */
-  readonly prefix: string;
-  /** The prefix is the whole pattern. */
+  readonly landmark: Landmark;
+  /** The landmark is the whole pattern. */
   readonly isLiteral: boolean;
   /** The table of what a match may start with, or -1 if that is anything. */
   readonly startTable: number;
@@ -141,6 +150,7 @@ export function instructionLength(code: Int32Array, pc: number): number {
     case Op.Match:
       return 1;
     case Op.Step:
+    case Op.SpanUntil:
     case Op.Retreat:
     case Op.Fork:
     case Op.Clear:

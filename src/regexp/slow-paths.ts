@@ -1,8 +1,9 @@
 // The rarer and longer steps of matching, which both tiers call.
 import type { Meter } from "../limits/meter.ts";
 import type { CharSet } from "./char-set.ts";
+import { lengthOf, sliceOf, unitAt } from "./host-text.ts";
 import { Mode } from "./program.ts";
-import { hasTextAt } from "./text-search.ts";
+import { findText, hasTextAt } from "./text-search.ts";
 import type { StringTest } from "./tree.ts";
 import { caseVariants } from "./unicode.ts";
 import { codePointAfter, codePointBefore, splitsPair } from "./utf16.ts";
@@ -18,17 +19,23 @@ export function refuel(meter: Meter, fuel: number): number {
 export function memberLength(meter: Meter, set: CharSet, input: string, position: number, mode: number): number {
   const backward = (mode & Mode.Backward) !== 0;
   let character: number;
-  if ((mode & Mode.Wide) === 0) character = input.charCodeAt(backward ? position - 1 : position);
+  if ((mode & Mode.Wide) === 0) character = unitAt(input, backward ? position - 1 : position);
   else character = backward ? codePointBefore(input, position) : codePointAfter(input, position);
   if (!set.has(character, meter)) return 0;
   return character > 0xffff ? 2 : 1;
 }
 
+/** The first place from `position` on that holds the text `stopper`, or else the input's end. */
+export function spanUntil(meter: Meter, input: string, stopper: string, position: number): number {
+  const found = findText(meter, input, stopper, position);
+  return found < 0 ? lengthOf(input) : found;
+}
+
 function equalIgnoringCase(meter: Meter, input: string, a: number, b: number, length: number, wide: boolean): boolean {
   for (let i = 0; i < length; i++) {
     meter.charge(4);
-    const left = wide ? codePointAfter(input, a + i) : input.charCodeAt(a + i);
-    const right = wide ? codePointAfter(input, b + i) : input.charCodeAt(b + i);
+    const left = wide ? codePointAfter(input, a + i) : unitAt(input, a + i);
+    const right = wide ? codePointAfter(input, b + i) : unitAt(input, b + i);
     if (left !== right && !caseVariants(left, wide).includes(right)) return false;
     if (left > 0xffff) i++;
   }
@@ -48,13 +55,13 @@ export function matchAgain(
   const length = end - start;
   const wide = (mode & Mode.Wide) !== 0;
   const next = mode & Mode.Backward ? position - length : position + length;
-  if (next < 0 || next > input.length || (wide && splitsPair(input, next))) return -1;
+  if (next < 0 || next > lengthOf(input) || (wide && splitsPair(input, next))) return -1;
   const from = Math.min(position, next);
   meter.charge(4);
   const isSame =
     mode & Mode.IgnoreCase
       ? equalIgnoringCase(meter, input, start, from, length, wide)
-      : hasTextAt(meter, input, input.slice(start, end), from);
+      : hasTextAt(meter, input, sliceOf(input, start, end), from);
   return isSame ? next : -1;
 }
 
@@ -68,7 +75,7 @@ export function matchTested(
   length: number,
 ): number {
   const next = mode & Mode.Backward ? position - length : position + length;
-  if (next < 0 || next > input.length || splitsPair(input, next)) return -1;
+  if (next < 0 || next > lengthOf(input) || splitsPair(input, next)) return -1;
   meter.charge(64);
   meter.tick(1_000);
   return test(input.substring(position, next)) ? next : -1;

@@ -1,4 +1,5 @@
 // What a pattern's tree says about where a match can start.
+import type { Landmark } from "./program.ts";
 import { Kind, type Node, singleCharacterSet, UNBOUNDED } from "./tree.ts";
 
 /** Whether every match passes the assertion `edge` before it consumes anything, or for `InputEnd`, after all of it. */
@@ -17,28 +18,44 @@ export function isAnchored(node: Node, edge: Kind.InputStart | Kind.InputEnd): b
   }
 }
 
-const MAX_PREFIX = 64;
+const MAX_LANDMARK = 64;
 
-/** Adds the units that every match of `node` starts with. Returns whether it consumes nothing more. */
-function collectPrefix(node: Node, units: number[]): boolean {
-  if (units.length === MAX_PREFIX) return false;
-  if (node.kind === Kind.Unit) return units.push(node.unit) > 0;
-  if (node.kind === Kind.Sequence) return node.terms.every((term) => collectPrefix(term, units));
-  if (node.kind === Kind.Capture) return collectPrefix(node.body, units);
-  if (node.kind === Kind.Repeat && node.min > 0) collectPrefix(node.body, units);
-  return node.maxLength === 0;
+/** The terms that every match passes, in order. */
+function requiredTerms(node: Node, terms: Node[]): Node[] {
+  if (node.kind === Kind.Capture) requiredTerms(node.body, terms);
+  else if (node.kind !== Kind.Sequence) terms.push(node);
+  else for (const term of node.terms) requiredTerms(term, terms);
+  return terms;
 }
 
-export function literalPrefix(root: Node): string {
-  const units: number[] = [];
-  collectPrefix(root, units);
-  return String.fromCharCode(...units);
+/** Text at a bounded offset rules out the most starts, and longer text occurs less often. */
+function worth({ text, maxOffset }: Landmark): number {
+  return maxOffset < UNBOUNDED ? text.length * MAX_LANDMARK : text.length;
 }
 
-/** Whether the pattern is plain text that `literalPrefix` holds in full. */
+export function findLandmark(root: Node): Landmark {
+  let best: Landmark = { text: "", minOffset: 0, maxOffset: 0 };
+  let units: number[] = [];
+  let minOffset = 0;
+  let maxOffset = 0;
+  for (const term of [...requiredTerms(root, []), null]) {
+    if (term?.kind === Kind.Unit && units.length < MAX_LANDMARK) {
+      units.push(term.unit);
+    } else if (term === null || term.maxLength > 0) {
+      const landmark = { text: String.fromCharCode(...units), minOffset, maxOffset };
+      if (worth(landmark) > worth(best)) best = landmark;
+      minOffset = Math.min(minOffset + units.length + (term?.minLength ?? 0), UNBOUNDED);
+      maxOffset = Math.min(maxOffset + units.length + (term?.maxLength ?? 0), UNBOUNDED);
+      units = [];
+    }
+  }
+  return best;
+}
+
+/** Whether the pattern is plain text that its landmark holds in full. */
 export function isLiteral(root: Node): boolean {
   const terms = root.kind === Kind.Sequence ? root.terms : [root];
-  return terms.length > 0 && terms.length <= MAX_PREFIX && terms.every((term) => term.kind === Kind.Unit);
+  return terms.length > 0 && terms.length <= MAX_LANDMARK && terms.every((term) => term.kind === Kind.Unit);
 }
 
 /**

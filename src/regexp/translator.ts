@@ -1,8 +1,9 @@
 // The second tier: a program as host JavaScript. It mirrors interpreter.ts, and pays fuel at the same points.
 // The source holds only fixed text and integers, and has no free identifiers: all else arrives as a parameter.
 import { type CharSet, Coverage } from "./char-set.ts";
+import { lengthOf } from "./host-text.ts";
 import { Branch, Cost, instructionLength, Mode, Op, type Program, type Search, Table } from "./program.ts";
-import { matchAgain, matchTested, memberLength, refuel } from "./slow-paths.ts";
+import { matchAgain, matchTested, memberLength, refuel, spanUntil } from "./slow-paths.ts";
 import { findText } from "./text-search.ts";
 import { UNBOUNDED } from "./tree.ts";
 import { splitsPair } from "./utf16.ts";
@@ -10,7 +11,21 @@ import { splitsPair } from "./utf16.ts";
 /** The host does not optimize a function much larger than this gives, and the interpreter beats its slow tiers. */
 export const MAX_TRANSLATED_WORDS = 1_400;
 
-const HELPERS = { findText, matchAgain, matchTested, memberLength, refuel, splitsPair };
+// The host inlines only so much into one function, so reads skip `unitAt`.
+const { charCodeAt } = String.prototype;
+const { fromCharCode } = String;
+const HELPERS = {
+  charCodeAt,
+  fromCharCode,
+  findText,
+  lengthOf,
+  matchAgain,
+  matchTested,
+  memberLength,
+  refuel,
+  spanUntil,
+  splitsPair,
+};
 
 function pay(units: number): string {
   return `if ((fuel = fuel - ${units} | 0) < 0) fuel = refuel(meter, fuel) | 0;`;
@@ -50,10 +65,10 @@ class Translator {
       ${pay(Cost.Backtrack)}`;
     return `"use strict";
       const { ${Object.keys(HELPERS).join(", ")} } = helpers;
-      const { tables, sets, stringTests, prefix } = program;
+      const { tables, sets, stringTests } = program, landmark = program.landmark.text;
       return function search(matcher, input, from, last) {
-        const meter = matcher.meter, registers = matcher.registers, length = input.length;
-        let stack = matcher.stack, fuel = meter.fuel | 0, unit = 0, width = 0, floor = 0, left = 0;
+        const meter = matcher.meter, registers = matcher.registers, length = lengthOf(input);
+        let stack = matcher.stack, fuel = meter.fuel | 0, unit = 0, width = 0, floor = 0, left = 0, stop = 0, landmarkAt = -1;
         if (${stackWords} > stack.length) stack = matcher.growStack(stack, ${stackWords});
         ${clearGroups.join(" ")}
         for (let start = from | 0; start <= last; start = start + 1 | 0) {
@@ -74,12 +89,23 @@ class Translator {
       };`;
   }
 
+  /** Moves `start` past the places where no match can start. */
   private scan(): string {
-    const { prefix, startTable } = this.program;
-    if (startTable < 0) return "";
-    const byTable = `for (; start <= last && ${this.entry(startTable, "start")} === 0; start = start + 1 | 0) { ${pay(1)} }`;
-    const byPrefix = `${metered("start = findText(meter, input, prefix, start) | 0;")} if (start < 0) break;`;
-    return `${prefix === "" ? byTable : `if (start < last) { ${byPrefix} } else ${byTable}`} if (start > last) break;`;
+    const { landmark, startTable } = this.program;
+    const { minOffset, maxOffset } = landmark;
+    const byLandmark = `if (start < last && (start + ${minOffset} | 0) > landmarkAt) {
+      ${metered(`landmarkAt = findText(meter, input, landmark, start + ${minOffset} | 0) | 0;`)}
+      if (landmarkAt < 0) break;
+      if ((landmarkAt - ${maxOffset} | 0) > start) start = landmarkAt - ${maxOffset} | 0;
+    }`;
+    const byTable = `for (;;) {
+      floor = start; stop = start + fuel | 0;
+      if (stop > last) stop = last | 0;
+      while (start <= stop && ${this.entry(Math.max(startTable, 0), "start")} === 0) start = start + 1 | 0;
+      if ((fuel = fuel - start + floor | 0) >= 0) break;
+      fuel = refuel(meter, fuel) | 0;
+    }`;
+    return `${landmark.text === "" ? "" : byLandmark} ${startTable < 0 ? "" : byTable} if (start > last) break;`;
   }
 
   private label(pc: number): number {
@@ -98,30 +124,40 @@ class Translator {
   private entry(table: number, index: string): string {
     const { tables } = this.program;
     const base = table * Table.Size;
-    const inside = `(unit = input.charCodeAt(${index})) < 128 ? tables[${base} + unit] : ${tables[base + Table.BeyondAscii]}`;
+    const inside = `(unit = charCodeAt.call(input, ${index})) < 128 ? tables[${base} + unit] : ${tables[base + Table.BeyondAscii]}`;
     return `(${index} < length ? ${inside} : ${tables[base + Table.EndOfInput]})`;
   }
 
   /** The length of the character next to the position if there is one and the set has it, else 0. */
-  private lengthIn(index: number, mode: number): string {
+  private lengthIn(set: number, mode: number): string {
+    return `(${mode & Mode.Backward ? "position > 0" : "position < length"} ? ${this.lengthOfExisting(set, mode)} : 0)`;
+  }
+
+  private lengthOfExisting(index: number, mode: number): string {
     const set = this.program.sets[index] as CharSet;
     const backward = (mode & Mode.Backward) !== 0;
     const beyond =
       set.beyondAscii === Coverage.Some || mode & Mode.Wide
         ? `memberLength(meter, sets[${index}], input, position, ${mode}) | 0`
         : set.beyondAscii;
-    const read = `(unit = input.charCodeAt(${backward ? "position - 1 | 0" : "position"}))`;
-    const inside = `${read} < 128 ? tables[${index * Table.Size} + unit] : ${beyond}`;
-    return `(${backward ? "position > 0" : "position < length"} ? ${inside} : 0)`;
+    const read = `(unit = charCodeAt.call(input, ${backward ? "position - 1 | 0" : "position"}))`;
+    return `${read} < 128 ? tables[${index * Table.Size} + unit] : ${beyond}`;
   }
 
-  /** Consumes characters of a set, counting `left` down unless there is no bound. */
+  /** Consumes up to `count` characters of a set. `left` is 0 afterwards only if it got them all. */
   private run(set: number, mode: number, count: number): string {
     const isWide = (mode & Mode.Wide) !== 0;
     const member = `(width = ${this.lengthIn(set, mode & Mode.Wide)}) !== 0`;
     const body = `{ position = position + ${isWide ? "width" : 1} | 0; ${pay(1)} }`;
-    if (count === UNBOUNDED) return `left = 1; while (${member}) ${body}`;
-    return `for (left = ${count}; left > 0 && ${member}; left = left - 1 | 0) ${body}`;
+    if (count < UNBOUNDED || isWide) return `for (left = ${count}; left > 0 && ${member}; left = left - 1 | 0) ${body}`;
+    // Stopping where the fuel would keeps every call out of the inner loop.
+    return `for (left = 1; ; ) {
+      floor = position; stop = position + fuel + 1 | 0;
+      if (stop > length) stop = length;
+      while (position < stop && (${this.lengthOfExisting(set, Mode.Plain)}) !== 0) position = position + 1 | 0;
+      if ((fuel = fuel - position + floor | 0) >= 0) break;
+      fuel = refuel(meter, fuel) | 0;
+    }`;
   }
 
   private fork(table: number, target: number): string {
@@ -142,7 +178,7 @@ class Translator {
     switch (code[pc] as Op) {
       case Op.Text: {
         const units = [...code.subarray(pc + 2, pc + 2 + a)];
-        const mismatches = units.map((unit, i) => `input.charCodeAt(position + ${i} | 0) !== ${unit}`);
+        const mismatches = units.map((unit, i) => `charCodeAt.call(input, position + ${i} | 0) !== ${unit}`);
         return `if ((position + ${a} | 0) > length || ${mismatches.join(" || ")}) break step; position = position + ${a} | 0;`;
       }
       case Op.Unit:
@@ -153,8 +189,10 @@ class Translator {
       }
       case Op.Exactly:
         return `${this.run(a, b, c)} if (left > 0) break step;`;
-      case Op.Span: {
-        const run = `${this.run(a, b, c)} ${b & Mode.Leading ? "start = position;" : ""}`;
+      case Op.Span:
+      case Op.SpanUntil: {
+        const until = metered(`position = spanUntil(meter, input, fromCharCode(${a}), position) | 0;`);
+        const run = `${code[pc] === Op.Span ? this.run(a, b, c) : until} ${b & Mode.Leading ? "start = position;" : ""}`;
         if ((b & Mode.Retreats) === 0) return run;
         return `stack[height] = position; height = height + 1 | 0; ${run} position = position + 1 | 0;`;
       }

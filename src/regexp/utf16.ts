@@ -1,3 +1,5 @@
+import { lengthOf, unitAt } from "./host-text.ts";
+
 export function isLeadSurrogate(unit: number): boolean {
   return (unit & 0xfffc00) === 0xd800;
 }
@@ -10,20 +12,22 @@ export function isTrailSurrogate(unit: number): boolean {
 export function splitsPair(text: string, index: number): boolean {
   return (
     index > 0 &&
-    index < text.length &&
-    isTrailSurrogate(text.charCodeAt(index)) &&
-    isLeadSurrogate(text.charCodeAt(index - 1))
+    index < lengthOf(text) &&
+    isTrailSurrogate(unitAt(text, index)) &&
+    isLeadSurrogate(unitAt(text, index - 1))
   );
 }
 
 /** The code point that starts at `index`, which must be inside the text. */
 export function codePointAfter(text: string, index: number): number {
-  return text.codePointAt(index) as number;
+  const unit = unitAt(text, index);
+  if (!isLeadSurrogate(unit) || !splitsPair(text, index + 1)) return unit;
+  return 0x10000 + ((unit - 0xd800) << 10) + unitAt(text, index + 1) - 0xdc00;
 }
 
 /** The code point that ends at `index`, which must be above 0. */
 export function codePointBefore(text: string, index: number): number {
-  return splitsPair(text, index - 1) ? codePointAfter(text, index - 2) : text.charCodeAt(index - 1);
+  return splitsPair(text, index - 1) ? codePointAfter(text, index - 2) : unitAt(text, index - 1);
 }
 
 /** https://tc39.es/ecma262/#sec-advancestringindex */

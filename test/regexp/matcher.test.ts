@@ -51,7 +51,7 @@ for (const [tier, translation] of TIERS) {
     });
 
     test("a catastrophic pattern stops at the fuel limit and at the time limit", () => {
-      const program = compile("(a+)+b");
+      const program = compile("(a+)+[bc]");
       const run = (limits) => search(program, "a".repeat(64), translation, { meter: meterUnder(limits) });
       assert.throws(() => run({ fuel: 100_000 }), { limit: "fuel" });
       assert.throws(() => run({ cpuMs: 20 }), { limit: "time" });
@@ -97,10 +97,10 @@ test("a pattern is translated once it is hot, and only where that is allowed", (
   const searchOften = (matcher, times) => {
     for (let i = 0; i < times; i++) assert.ok(matcher.search(program, "xxabcbcd", 0, false));
   };
-  searchOften(new Matcher(meterUnder(), Translation.Never), 20_000);
+  searchOften(new Matcher(meterUnder(), Translation.Never), 50_000);
   searchOften(new Matcher(meterUnder(), Translation.WhenHot), 10);
   assert.equal(program.translated, null);
-  searchOften(new Matcher(meterUnder(), Translation.WhenHot), 20_000);
+  searchOften(new Matcher(meterUnder(), Translation.WhenHot), 50_000);
   assert.notEqual(program.translated, null);
 });
 
