@@ -78,6 +78,17 @@ export class Meter {
     this.allocated += bytes;
   }
 
+  /** Counts an allocation of any size where no census may run. A large one brings the next poll forward. Never throws. */
+  allocateLate(bytes: number): void {
+    if (bytes < LARGE_BYTES) {
+      this.allocated += bytes;
+      return;
+    }
+    this.bytesSinceCensus += bytes;
+    this.slice -= this.fuel;
+    this.fuel = 0;
+  }
+
   /** Counts an allocation of any size, before it is made. A large one may run a census, and may throw. */
   reserve(bytes: number): void {
     if (bytes < LARGE_BYTES) {

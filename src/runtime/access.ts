@@ -1,0 +1,127 @@
+// What reading or writing one name does, for every object of one shape. Inline caches and the compiler share these.
+import { findOwn, isFunctionOwnName, readProperty, resolveLazy } from "./named-properties.ts";
+import { isIntercepted } from "./ordinary.ts";
+import { Flags, IN_DICTIONARY, Property } from "./property.ts";
+import type { Realm } from "./realm.ts";
+import type { Shape } from "./shape.ts";
+import { HOLE, type JSObject, Kind, type NamedKey, type Value } from "./values.ts";
+import { Watchpoint } from "./watchpoint.ts";
+
+export const enum AccessKind {
+  /** A data property in the object's own `slot`. */
+  Slot,
+  /** A data property in a dictionary: the object's or, for a load, a prototype's. A missing one is `ABSENT`. */
+  Dictionary,
+  /** An accessor. Its pair is in the object's own `slot` if that is not negative, else in `property`. */
+  Accessor,
+  ArrayLength,
+  /** A store that adds `property`, and moves the object to the shape `next`. */
+  Add,
+  Uncacheable,
+}
+
+export const ACCESS_BYTES = 160;
+const MAX_CACHED_DEPTH = 24;
+
+/** Stands for a property that is on no object of the chain. */
+export const ABSENT = new Property("", IN_DICTIONARY, Flags.Writable, false);
+
+/** It is its own watchpoint: a change to any dictionary that it looked at fires it. */
+export class Access extends Watchpoint {
+  /** `null` once fired, so that a cache needs only this one comparison. */
+  shape: Shape | null;
+  readonly key: NamedKey;
+  readonly kind: AccessKind;
+  readonly slot: number;
+  property: Property;
+  next: Shape | null = null;
+
+  constructor(shape: Shape | null, key: NamedKey, kind: AccessKind, property: Property) {
+    super();
+    this.shape = shape;
+    this.key = key;
+    this.kind = kind;
+    this.slot = property.slot;
+    this.property = property;
+  }
+
+  protected override expire(): void {
+    super.expire();
+    this.shape = null;
+    this.property = ABSENT;
+    this.next = null;
+  }
+}
+
+/** Matches no shape. */
+export const NO_ACCESS = new Access(null, "", AccessKind.Uncacheable, ABSENT);
+
+export function loadAccess(realm: Realm, shape: Shape, key: NamedKey, depth = 0): Access {
+  const known = shape.loads?.get(key);
+  if (known?.isValid) return known;
+  const access = findLoad(realm, shape, key, depth);
+  realm.meter.allocate(ACCESS_BYTES);
+  shape.loads ??= new Map();
+  shape.loads.set(key, access);
+  return access;
+}
+
+function findLoad(realm: Realm, shape: Shape, key: NamedKey, depth: number): Access {
+  if (shape.kind === Kind.Array && key === "length") {
+    return new Access(shape, key, depth === 0 ? AccessKind.ArrayLength : AccessKind.Uncacheable, ABSENT);
+  }
+  if (isIntercepted(shape, key) || (shape.isUnfinished && isFunctionOwnName(key)) || depth > MAX_CACHED_DEPTH) {
+    return new Access(shape, key, AccessKind.Uncacheable, ABSENT);
+  }
+  const own = shape.find(key);
+  if (own !== undefined) {
+    resolveLazy(shape, own);
+    const dataKind = own.slot === IN_DICTIONARY ? AccessKind.Dictionary : AccessKind.Slot;
+    return new Access(shape, key, own.flags & Flags.Accessor ? AccessKind.Accessor : dataKind, own);
+  }
+  if (shape.prototype === null) return new Access(shape, key, AccessKind.Dictionary, ABSENT);
+  const inherited = loadAccess(realm, shape.prototype.shape, key, depth + 1);
+  const kind = inherited.kind === AccessKind.ArrayLength ? AccessKind.Uncacheable : inherited.kind;
+  const access = new Access(shape, key, kind, inherited.property);
+  inherited.watch(access);
+  return access;
+}
+
+/** `null` where the store cannot be cached yet: the general path must first mark the property mutable, or make the shape. */
+export function storeAccess(realm: Realm, shape: Shape, key: NamedKey): Access | null {
+  const known = shape.stores?.get(key);
+  if (known?.isValid) return known;
+  const load = loadAccess(realm, shape, key);
+  const access = findStore(shape, load);
+  if (access === null) return null;
+  load.watch(access);
+  realm.meter.allocate(ACCESS_BYTES);
+  shape.stores ??= new Map();
+  shape.stores.set(key, access);
+  return access;
+}
+
+function findStore(shape: Shape, load: Access): Access | null {
+  const { key, kind, property } = load;
+  if (kind === AccessKind.Accessor || kind === AccessKind.ArrayLength) return new Access(shape, key, kind, property);
+  if (kind === AccessKind.Uncacheable || !(property.flags & Flags.Writable))
+    return new Access(shape, key, AccessKind.Uncacheable, ABSENT);
+  if (shape.find(key) !== undefined) return property.isConstant ? null : new Access(shape, key, kind, property);
+  return additionAccess(shape, key, Flags.Default);
+}
+
+/** Adding a property, whatever the prototypes have. `null` unless another object has made the same transition. */
+export function additionAccess(shape: Shape, key: NamedKey, flags: Flags): Access | null {
+  const next = shape.isExtensible && !isIntercepted(shape, key) ? shape.findTransition(key, flags) : null;
+  if (next === null) return null;
+  const access = new Access(shape, key, AccessKind.Add, next.lastProperty);
+  access.next = next;
+  return access;
+}
+
+/** Reads a data property, own or inherited, without running guest code. `HOLE` where that cannot be done. */
+export function peek(realm: Realm, object: JSObject, key: NamedKey): Value {
+  if (object.shape.isUnfinished) findOwn(object, key);
+  const access = loadAccess(realm, object.shape, key);
+  return access.kind <= AccessKind.Dictionary ? readProperty(object, access.property) : HOLE;
+}

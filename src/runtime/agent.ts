@@ -1,0 +1,118 @@
+import type { FunctionCode } from "../bytecode/function-code.ts";
+import type { Resumption } from "../bytecode/opcodes.ts";
+import { Meter, type Metered } from "../limits/meter.ts";
+import { AccessCache } from "./access-cache.ts";
+import { CallStack } from "./call-stack.ts";
+import { Census } from "./census.ts";
+import type { IntrinsicTable } from "./definitions.ts";
+import type { Entry } from "./executable.ts";
+import type { Frame } from "./frame.ts";
+import type { Realm } from "./realm.ts";
+import type { Shape } from "./shape.ts";
+import { formatStack } from "./stack-trace.ts";
+import type { Closure, JSFunction, JSObject, Value } from "./values.ts";
+import { Watchpoint } from "./watchpoint.ts";
+
+/** What the layers below the interpreter need of it. */
+export interface Interpreter {
+  /** Runs any closure. For a coroutine it makes the frame, and hands it to the driver. */
+  readonly entry: Entry;
+  call(callee: Closure, receiver: Value, values: Value[]): Value;
+  /**
+   * Runs a coroutine's frame, in any tier, until it suspends, returns or throws. `frame.suspension` then says which of
+   * the first two it was. The first run ignores `resumption` and `value`. It counts as re-entry.
+   */
+  resume(frame: Frame, resumption: Resumption, value: Value): Value;
+  evaluateIndirectly(realm: Realm, source: string): Value;
+  /** CreateDynamicFunction, without the step that takes the prototype from the new target. */
+  createDynamicFunction(
+    realm: Realm,
+    isAsync: boolean,
+    isGenerator: boolean,
+    parameters: string,
+    body: string,
+  ): JSFunction;
+}
+
+/** Compiled code that takes over a frame from where it stands, and gives what the frame would have. */
+export type FrameEntry = (frame: Frame) => Value;
+
+/** All that the interpreter knows of the compiler. */
+export interface Compiler {
+  /** Whether `new Function` may be used, for regular expressions too. */
+  readonly generatesCode: boolean;
+  /** How much fuel a function spends in the interpreter before the compiler hears of it. */
+  patienceFor(code: FunctionCode): number;
+  /** A call found `patience` spent. The compiler resets it, and may set `entry`. */
+  onHotCall(callee: Closure): void;
+  /** A loop header or a coroutine's resumption at `pc` found `patience` spent. */
+  onHotFrame(frame: Frame, pc: number): FrameEntry | null;
+}
+
+/** It keeps what it needs in fields, where a census finds them. */
+export interface Job {
+  run(): void;
+}
+
+/** What the engine asks of whatever embeds it. */
+export interface Host {
+  readonly timeZone: string;
+  readonly locale: string;
+  /** Under it, a `WeakRef` never clears. */
+  readonly isDeterministic: boolean;
+  /** Milliseconds since 1970. */
+  now(): number;
+  random(): number;
+  enqueueJob(job: Job): void;
+  /** HostPromiseRejectionTracker. */
+  trackRejection(promise: JSObject, isHandled: boolean): void;
+  /** Visits every guest value that the host holds: its realms, its jobs, what its wrappers stand for. */
+  trace(census: Census): void;
+}
+
+const STACK_LINES = 10;
+
+/** One thread of guest execution: a stack, a meter, and the realms that share them. */
+export class Agent implements Metered {
+  readonly meter: Meter = new Meter(this);
+  readonly stack = new CallStack();
+  readonly intrinsics: IntrinsicTable;
+  readonly interpreter: Interpreter;
+  readonly compiler: Compiler;
+  readonly host: Host;
+  /** The root shapes of objects with no prototype. */
+  orphanRoots: Shape[] = [];
+  /** While it holds, a hole reads as `undefined`, and filling one calls no setter. */
+  readonly noIndexedPrototypes = new Watchpoint();
+  /** `Symbol.for`. */
+  readonly symbolRegistry = new Map<string, symbol>();
+  readonly accessCache = new AccessCache();
+  private censusCount = 0;
+
+  constructor(intrinsics: IntrinsicTable, interpreter: Interpreter, compiler: Compiler, host: Host) {
+    this.intrinsics = intrinsics;
+    this.interpreter = interpreter;
+    this.compiler = compiler;
+    this.host = host;
+  }
+
+  /** `observe` is told of everything reached, for tests of isolation. */
+  measureLiveBytes(ceiling: number, observe: ((held: unknown) => void) | null = null): number {
+    this.accessCache.clear();
+    return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling);
+  }
+
+  describeStack(): string {
+    return formatStack(this.stack.positions(STACK_LINES));
+  }
+
+  trace(census: Census): void {
+    this.stack.trace(census);
+    this.host.trace(census);
+    census.visit(this.symbolRegistry);
+    census.watchpoint(this.noIndexedPrototypes);
+    census.afterward(() => {
+      this.orphanRoots = this.orphanRoots.filter((root) => census.isLive(root));
+    });
+  }
+}

@@ -1,0 +1,214 @@
+// How arrays keep their elements. Nothing here runs guest code.
+import { ensureIndexedStore } from "./indexed-store.ts";
+import { allocateSpecial, emptyList, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
+import { changeVariant } from "./named-properties.ts";
+import { Flags } from "./property.ts";
+import type { Realm } from "./realm.ts";
+import { ElementsKind, type Shape } from "./shape.ts";
+import { HOLE, Kind, type SpecialObject, type Value } from "./values.ts";
+
+export const MAX_ARRAY_LENGTH = 2 ** 32 - 1;
+/** A dense array grows this far at once to reach an index or a length. Further than that it becomes sparse. */
+const MAX_GAP = 1024;
+/** A length given outright, as in `new Array(n)`, makes a dense array up to this size. */
+const MAX_PREALLOCATED_LENGTH = 2 ** 22;
+export const MAX_DENSE_LENGTH = 2 ** 26;
+export const ARRAY_BYTES = 56 + LIST_BYTES;
+
+/** The length of an array whose elements are in an `IndexedStore`. */
+export interface SparseLength {
+  length: number;
+  isWritable: boolean;
+}
+
+/** Shared by the arrays from one place in the source, so that later ones start with the kind that earlier ones reached. */
+export class ArrayOrigin {
+  elementsKind: ElementsKind.Tagged | ElementsKind.Double = ElementsKind.Tagged;
+  /** One of them has held something that `Double` cannot. None tries it again. */
+  isMixed = false;
+}
+
+/**
+ * Dense while its elements kind is not `None`: then `elements.length` is its length, it is no prototype, and unless it
+ * is `Frozen` it is extensible and all its elements have the default attributes.
+ */
+export type JSArray = SpecialObject<SparseLength | ArrayOrigin | null>;
+
+/** An Array exotic object itself. The standard's IsArray, which sees through proxies, is in the built-ins. */
+export function isArrayObject(value: Value): value is JSArray {
+  return typeof value === "object" && value !== null && value.shape.kind === Kind.Array;
+}
+
+export function arrayLength(array: JSArray): number {
+  return array.shape.elementsKind === ElementsKind.None ? (array.data as SparseLength).length : array.elements.length;
+}
+
+/** CreateArrayFromList. It keeps `elements`, which may hold `HOLE`s, and counts their memory. */
+export function createArray(realm: Realm, elements: Value[] = emptyList(), shape: Shape = realm.arrayShape): JSArray {
+  realm.meter.allocateLate(ARRAY_BYTES + elements.length * WORD_BYTES);
+  return allocateSpecial(shape, elements, null);
+}
+
+/** A list that the host stores as unboxed numbers. */
+export function emptyDoubleList(): number[] {
+  const list = [0.5];
+  list.pop();
+  return list;
+}
+
+export function fitsDouble(value: Value): value is number {
+  return typeof value === "number" && value === value;
+}
+
+/** An element of a dense array, or `HOLE`. `index` is an integer, and not negative. */
+export function denseElement(array: JSArray, index: number): Value {
+  if (array.shape.elementsKind === ElementsKind.Double) {
+    const numbers = array.elements as number[];
+    return index < numbers.length && numbers[index] === numbers[index] ? numbers[index] : HOLE;
+  }
+  const { elements } = array;
+  return index < elements.length ? elements[index] : HOLE;
+}
+
+/** `Tagged` or `Double`. */
+export function isWritableDense(shape: Shape): boolean {
+  return shape.elementsKind === ElementsKind.Tagged || shape.elementsKind === ElementsKind.Double;
+}
+
+/** Stores into a `Tagged` or `Double` array, and grows it if need be. False if the index is too far out for that. */
+export function storeDense(realm: Realm, array: JSArray, index: number, value: Value): boolean {
+  const { length } = array.elements;
+  if (index > length) {
+    if (index > length + MAX_GAP) return false;
+    growDense(realm, array, index);
+  }
+  if (index >= length) {
+    if (index >= MAX_DENSE_LENGTH) return false;
+    realm.meter.allocate(WORD_BYTES);
+  }
+  if (array.shape.elementsKind === ElementsKind.Double) {
+    if (!fitsDouble(value)) makeTagged(realm, array);
+  } else if (typeof value === "number" && (value | 0) !== value && value === value) {
+    tryDouble(realm, array);
+  }
+  // Each kind has its own host store sites, or the host would convert unboxed lists to boxed ones.
+  if (array.shape.elementsKind === ElementsKind.Double) {
+    const numbers = array.elements as number[];
+    if (index < numbers.length) numbers[index] = value as number;
+    else numbers.push(value as number);
+  } else if (index < array.elements.length) {
+    array.elements[index] = value;
+  } else {
+    array.elements.push(value);
+  }
+  return true;
+}
+
+export function removeDense(array: JSArray, index: number): void {
+  if (index >= array.elements.length) return;
+  if (array.shape.elementsKind === ElementsKind.Double) (array.elements as number[])[index] = NaN;
+  else array.elements[index] = HOLE;
+}
+
+/** Sets the length of a `Tagged` or `Double` array, which becomes sparse if that is large. */
+export function resizeDense(realm: Realm, array: JSArray, length: number): void {
+  const current = array.elements.length;
+  if (length <= current) {
+    array.elements.length = length;
+  } else if (length <= Math.max(MAX_PREALLOCATED_LENGTH, current + MAX_GAP) && fitsMemory(realm, length)) {
+    growDense(realm, array, length);
+  } else {
+    makeSparse(realm, array).length = length;
+  }
+}
+
+/** Holes alone must not spend the limit: the standard gives them no cost. */
+function fitsMemory(realm: Realm, length: number): boolean {
+  return length * WORD_BYTES <= realm.meter.budget.limits.memoryBytes / 4;
+}
+
+function growDense(realm: Realm, array: JSArray, length: number): void {
+  const current = array.elements.length;
+  realm.meter.tick(length - current);
+  realm.meter.allocateLate((length - current) * WORD_BYTES);
+  if (array.shape.elementsKind === ElementsKind.Double) {
+    const numbers = array.elements as number[];
+    while (numbers.length < length) numbers.push(NaN);
+  } else if (current === 0) {
+    array.elements = new Array<Value>(length).fill(HOLE);
+  } else {
+    const { elements } = array;
+    while (elements.length < length) elements.push(HOLE);
+  }
+}
+
+function originOf(array: JSArray): ArrayOrigin {
+  array.data ??= new ArrayOrigin();
+  return array.data as ArrayOrigin;
+}
+
+/** Unboxes a `Tagged` array if it holds only numbers. Each array is scanned at most once. */
+export function tryDouble(realm: Realm, array: JSArray): void {
+  const origin = originOf(array);
+  if (origin.isMixed) return;
+  const { elements } = array;
+  realm.meter.tick(elements.length);
+  const numbers = emptyDoubleList();
+  for (let index = 0; index < elements.length; index++) {
+    const element = elements[index];
+    if (element !== HOLE && !fitsDouble(element)) {
+      markMixed(origin);
+      return;
+    }
+    numbers.push(element === HOLE ? NaN : (element as number));
+  }
+  changeVariant(realm, array, ElementsKind.Double, true);
+  array.elements = numbers;
+  origin.elementsKind = ElementsKind.Double;
+}
+
+function markMixed(origin: ArrayOrigin): void {
+  origin.isMixed = true;
+  origin.elementsKind = ElementsKind.Tagged;
+}
+
+/** A copy of a dense array's elements, with `HOLE`s. */
+export function taggedElements(realm: Realm, array: JSArray): Value[] {
+  realm.meter.tick(array.elements.length >> 2);
+  if (array.shape.elementsKind !== ElementsKind.Double) return array.elements.slice();
+  const numbers = array.elements as number[];
+  const elements = emptyList();
+  for (let index = 0; index < numbers.length; index++)
+    elements.push(numbers[index] === numbers[index] ? numbers[index] : HOLE);
+  return elements;
+}
+
+/** Boxes a `Double` array, for good. */
+export function makeTagged(realm: Realm, array: JSArray): void {
+  if (array.shape.elementsKind !== ElementsKind.Double) return;
+  const elements = taggedElements(realm, array);
+  realm.meter.allocateLate(elements.length * 2 * WORD_BYTES);
+  changeVariant(realm, array, ElementsKind.Tagged, true);
+  array.elements = elements;
+  markMixed(originOf(array));
+}
+
+/** Moves the elements to an `IndexedStore`, where they can have any attributes. */
+export function makeSparse(realm: Realm, array: JSArray): SparseLength {
+  if (array.shape.elementsKind === ElementsKind.None) return array.data as SparseLength;
+  makeTagged(realm, array);
+  const { elements } = array;
+  const isFrozen = array.shape.elementsKind === ElementsKind.Frozen;
+  realm.meter.tick(isFrozen ? 8 * elements.length : 0);
+  const sparseLength = { length: elements.length, isWritable: !isFrozen };
+  changeVariant(realm, array, ElementsKind.None, array.shape.isExtensible);
+  array.elements = NO_VALUES;
+  array.data = sparseLength;
+  if (elements.length === 0) return sparseLength;
+  const store = ensureIndexedStore(realm, array);
+  if (!isFrozen) store.dense = elements;
+  for (let index = 0; isFrozen && index < elements.length; index++) {
+    if (elements[index] !== HOLE) store.put(realm.meter, index, elements[index], Flags.Enumerable);
+  }
+  return sparseLength;
+}

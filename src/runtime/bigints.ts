@@ -1,0 +1,131 @@
+// A large BigInt is a cell, for the same reason as a long string. Host arithmetic cannot be interrupted, so sizes are
+// capped and each operation is paid for before it starts.
+import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
+import { ObjectClass } from "./object-class.ts";
+import type { Realm } from "./realm.ts";
+import { ElementsKind, Shape } from "./shape.ts";
+import { type JSBigInt, Kind, type LargeBigInt } from "./values.ts";
+
+export const MAX_BIGINT_BITS = 2 ** 20;
+const SMALL_BITS = 256;
+const SMALL_BOUND = 1n << BigInt(SMALL_BITS);
+const NEGATIVE_SMALL_BOUND = -SMALL_BOUND;
+export const SMALL_BIGINT_BYTES = 32;
+
+export const LARGE_BIGINT_SHAPE = new Shape(
+  new ObjectClass("BigInt", null, Kind.LargeBigInt),
+  null,
+  Capacity.Special,
+  ElementsKind.None,
+);
+
+export function makeBigInt(realm: Realm, value: bigint): JSBigInt {
+  if (value < SMALL_BOUND && value > NEGATIVE_SMALL_BOUND) {
+    realm.meter.allocate(SMALL_BIGINT_BYTES);
+    return value;
+  }
+  const bits = bitLength(value);
+  if (bits > MAX_BIGINT_BITS) throw tooBig(realm);
+  realm.meter.allocate(128 + (bits >> 3));
+  return allocateSpecial(LARGE_BIGINT_SHAPE, NO_VALUES, { value, bytes: bits >> 3 }) as unknown as LargeBigInt;
+}
+
+export function bigIntValue(value: JSBigInt): bigint {
+  return typeof value === "bigint" ? value : value.data.value;
+}
+
+/** Its size in 64-bit words, roughly: the unit in which BigInt work is charged. */
+export function bigIntWords(value: JSBigInt): number {
+  return typeof value === "bigint" ? 1 : value.data.bytes >> 3;
+}
+
+/** Exact to within 64 bits, by bisection: each shift costs only what it leaves. */
+function bitLength(value: bigint): number {
+  let rest = value < 0n ? -value : value;
+  let bits = 64;
+  for (let step = 2 * MAX_BIGINT_BITS; step >= 64; step >>= 1) {
+    const high = rest >> BigInt(step);
+    if (high === 0n) continue;
+    rest = high;
+    bits += step;
+  }
+  return bits;
+}
+
+function tooBig(realm: Realm): unknown {
+  return realm.rangeError(`Maximum BigInt size exceeded: the most is ${MAX_BIGINT_BITS} bits`);
+}
+
+export type BigIntOperator = "+" | "-" | "*" | "/" | "%" | "**" | "&" | "|" | "^" | "<<" | ">>" | ">>>";
+
+export function bigIntOperation(realm: Realm, operator: BigIntOperator, left: JSBigInt, right: JSBigInt): JSBigInt {
+  const a = bigIntValue(left);
+  const b = bigIntValue(right);
+  const isProduct = operator === "*" || operator === "/" || operator === "%";
+  const words = bigIntWords(left) + bigIntWords(right);
+  realm.meter.charge(isProduct ? words + Math.floor((bigIntWords(left) * bigIntWords(right)) / 16) : words);
+  if (b === 0n && (operator === "/" || operator === "%")) throw realm.rangeError("Division by zero");
+  switch (operator) {
+    case "+":
+      return makeBigInt(realm, a + b);
+    case "-":
+      return makeBigInt(realm, a - b);
+    case "*":
+      return makeBigInt(realm, a * b);
+    case "/":
+      return makeBigInt(realm, a / b);
+    case "%":
+      return makeBigInt(realm, a % b);
+    case "&":
+      return makeBigInt(realm, a & b);
+    case "|":
+      return makeBigInt(realm, a | b);
+    case "^":
+      return makeBigInt(realm, a ^ b);
+    case "**":
+      return power(realm, a, b);
+    case "<<":
+      return shiftLeft(realm, a, b);
+    case ">>":
+      return shiftLeft(realm, a, -b);
+    case ">>>":
+      throw realm.typeError("BigInts have no unsigned right shift, use >> instead");
+  }
+}
+
+function shiftLeft(realm: Realm, value: bigint, count: bigint): JSBigInt {
+  if (value === 0n) return 0n;
+  if (count > MAX_BIGINT_BITS) throw tooBig(realm);
+  if (count < -2 * MAX_BIGINT_BITS) return value < 0n ? -1n : 0n;
+  if (count > 0n) realm.meter.charge(Number(count) >> 6);
+  return makeBigInt(realm, value << count);
+}
+
+function power(realm: Realm, base: bigint, exponent: bigint): JSBigInt {
+  if (exponent < 0n) throw realm.rangeError("Exponent must be non-negative");
+  if (exponent === 0n) return 1n;
+  if (base >= -1n && base <= 1n) return base === -1n && (exponent & 1n) === 0n ? 1n : base;
+  const magnitude = Math.abs(Number(base));
+  const bits = (Number.isFinite(magnitude) ? Math.log2(magnitude) : bitLength(base) - 64) * Number(exponent);
+  if (bits > MAX_BIGINT_BITS) throw tooBig(realm);
+  realm.meter.charge(1 + Math.floor((bits / 64) ** 2 / 32));
+  return makeBigInt(realm, base ** exponent);
+}
+
+export function bigIntToString(realm: Realm, value: JSBigInt, radix = 10): string {
+  realm.meter.charge(4 + Math.floor(bigIntWords(value) ** 2 / 8));
+  return bigIntValue(value).toString(radix);
+}
+
+/** StringToBigInt. */
+export function stringToBigInt(realm: Realm, text: string): bigint | undefined {
+  realm.meter.charge(1 + (text.length >> 3));
+  const digits = text.trim();
+  if (digits.length > MAX_BIGINT_BITS / 3) throw tooBig(realm);
+  realm.meter.charge(Math.floor((digits.length / 64) ** 2));
+  try {
+    return BigInt(digits);
+  } catch {
+    return undefined;
+  }
+}

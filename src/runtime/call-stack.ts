@@ -1,0 +1,170 @@
+import type { FunctionCode } from "../bytecode/function-code.ts";
+import type { Census } from "./census.ts";
+import type { GuestThrow } from "./errors.ts";
+import type { Frame } from "./frame.ts";
+import type { Realm } from "./realm.ts";
+import type { Value } from "./values.ts";
+
+/** Compiled code runs only while `top` is below this. A slot stands for about this many bytes of the host's stack. */
+const HOST_STACK_SHARE = 4000;
+export const HOST_BYTES_PER_SLOT = 64;
+/** What one run of the interpreter's loop takes of the host's stack. */
+export const INTERPRETER_SLOTS = 12;
+/** The most guest frames that one compiled frame can stand for. */
+export const MAX_INLINED_FRAMES = 12;
+/** How deep built-ins and the host may call back into the guest. */
+export const MAX_REENTRIES = 400;
+
+export interface Position {
+  readonly code: FunctionCode;
+  readonly pc: number;
+}
+
+/** Where a compiled frame is. Its code puts one in the frame's first slot before anything that may look at the stack. */
+export class CallPoint {
+  /** The slots that the frame takes: at least one for each guest frame in it. */
+  size: number;
+  /** Innermost first. */
+  readonly positions: readonly Position[];
+  /** The offsets, within the frame, of the slots that hold live values here. */
+  readonly roots: readonly number[];
+  readonly owner: unknown;
+
+  constructor(size: number, positions: readonly Position[], roots: readonly number[], owner: unknown) {
+    this.size = size;
+    this.positions = positions;
+    this.roots = roots;
+    this.owner = owner;
+  }
+}
+
+export const INTERPRETER_POINT = new CallPoint(INTERPRETER_SLOTS, [], [], null);
+
+/** The guest's stack: interpreter frames in a list, compiled frames in `slots`, and the temporaries of built-ins. */
+export class CallStack {
+  top = 0;
+  /** Compiled code must not take `top` past this. It leaves the rest, and the exact depth check, to the interpreter. */
+  limit = 0;
+  /** Grown to its full size before the first code is compiled. */
+  readonly slots: unknown[] = [];
+  frame: Frame | null = null;
+  reentries = 0;
+  rootCount = 0;
+  /** Set just before a constructor that reads it is entered, and taken by that constructor at once. */
+  newTarget: Value = undefined;
+  maxDepth = 0;
+  private readonly roots: unknown[] = [];
+
+  constructor() {
+    this.setMaxDepth(10_000);
+  }
+
+  setMaxDepth(maxDepth: number): void {
+    this.maxDepth = Math.min(maxDepth, 2 ** 29) | 0;
+    this.updateLimit();
+  }
+
+  updateLimit(): void {
+    this.limit = Math.min(HOST_STACK_SHARE, this.maxDepth - (this.frame?.depth ?? 0) - MAX_INLINED_FRAMES);
+  }
+
+  allocateSlots(): void {
+    while (this.slots.length < HOST_STACK_SHARE + INTERPRETER_SLOTS) this.slots.push(INTERPRETER_POINT);
+  }
+
+  /** Accounts for one run of the interpreter's loop. The caller restores `top`. */
+  reserveInterpreter(): void {
+    const { top, slots } = this;
+    if (top >= HOST_STACK_SHARE) return;
+    if (top < slots.length) slots[top] = INTERPRETER_POINT;
+    this.top = top + INTERPRETER_SLOTS;
+  }
+
+  push(frame: Frame): void {
+    const parent = this.frame;
+    const depth = parent === null ? 1 : parent.depth + 1;
+    if (depth + HOST_STACK_SHARE + 2 * MAX_INLINED_FRAMES > this.maxDepth) this.checkDepth(frame, depth);
+    frame.parent = parent;
+    frame.depth = depth;
+    frame.base = this.top;
+    this.frame = frame;
+  }
+
+  /** Counts a level of recursion in the engine itself. An exception may skip the `leave`: whoever catches it resets the count. */
+  enter(realm: Realm): void {
+    if (this.reentries >= MAX_REENTRIES) throw stackOverflow(realm);
+    this.reentries++;
+  }
+
+  leave(): void {
+    this.reentries--;
+  }
+
+  root<Held>(held: Held): Held {
+    if (this.rootCount < this.roots.length) this.roots[this.rootCount] = held;
+    else this.roots.push(held);
+    this.rootCount++;
+    return held;
+  }
+
+  takeNewTarget(): Value {
+    const { newTarget } = this;
+    this.newTarget = undefined;
+    return newTarget;
+  }
+
+  /** The innermost guest frames, of every tier. */
+  positions(most: number): Position[] {
+    const positions: Position[] = [];
+    let top = this.top;
+    for (let frame = this.frame; positions.length < most; frame = frame.parent) {
+      const base = frame?.base ?? 0;
+      const points: CallPoint[] = [];
+      this.forEachCompiledFrame(base, top, (point) => points.push(point));
+      for (const point of points.reverse()) if (positions.length < most) positions.push(...point.positions);
+      if (frame === null) break;
+      positions.push({ code: frame.code, pc: frame.pc });
+      top = base;
+    }
+    return positions.slice(0, most);
+  }
+
+  trace(census: Census): void {
+    this.roots.length = this.rootCount;
+    for (const held of this.roots) census.visit(held);
+    for (let frame = this.frame; frame !== null; frame = frame.parent) census.visit(frame);
+    this.forEachCompiledFrame(0, this.top, (point, base) => {
+      census.visit(point.owner);
+      for (const offset of point.roots) census.visit(this.slots[base + offset]);
+    });
+    this.slots.fill(INTERPRETER_POINT, this.top);
+  }
+
+  private forEachCompiledFrame(from: number, to: number, visit: (point: CallPoint, base: number) => void): void {
+    for (let base = from; base < Math.min(to, this.slots.length); ) {
+      const point = this.slots[base];
+      // The clock can run out in an operation that sets no point. The trace then lacks that frame.
+      if (!(point instanceof CallPoint)) return;
+      visit(point, base);
+      base += point.size;
+    }
+  }
+
+  private checkDepth(frame: Frame, depth: number): void {
+    const { realm } = frame.executable;
+    realm.meter.allocate(frame.bytes);
+    if (depth + this.top > this.maxDepth) {
+      let exact = depth;
+      this.forEachCompiledFrame(0, this.top, (point) => {
+        exact += point.positions.length;
+      });
+      realm.meter.tick(this.top >> 2);
+      if (exact > this.maxDepth) throw stackOverflow(realm);
+    }
+    this.limit = Math.min(HOST_STACK_SHARE, this.maxDepth - depth - MAX_INLINED_FRAMES);
+  }
+}
+
+export function stackOverflow(realm: Realm): GuestThrow {
+  return realm.rangeError("Maximum call stack size exceeded");
+}

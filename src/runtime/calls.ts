@@ -1,0 +1,107 @@
+// Calls from the engine into guest functions. Each one leaves the stack as it found it, also when it throws.
+import { FunctionKind } from "../bytecode/function-code.ts";
+import { type ConstructCall, callNative } from "./natives.ts";
+import { getPrototypeFromConstructor } from "./objects.ts";
+import { createPlain, instanceShape } from "./prototypes.ts";
+import type { Realm } from "./realm.ts";
+import {
+  type Closure,
+  HOLE,
+  isCallable,
+  isClosure,
+  isConstructor,
+  isObject,
+  type JSFunction,
+  type JSObject,
+  Kind,
+  type NativeObject,
+  type Value,
+} from "./values.ts";
+
+/** More arguments than this go in a list, not on the host's stack. */
+const MAX_SPREAD = 32;
+
+export function call(realm: Realm, callee: Value, receiver: Value, ...values: Value[]): Value {
+  if (!isCallable(callee)) throw realm.typeError(`${realm.describe(callee)} is not a function`);
+  const { stack } = realm;
+  const { top, reentries } = stack;
+  stack.enter(realm);
+  try {
+    const entry =
+      top < stack.limit || callee.shape.kind !== Kind.Closure ? callee.data.entry : realm.agent.interpreter.entry;
+    return entry(callee, receiver, values.length, ...values);
+  } finally {
+    stack.top = top;
+    stack.reentries = reentries;
+  }
+}
+
+/** The callee may keep `values`. */
+export function callList(realm: Realm, callee: Value, receiver: Value, values: Value[]): Value {
+  if (!isCallable(callee)) throw realm.typeError(`${realm.describe(callee)} is not a function`);
+  const { stack } = realm;
+  const { top, reentries } = stack;
+  stack.enter(realm);
+  try {
+    return enterWithList(callee, receiver, values);
+  } finally {
+    stack.top = top;
+    stack.reentries = reentries;
+  }
+}
+
+/** A call that guest code makes itself, so it does not count as re-entry. */
+export function enterWithList(callee: JSFunction, receiver: Value, values: Value[]): Value {
+  if (!isClosure(callee)) return callNative(callee, receiver, values);
+  const { realm, entry, isCompiled } = callee.data;
+  if (isCompiled && values.length <= MAX_SPREAD && realm.stack.top < realm.stack.limit) {
+    return entry(callee, receiver, values.length, ...values);
+  }
+  return realm.agent.interpreter.call(callee, receiver, values);
+}
+
+export function construct(realm: Realm, callee: Value, values: Value[] = [], newTarget: Value = callee): JSObject {
+  if (!isConstructor(callee)) throw realm.typeError(`${realm.describe(callee)} is not a constructor`);
+  const { stack } = realm;
+  const { top, reentries } = stack;
+  stack.enter(realm);
+  try {
+    return constructWithList(callee, values, newTarget as JSFunction);
+  } finally {
+    stack.top = top;
+    stack.reentries = reentries;
+  }
+}
+
+/** As `enterWithList`, for `new`. */
+export function constructWithList(callee: JSFunction, values: Value[], newTarget: JSFunction): JSObject {
+  const { realm } = callee.data;
+  const { stack } = realm;
+  const mark = stack.rootCount;
+  stack.root(values);
+  let result: Value;
+  if (isClosure(callee)) {
+    const receiver = stack.root(createReceiver(callee, newTarget));
+    if (callee.data.prepare().readsNewTarget) stack.newTarget = newTarget;
+    result = enterWithList(callee, receiver, values);
+    if (!isObject(result)) result = receiver;
+  } else {
+    const native = callee as NativeObject;
+    result = (native.data.definition.construct as ConstructCall)(realm, values, newTarget, native);
+  }
+  stack.rootCount = mark;
+  return result as JSObject;
+}
+
+/** The `this` that a constructor starts with. */
+export function createReceiver(callee: Closure, newTarget: JSFunction): Value {
+  const { realm, template } = callee.data;
+  if (template.kind === FunctionKind.DerivedConstructor) return HOLE;
+  const prototype = getPrototypeFromConstructor(realm, newTarget, "Object.prototype");
+  return createPlain(realm, instanceShape(realm, prototype, expectedPropertyCount(callee, newTarget)));
+}
+
+export function expectedPropertyCount(callee: Closure, newTarget: JSFunction): number {
+  const own = callee.data.prepare().expectedPropertyCount;
+  return newTarget !== callee && isClosure(newTarget) ? own + newTarget.data.prepare().expectedPropertyCount : own;
+}

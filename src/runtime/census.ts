@@ -1,0 +1,320 @@
+// The heap walker. It knows cells, scopes and shapes. Any other engine object it walks by its own fields, lists, maps
+// and sets, unless it has a `trace` method. So nothing is missed unless a host closure hides it.
+import { ScopeSlot } from "../bytecode/function-code.ts";
+import type { Meter } from "../limits/meter.ts";
+import { ACCESS_BYTES, Access } from "./access.ts";
+import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
+import type { Frame } from "./frame.ts";
+import { Capacity, LIST_BYTES, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
+import { PLAIN } from "./object-class.ts";
+import { Flags, type Property } from "./property.ts";
+import { ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
+import { pruneShape } from "./shape-pruning.ts";
+import { LONG_STRING_BYTES, LONG_STRING_SHAPE, MAX_SHORT_STRING_LENGTH, STRING_BYTES } from "./strings.ts";
+import type { Cell, JSObject, LargeBigInt, LongString, NamedKey, SpecialObject, Value } from "./values.ts";
+import type { Dependent, Watchpoint } from "./watchpoint.ts";
+
+/** `trace` may call only the census's methods: while it runs, cells do not have their own shapes. */
+export interface Traceable {
+  trace(census: Census): void;
+}
+
+/** A reached cell has this for its shape, and a reached scope for its layout, until the census ends. */
+const MARKED = new Shape(PLAIN, null, Capacity.Special, ElementsKind.None);
+const BOXED_NUMBER_BYTES = 16;
+const SYMBOL_BYTES = 48;
+const MAP_ENTRY_BYTES = 40;
+const RECENT_STRINGS = 4096;
+const WIDE_CHARACTER = /[^\0-\xff]/;
+
+export class Census {
+  private bytes = 0;
+  private readonly meter: Meter;
+  private readonly mark: number;
+  private readonly observe: ((held: unknown) => void) | null;
+  /** Each pair of lists is both the queue of what is yet to be read and the record of what to restore. */
+  private readonly cells: Cell[] = [];
+  private readonly cellShapes: Shape[] = [];
+  private readonly scopes: unknown[][] = [];
+  private readonly scopeLayouts: unknown[] = [];
+  private readonly shapes: Shape[] = [];
+  private readonly others = new Set<unknown>();
+  private readonly pendingOthers: object[] = [];
+  private readonly recentStrings = new Array<string>(RECENT_STRINGS).fill("");
+  /** The values of weak entries, by the key that they wait for. */
+  private readonly waiting = new Map<unknown, unknown[]>();
+  private readonly revived: unknown[] = [];
+  private readonly watchpoints: Watchpoint[] = [];
+  private readonly finishers: (() => void)[] = [];
+
+  constructor(meter: Meter, mark: number, observe: ((held: unknown) => void) | null) {
+    this.meter = meter;
+    this.mark = mark;
+    this.observe = observe;
+  }
+
+  /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. */
+  run(root: Traceable, ceiling: number): number {
+    try {
+      this.visit(root);
+      if (this.drain(ceiling)) this.sweep();
+    } finally {
+      const { cells, cellShapes, scopes, scopeLayouts } = this;
+      for (let index = 0; index < cells.length; index++) cells[index].shape = cellShapes[index];
+      for (let index = 0; index < scopes.length; index++) scopes[index][ScopeSlot.Layout] = scopeLayouts[index];
+    }
+    return this.bytes;
+  }
+
+  add(bytes: number): void {
+    this.bytes += bytes;
+  }
+
+  /** Takes any guest value or engine object. */
+  visit(held: unknown): void {
+    if (typeof held === "object") {
+      if (held !== null) this.visitObject(held);
+    } else if (typeof held === "number") {
+      if ((held | 0) !== held) this.bytes += BOXED_NUMBER_BYTES;
+    } else if (typeof held === "string") {
+      if (held.length > 1) this.bytes += STRING_BYTES + textBytes(held);
+    } else if (typeof held === "bigint") {
+      this.bytes += SMALL_BIGINT_BYTES;
+    } else if (typeof held === "symbol" && this.isNew(held)) {
+      this.bytes += SYMBOL_BYTES + (held.description?.length ?? 0);
+    }
+  }
+
+  /** Visits a list that nothing else holds. */
+  values(list: unknown[], first = 0): void {
+    if (list === NO_VALUES) return;
+    this.bytes += LIST_BYTES + list.length * WORD_BYTES;
+    for (let index = first; index < list.length; index++) {
+      if ((index & 1023) === 1023) this.meter.tick(1024);
+      const held = list[index];
+      if (typeof held === "string") list[index] = this.share(held);
+      else this.visit(held);
+    }
+  }
+
+  /** A frame's registers. The constants that runtime calls take are shared with the bytecode, and not the guest's. */
+  registers(frame: Frame): void {
+    const { registers, code } = frame;
+    for (let index = 0; index < code.firstConstantRegister; index++) this.visit(registers[index]);
+  }
+
+  /** Ephemerons: a value lives while its key does, and the entries of dead keys are deleted. */
+  weakEntries(entries: Map<Value, unknown>): void {
+    this.bytes += LIST_BYTES;
+    for (const [key, value] of entries) {
+      this.meter.tick(8);
+      if (this.isLive(key)) this.visit(value);
+      else if (this.waiting.has(key)) this.waiting.get(key)?.push(value);
+      else this.waiting.set(key, [value]);
+    }
+    this.afterward(() => {
+      for (const key of entries.keys()) if (!this.isLive(key)) entries.delete(key);
+      this.bytes += entries.size * MAP_ENTRY_BYTES;
+    });
+  }
+
+  /** Runs once all that is live has been reached, when `isLive` gives final answers. */
+  afterward(finish: () => void): void {
+    this.finishers.push(finish);
+  }
+
+  isLive(held: unknown): boolean {
+    if (typeof held !== "object" || held === null) return typeof held !== "symbol" || this.others.has(held);
+    if (held instanceof Shape) return held.mark === this.mark;
+    if (isHeapCell(held)) return held.shape === MARKED;
+    return (Array.isArray(held) && held.length > 0 && held[ScopeSlot.Layout] === MARKED) || this.others.has(held);
+  }
+
+  watchpoint(watchpoint: Watchpoint | null): void {
+    if (watchpoint !== null) this.watchpoints.push(watchpoint);
+  }
+
+  accesses(cache: Map<NamedKey, Access> | null): void {
+    for (const [key, access] of cache ?? []) {
+      if (!access.isValid) cache?.delete(key);
+      this.bytes += ACCESS_BYTES;
+      this.visit(access.next);
+      this.watchpoints.push(access);
+    }
+  }
+
+  private visitObject(held: object): void {
+    if (isHeapCell(held)) {
+      if (held.shape === MARKED) return;
+      this.cells.push(held);
+      this.cellShapes.push(held.shape);
+      held.shape = MARKED;
+      if (this.waiting.size > 0) this.revive(held);
+    } else if (held instanceof Shape) {
+      this.visitShape(held);
+    } else if (Array.isArray(held) && held.length >= ScopeSlot.FirstVariable && isLayout(held[ScopeSlot.Layout])) {
+      if (held[ScopeSlot.Layout] === MARKED) return;
+      this.scopes.push(held);
+      this.scopeLayouts.push(held[ScopeSlot.Layout]);
+      held[ScopeSlot.Layout] = MARKED;
+    } else if (this.isNew(held)) {
+      this.pendingOthers.push(held);
+    }
+  }
+
+  private visitShape(shape: Shape): void {
+    if (shape.mark === this.mark || shape === LONG_STRING_SHAPE || shape === LARGE_BIGINT_SHAPE) return;
+    shape.mark = this.mark;
+    this.shapes.push(shape);
+  }
+
+  private isNew(held: unknown): boolean {
+    if (this.others.has(held)) return false;
+    this.others.add(held);
+    if (typeof held === "symbol") this.revive(held);
+    return true;
+  }
+
+  private revive(key: unknown): void {
+    for (const value of this.waiting.get(key) ?? []) this.revived.push(value);
+    this.waiting.delete(key);
+  }
+
+  /** Short strings have no identity. Equal ones count once only because they are made the same string here. */
+  private share(text: string): string {
+    const { length } = text;
+    if (length < 2) return text;
+    const hash =
+      (length * 961 + text.charCodeAt(0) * 31 + text.charCodeAt(length >> 1) * 127 + text.charCodeAt(length - 1)) %
+      RECENT_STRINGS;
+    const recent = this.recentStrings[hash];
+    if (recent === text) return recent;
+    this.recentStrings[hash] = text;
+    this.visit(text);
+    return text;
+  }
+
+  private drain(ceiling: number): boolean {
+    const { cells, scopes, shapes, pendingOthers, revived } = this;
+    let cell = 0;
+    let scope = 0;
+    let shape = 0;
+    while (this.bytes <= ceiling) {
+      this.meter.tick(8);
+      if (pendingOthers.length > 0) this.readOther(pendingOthers.pop() as object);
+      else if (cell < cells.length) this.readCell(cells[cell], this.cellShapes[cell++]);
+      else if (scope < scopes.length) this.values(scopes[scope++], ScopeSlot.Parent);
+      else if (shape < shapes.length) this.readShape(shapes[shape++]);
+      else if (revived.length > 0) this.visit(revived.pop());
+      else return true;
+    }
+    return false;
+  }
+
+  private readCell(cell: Cell, shape: Shape): void {
+    if (shape === LONG_STRING_SHAPE) {
+      const { text, joins, retained } = (cell as LongString).data;
+      this.bytes += LONG_STRING_BYTES + (joins > 0 ? retained + 32 * joins : textBytes(text) + retained - text.length);
+      return;
+    }
+    if (shape === LARGE_BIGINT_SHAPE) {
+      this.bytes += LONG_STRING_BYTES + (cell as LargeBigInt).data.bytes;
+      return;
+    }
+    this.bytes += shape.bytes;
+    this.visitShape(shape);
+    this.values(cell.spill);
+    if (shape.capacity === Capacity.Special) {
+      const { elements, data } = cell as SpecialObject;
+      if (shape.elementsKind === ElementsKind.Double) this.bytes += LIST_BYTES + elements.length * WORD_BYTES;
+      else if (shape.elementsKind === ElementsKind.Tagged || elements === NO_VALUES) this.values(elements);
+      else this.visit(elements);
+      this.visit(data);
+      return;
+    }
+    for (let slot = Math.min(shape.count, shape.capacity) - 1; slot >= 0; slot--) {
+      const value = readSlot(cell as JSObject, slot);
+      if (typeof value === "string") writeSlot(cell as JSObject, slot, this.share(value));
+      else this.visit(value);
+    }
+  }
+
+  private readShape(shape: Shape): void {
+    this.bytes += SHAPE_BYTES + (shape.enumerableNames?.length ?? 0) * WORD_BYTES;
+    this.visit(shape.prototype);
+    this.visit(shape.parent);
+    this.accesses(shape.loads);
+    this.accesses(shape.stores);
+    if (shape.dictionary !== null) {
+      this.visit(shape.dictionary.realm);
+      this.visit(shape.dictionary.instanceShape);
+      for (const property of shape.dictionary.properties.values()) this.readProperty(property);
+    } else if (shape.parent !== null && shape.count > shape.parent.count) {
+      if (shape.list !== shape.parent.list) this.bytes += shape.count * WORD_BYTES;
+      this.readProperty(shape.lastProperty);
+    }
+  }
+
+  private readProperty(property: Property): void {
+    this.meter.tick(8);
+    this.bytes += PROPERTY_BYTES;
+    this.visit(property.key);
+    this.watchpoint(property.watchpoint);
+    if (typeof property.value === "string") property.value = this.share(property.value);
+    else if (!(property.flags & Flags.Lazy)) this.visit(property.value);
+  }
+
+  private readOther(held: object): void {
+    this.observe?.(held);
+    if (Array.isArray(held)) {
+      if (!Object.isFrozen(held)) this.values(held);
+    } else if (ArrayBuffer.isView(held)) {
+      this.bytes += 128;
+      this.visit(held.buffer);
+    } else if (held instanceof ArrayBuffer) {
+      this.bytes += 128 + held.byteLength;
+    } else if (held instanceof Map || held instanceof Set) {
+      this.bytes += 4 * LIST_BYTES + held.size * MAP_ENTRY_BYTES;
+      held.forEach((value, key) => {
+        this.meter.tick(4);
+        this.visit(key);
+        if (value !== key) this.visit(value);
+      });
+    } else if (isTraceable(held)) {
+      held.trace(this);
+    } else {
+      const fields = Object.values(held);
+      this.bytes += (3 + fields.length) * WORD_BYTES;
+      for (const field of fields) this.visit(field);
+    }
+  }
+
+  /** Drops what is only held weakly. */
+  private sweep(): void {
+    for (const finish of this.finishers) finish();
+    const isLiveShape = (shape: Shape): boolean => shape.mark === this.mark;
+    const isLiveDependent = (dependent: Dependent): boolean =>
+      this.isLive(dependent instanceof Access ? dependent.shape : dependent);
+    for (const watchpoint of this.watchpoints) watchpoint.sweep(isLiveDependent);
+    for (const shape of this.shapes) pruneShape(shape, isLiveShape);
+  }
+}
+
+function isHeapCell(held: object): held is Cell {
+  return (held as Cell).spill !== undefined && (held as Cell).shape instanceof Shape;
+}
+
+function isLayout(held: unknown): boolean {
+  return held === MARKED || (typeof held === "object" && held !== null && Object.hasOwn(held, "initialValues"));
+}
+
+function isTraceable(held: object): held is Traceable {
+  const { trace } = held as Partial<Traceable>;
+  return typeof trace === "function" && trace !== (Object.prototype as Partial<Traceable>).trace;
+}
+
+/** The test also flattens the text. It takes no time on text that the host stores in single bytes. */
+function textBytes(text: string): number {
+  if (text.length <= MAX_SHORT_STRING_LENGTH) return text.charCodeAt(0) > 0xff ? 2 * text.length : text.length;
+  return WIDE_CHARACTER.test(text) ? 2 * text.length : text.length;
+}

@@ -1,0 +1,122 @@
+import { type FunctionCode, FunctionKind, type FunctionTemplate } from "../bytecode/function-code.ts";
+import { makeBigInt } from "./bigints.ts";
+import type { Census } from "./census.ts";
+import { WORD_BYTES } from "./layouts.ts";
+import type { Realm } from "./realm.ts";
+import type { Shape } from "./shape.ts";
+import { SITE_BYTES, Site } from "./site.ts";
+import { makeString } from "./strings.ts";
+import type { JSFunction, Value } from "./values.ts";
+import type { Watchpoint } from "./watchpoint.ts";
+
+/** How every function is called. `count` is the number of arguments, which follow by position. */
+export type Entry = (callee: JSFunction, receiver: Value, count: number, ...values: Value[]) => Value;
+
+/** What an instruction without a site has seen. Numbers are assumed, and cost nothing to record. */
+export const enum Hint {
+  None = 0,
+  /** For a branch. For a `Switch`, `Taken` is on each target, and `NotTaken` on the instruction itself. */
+  Taken = 1,
+  NotTaken = 2,
+  /** An operand was `undefined`, `null` or a boolean. */
+  Oddball = 4,
+  String = 8,
+  /** Any other operand that is not a number. */
+  Other = 16,
+  /** An operand was a number, where another run saw something else. */
+  Number = 32,
+  /** Compiled code guessed int32 here, and was wrong. */
+  NotInt32 = 64,
+  /** The instruction is the target of a `Switch` or a handler, and has run as one. */
+  Entered = 128,
+}
+
+export const EXECUTABLE_BYTES = 360;
+const NO_HINTS = new Uint8Array(0);
+
+/** One function's state in one realm, shared by all its closures: feedback, heat and compiled code. */
+export class Executable {
+  /** The interpreter, or compiled code. */
+  entry: Entry;
+  readonly realm: Realm;
+  readonly isConstructor: boolean;
+  /** Only a `NativeFunction` has one. */
+  readonly definition = null;
+  readonly template: FunctionTemplate;
+  readonly isCoroutine: boolean;
+  /** Set by `prepare`, with the four fields after it. */
+  code: FunctionCode | null = null;
+  constants: Value[] = [];
+  sites: Site[] = [];
+  /** By bytecode offset. */
+  hints: Uint8Array = NO_HINTS;
+  children: (Executable | null)[] = [];
+  /** The shape of its new closures. */
+  closureShape: Shape | null = null;
+  /** Counts up to 2. While it is 1, compiled code may treat the closure's scope as a constant. */
+  closureCount = 0;
+  onlyClosure: Watchpoint | null = null;
+  /** The interpreter spends this as it spends fuel, and asks the compiler when it runs out. */
+  patience: number;
+  /** Whether `entry` is compiled code. */
+  isCompiled = false;
+  /** The compiler's own record of this function. */
+  compilerState: unknown = null;
+
+  constructor(realm: Realm, template: FunctionTemplate) {
+    const { kind } = template;
+    this.entry = realm.agent.interpreter.entry;
+    this.realm = realm;
+    this.isCoroutine = template.isGenerator || template.isAsync;
+    this.isConstructor =
+      kind === FunctionKind.Normal
+        ? !this.isCoroutine
+        : kind === FunctionKind.BaseConstructor || kind === FunctionKind.DerivedConstructor;
+    this.template = template;
+    this.patience = 0;
+    realm.meter.allocate(EXECUTABLE_BYTES);
+  }
+
+  prepare(): FunctionCode {
+    if (this.code !== null) return this.code;
+    const { realm } = this;
+    const code = this.template.compile((units) => realm.meter.tick(units));
+    realm.meter.allocateLate(codeBytes(code) + code.sites.length * SITE_BYTES);
+    this.constants = code.constants.map((constant) => toGuestConstant(realm, constant));
+    this.sites = code.sites.map((name) => new Site(name));
+    this.hints = new Uint8Array(code.words.length);
+    this.children = code.children.map(() => null);
+    this.patience = realm.agent.compiler.patienceFor(code);
+    this.code = code;
+    return code;
+  }
+
+  child(index: number): Executable {
+    this.children[index] ??= new Executable(this.realm, (this.code as FunctionCode).children[index]);
+    return this.children[index];
+  }
+
+  trace(census: Census): void {
+    census.add(EXECUTABLE_BYTES + (this.code === null ? 0 : codeBytes(this.code)));
+    census.visit(this.realm);
+    census.visit(this.template.source);
+    census.visit(this.closureShape);
+    census.visit(this.compilerState);
+    census.watchpoint(this.onlyClosure);
+    for (const site of this.sites) site.trace(census);
+    for (const child of this.children) census.visit(child);
+    for (const [index, constant] of this.constants.entries()) {
+      if (constant !== this.code?.constants[index]) census.visit(constant);
+    }
+  }
+}
+
+function codeBytes(code: FunctionCode): number {
+  const listed = code.registers.length + 6 * code.constants.length + 4 * code.sites.length + 40 * code.children.length;
+  return 600 + 5 * code.words.length + code.positions.byteLength + listed * WORD_BYTES;
+}
+
+function toGuestConstant(realm: Realm, constant: unknown): Value {
+  if (typeof constant === "string") return makeString(realm, constant);
+  return typeof constant === "bigint" ? makeBigInt(realm, constant) : (constant as Value);
+}

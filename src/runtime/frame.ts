@@ -1,0 +1,66 @@
+import type { FunctionCode } from "../bytecode/function-code.ts";
+import { Register, Resumption, Suspension } from "../bytecode/opcodes.ts";
+import type { Census } from "./census.ts";
+import type { Executable } from "./executable.ts";
+import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
+import type { Closure, Value } from "./values.ts";
+
+const FRAME_BYTES = 96 + LIST_BYTES;
+
+/** An activation in the interpreter, or a coroutine between two. It lives on the heap, not on the host's stack. */
+export class Frame {
+  readonly executable: Executable;
+  readonly registers: Value[];
+  /** The instruction that is running, or that last suspended it. */
+  pc = 0;
+  /** The interpreter frame below it, while it runs. Compiled frames may lie between. */
+  parent: Frame | null = null;
+  /** `CallStack.top` while it runs. */
+  base = 0;
+  /** Interpreter frames from the bottom of the stack, itself included. */
+  depth = 0;
+  /** What `new` gives if this constructor returns no object. */
+  constructed: Value = undefined;
+  /** Why `Interpreter.resume` last returned. `Done` before the first run too. */
+  suspension: Suspension = Suspension.Done;
+  resumption: Resumption = Resumption.Next;
+
+  constructor(executable: Executable, registers: Value[]) {
+    this.executable = executable;
+    this.registers = registers;
+  }
+
+  get callee(): Closure {
+    return this.registers[Register.Callee] as Closure;
+  }
+
+  get code(): FunctionCode {
+    return this.executable.code as FunctionCode;
+  }
+
+  get bytes(): number {
+    return FRAME_BYTES + this.registers.length * WORD_BYTES;
+  }
+
+  trace(census: Census): void {
+    census.add(this.bytes);
+    census.visit(this.executable);
+    census.visit(this.constructed);
+    census.registers(this);
+  }
+}
+
+/** A frame at the start of `callee`. It keeps `values` if the function reads its arguments. */
+export function createFrame(callee: Closure, receiver: Value, values: Value[]): Frame {
+  const executable = callee.data;
+  const code = executable.code ?? executable.prepare();
+  const registers: Value[] = code.registers.slice();
+  registers[Register.Callee] = callee;
+  registers[Register.This] = receiver;
+  registers[Register.Scope] = callee.elements as unknown as Value;
+  if (code.readsNewTarget) registers[Register.NewTarget] = executable.realm.stack.takeNewTarget();
+  if (code.readsArguments) registers[Register.Arguments] = values as unknown as Value;
+  const count = Math.min(values.length, code.parameterCount);
+  for (let index = 0; index < count; index++) registers[Register.FirstParameter + index] = values[index];
+  return new Frame(executable, registers);
+}

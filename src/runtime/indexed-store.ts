@@ -1,0 +1,81 @@
+import type { Meter } from "../limits/meter.ts";
+import { emptyList, LIST_BYTES, WORD_BYTES } from "./layouts.ts";
+import { addProperty, readProperty } from "./named-properties.ts";
+import { Flags, type Stored } from "./property.ts";
+import type { Realm } from "./realm.ts";
+import { INDEXED_KEY } from "./symbols.ts";
+import { HOLE, type JSObject, type Value } from "./values.ts";
+
+/** How far past its end the dense part grows to reach an index. */
+const MAX_GAP = 64;
+const SPARSE_ENTRY_BYTES = 80;
+
+export interface IndexedProperty {
+  readonly stored: Stored;
+  readonly flags: Flags;
+}
+
+/** The indexed properties of an object that is not a dense array. An index is in one part or the other. */
+export class IndexedStore {
+  /** Properties with the default attributes, and `HOLE`s. */
+  dense: Value[];
+  sparse: Map<number, IndexedProperty> | null = null;
+
+  constructor(dense: Value[] = emptyList()) {
+    this.dense = dense;
+  }
+
+  find(index: number): IndexedProperty | undefined {
+    const stored = index < this.dense.length ? this.dense[index] : HOLE;
+    return stored === HOLE ? this.sparse?.get(index) : { stored, flags: Flags.Default };
+  }
+
+  put(meter: Meter, index: number, stored: Stored, flags: Flags): void {
+    const { dense } = this;
+    if (flags === Flags.Default && index <= dense.length + MAX_GAP) {
+      if (index >= dense.length) meter.allocate((index + 1 - dense.length) * WORD_BYTES);
+      while (dense.length <= index) dense.push(HOLE);
+      dense[index] = stored as Value;
+      this.sparse?.delete(index);
+      return;
+    }
+    if (index < dense.length) dense[index] = HOLE;
+    meter.allocate(SPARSE_ENTRY_BYTES);
+    this.sparse ??= new Map();
+    this.sparse.set(index, { stored, flags });
+  }
+
+  remove(index: number): void {
+    if (index < this.dense.length) this.dense[index] = HOLE;
+    this.sparse?.delete(index);
+  }
+
+  /** Ascending. */
+  indices(meter: Meter): number[] {
+    const { dense, sparse } = this;
+    const indices: number[] = [];
+    for (let index = 0; index < dense.length; index++) {
+      meter.tick(1);
+      if (dense[index] !== HOLE) indices.push(index);
+    }
+    if (sparse === null) return indices;
+    for (const index of sparse.keys()) indices.push(index);
+    meter.tick(16 * indices.length);
+    return Array.from(Uint32Array.from(indices).sort());
+  }
+}
+
+export function indexedStoreOf(object: JSObject): IndexedStore | null {
+  const { indexed } = object.shape;
+  return indexed === null ? null : (readProperty(object, indexed) as unknown as IndexedStore);
+}
+
+export function ensureIndexedStore(realm: Realm, object: JSObject): IndexedStore {
+  const known = indexedStoreOf(object);
+  if (known !== null) return known;
+  if (object.shape.dictionary?.roots) realm.agent.noIndexedPrototypes.invalidate();
+  const store = new IndexedStore();
+  realm.meter.allocate(2 * LIST_BYTES);
+  addProperty(realm, object, INDEXED_KEY, store as unknown as Value, Flags.Hidden, false);
+  return store;
+}

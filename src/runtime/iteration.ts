@@ -1,0 +1,146 @@
+// https://tc39.es/ecma262/#sec-operations-on-iterator-objects
+import { peek } from "./access.ts";
+import { arrayLength, isArrayObject, type JSArray } from "./array-storage.ts";
+import { call } from "./calls.ts";
+import { caught } from "./errors.ts";
+import { readSlot, writeSlot } from "./layouts.ts";
+import { get, getMethod, getV } from "./objects.ts";
+import { createPlain } from "./prototypes.ts";
+import type { Realm } from "./realm.ts";
+import { SYMBOLS } from "./symbols.ts";
+import {
+  HOLE,
+  isCallable,
+  isNative,
+  isNullish,
+  isObject,
+  type JSFunction,
+  type JSObject,
+  type Value,
+} from "./values.ts";
+
+export class IteratorRecord {
+  readonly iterator: JSObject;
+  readonly next: Value;
+  /** Set once it has ended or thrown, so that nothing closes it. */
+  isDone = false;
+
+  constructor(iterator: JSObject, next: Value) {
+    this.iterator = iterator;
+    this.next = next;
+  }
+}
+
+export function createIteratorResult(realm: Realm, value: Value, done: boolean): JSObject {
+  const result = createPlain(realm, realm.iteratorResultShape);
+  writeSlot(result, 0, value);
+  writeSlot(result, 1, done);
+  return result;
+}
+
+/** GetIteratorDirect. */
+export function getIteratorDirect(realm: Realm, iterator: JSObject): IteratorRecord {
+  realm.meter.allocate(48);
+  return new IteratorRecord(iterator, get(realm, iterator, "next"));
+}
+
+export function getIteratorFromMethod(realm: Realm, iterable: Value, method: JSFunction): IteratorRecord {
+  const iterator = call(realm, method, iterable);
+  if (!isObject(iterator)) throw realm.typeError("Result of the Symbol.iterator method is not an object");
+  return getIteratorDirect(realm, iterator);
+}
+
+/** A sync iterator. `name` is the iterable's source text, for the error. */
+export function getIterator(realm: Realm, iterable: Value, name = ""): IteratorRecord {
+  const method = isNullish(iterable) ? undefined : getV(realm, iterable, SYMBOLS.iterator);
+  if (!isCallable(method)) throw realm.typeError(`${name || realm.describe(iterable)} is not iterable`);
+  return getIteratorFromMethod(realm, iterable, method);
+}
+
+export function requireIteratorResult(realm: Realm, result: Value): JSObject {
+  if (isObject(result)) return result;
+  throw realm.typeError(`Iterator result ${realm.describe(result)} is not an object`);
+}
+
+/** IteratorStepValue: the next value, or `HOLE` at the end. The caller's loop pays the fuel. */
+export function iteratorStepValue(realm: Realm, record: IteratorRecord): Value {
+  const { iterator, next } = record;
+  record.isDone = true;
+  let value: Value;
+  if (isNative(next) && next.data.definition.step !== null) {
+    const mark = realm.markRoots();
+    realm.stack.enter(realm);
+    value = next.data.definition.step(next.data.realm, iterator);
+    realm.stack.leave();
+    realm.releaseRoots(mark);
+  } else {
+    const result = requireIteratorResult(realm, call(realm, next, iterator));
+    if (result.shape === realm.iteratorResultShape) value = readSlot(result, 1) ? HOLE : readSlot(result, 0);
+    else value = get(realm, result, "done") ? HOLE : get(realm, result, "value");
+  }
+  record.isDone = value === HOLE;
+  return value;
+}
+
+/** IteratorClose, for a completion that is not a throw. */
+export function iteratorClose(realm: Realm, iterator: JSObject): void {
+  const close = getMethod(realm, iterator, "return");
+  if (close !== undefined) requireIteratorResult(realm, call(realm, close, iterator));
+}
+
+/** IteratorClose, for what a `catch` in the engine caught. Gives it back, to be thrown again. */
+export function closeAfterThrow(realm: Realm, iterator: JSObject, thrown: unknown): unknown {
+  realm.root(caught(realm, thrown));
+  try {
+    iteratorClose(realm, iterator);
+  } catch (ignored) {
+    caught(realm, ignored);
+  }
+  return thrown;
+}
+
+/** Whether reading it by index cannot be told from using its iterator. */
+export function hasPlainIteration(realm: Realm, value: Value): value is JSArray {
+  if (!isArrayObject(value)) return false;
+  const { values, prototype, next } = realm.arrayIteration;
+  return (
+    peek(realm, value, SYMBOLS.iterator) === values &&
+    peek(realm, prototype, "next") === next &&
+    peek(realm, prototype, "return") === undefined
+  );
+}
+
+/** Visits each value, paying fuel, and closes the iterator if `visit` throws. Roots made in `visit` end with it. */
+export function iterate(realm: Realm, iterable: Value, visit: (value: Value) => void, name = ""): void {
+  const outerMark = realm.markRoots();
+  const record = realm.root(hasPlainIteration(realm, realm.root(iterable)) ? null : getIterator(realm, iterable, name));
+  const mark = realm.markRoots();
+  for (let index = 0; ; index++) {
+    realm.meter.charge(2);
+    const value = record === null ? arrayStep(realm, iterable as JSArray, index) : iteratorStepValue(realm, record);
+    if (value === HOLE) break;
+    try {
+      visit(realm.root(value));
+    } catch (thrown) {
+      throw record === null ? thrown : closeAfterThrow(realm, record.iterator, thrown);
+    }
+    realm.releaseRoots(mark);
+  }
+  realm.releaseRoots(outerMark);
+}
+
+/** What an array's iterator gives at `index`, or `HOLE` at the end. */
+export function arrayStep(realm: Realm, array: JSArray, index: number): Value {
+  return index < arrayLength(array) ? get(realm, array, index) : HOLE;
+}
+
+/** IteratorToList, for any iterable. The list stays rooted. */
+export function iterableToList(realm: Realm, iterable: Value, name = ""): Value[] {
+  const list: Value[] = realm.root([]);
+  const append = (value: Value): void => {
+    realm.meter.allocate(8);
+    list.push(value);
+  };
+  iterate(realm, iterable, append, name);
+  return list;
+}

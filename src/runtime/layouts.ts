@@ -1,0 +1,150 @@
+// Every cell has one of four host layouts, because a host access site that sees a fifth becomes several times slower.
+// They are literals, not classes: emitted code can then allocate them inline, and the host can pretenure them.
+import type { Shape } from "./shape.ts";
+import type { JSObject, SpecialObject, Value } from "./values.ts";
+
+/** How many properties a cell holds in itself. */
+export const enum Capacity {
+  Special = 0,
+  Small = 3,
+  Medium = 8,
+  Large = 20,
+}
+
+export const WORD_BYTES = 8;
+/** A host array's own header, and that of its store. */
+export const LIST_BYTES = 48;
+
+type Slots = { [Name in `s${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9}`]: Value } & {
+  [Name in `s1${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9}`]: Value;
+};
+
+/** Shared by every cell that needs no list. Never written. */
+export const NO_VALUES: Value[] = emptyList();
+
+/** A list that the host already stores as holding anything, so that it never has to convert it. */
+export function emptyList(): Value[] {
+  const list: Value[] = [undefined];
+  list.pop();
+  return list;
+}
+
+export function capacityFor(propertyCount: number): Capacity {
+  if (propertyCount <= Capacity.Small) return Capacity.Small;
+  return propertyCount <= Capacity.Medium ? Capacity.Medium : Capacity.Large;
+}
+
+export function cellBytes(capacity: Capacity): number {
+  return (capacity === Capacity.Special ? 7 : 5 + capacity) * WORD_BYTES;
+}
+
+export function allocatePlain(shape: Shape): JSObject {
+  const spill = NO_VALUES;
+  const none = undefined;
+  let cell: unknown;
+  if (shape.capacity === Capacity.Small) {
+    cell = { shape, spill, s0: none, s1: none, s2: none };
+  } else if (shape.capacity === Capacity.Medium) {
+    cell = { shape, spill, s0: none, s1: none, s2: none, s3: none, s4: none, s5: none, s6: none, s7: none };
+  } else {
+    // biome-ignore format: rows of slots read better than a column
+    cell = {
+      shape, spill,
+      s0: none, s1: none, s2: none, s3: none, s4: none, s5: none, s6: none, s7: none, s8: none, s9: none,
+      s10: none, s11: none, s12: none, s13: none, s14: none, s15: none, s16: none, s17: none, s18: none, s19: none,
+    };
+  }
+  return cell as JSObject;
+}
+
+export function allocateSpecial<Data, Elements>(
+  shape: Shape,
+  elements: Elements,
+  data: Data,
+): SpecialObject<Data, Elements> {
+  return { shape, spill: NO_VALUES, elements, data } as SpecialObject<Data, Elements>;
+}
+
+/** Slots from `Capacity.Large` up are in the spill list, whatever the cell's own capacity. */
+export const FIRST_SPILL_SLOT = Capacity.Large;
+
+export function slotFor(position: number, capacity: Capacity): number {
+  return position < capacity ? position : FIRST_SPILL_SLOT + position - capacity;
+}
+
+// biome-ignore format: one line a slot
+export function readSlot(object: JSObject, slot: number): Value {
+  const slots = object as unknown as Slots;
+  switch (slot) {
+    case 0: return slots.s0;
+    case 1: return slots.s1;
+    case 2: return slots.s2;
+    case 3: return slots.s3;
+    case 4: return slots.s4;
+    case 5: return slots.s5;
+    case 6: return slots.s6;
+    case 7: return slots.s7;
+    case 8: return slots.s8;
+    case 9: return slots.s9;
+    case 10: return slots.s10;
+    case 11: return slots.s11;
+    case 12: return slots.s12;
+    case 13: return slots.s13;
+    case 14: return slots.s14;
+    case 15: return slots.s15;
+    case 16: return slots.s16;
+    case 17: return slots.s17;
+    case 18: return slots.s18;
+    case 19: return slots.s19;
+    default: return object.spill[slot - FIRST_SPILL_SLOT];
+  }
+}
+
+// biome-ignore format: one line a slot
+export function writeSlot(object: JSObject, slot: number, value: Value): void {
+  const slots = object as unknown as Slots;
+  switch (slot) {
+    case 0: slots.s0 = value; return;
+    case 1: slots.s1 = value; return;
+    case 2: slots.s2 = value; return;
+    case 3: slots.s3 = value; return;
+    case 4: slots.s4 = value; return;
+    case 5: slots.s5 = value; return;
+    case 6: slots.s6 = value; return;
+    case 7: slots.s7 = value; return;
+    case 8: slots.s8 = value; return;
+    case 9: slots.s9 = value; return;
+    case 10: slots.s10 = value; return;
+    case 11: slots.s11 = value; return;
+    case 12: slots.s12 = value; return;
+    case 13: slots.s13 = value; return;
+    case 14: slots.s14 = value; return;
+    case 15: slots.s15 = value; return;
+    case 16: slots.s16 = value; return;
+    case 17: slots.s17 = value; return;
+    case 18: slots.s18 = value; return;
+    case 19: slots.s19 = value; return;
+    default: object.spill[slot - FIRST_SPILL_SLOT] = value;
+  }
+}
+
+/** Fills the first unused slot. */
+export function appendSlot(object: JSObject, slot: number, value: Value): void {
+  if (slot < FIRST_SPILL_SLOT) writeSlot(object, slot, value);
+  else if (slot === FIRST_SPILL_SLOT) object.spill = [value, undefined, undefined, undefined];
+  else if (slot - FIRST_SPILL_SLOT < object.spill.length) object.spill[slot - FIRST_SPILL_SLOT] = value;
+  else object.spill.push(value);
+}
+
+/** Shows the host that every field is mutable and holds anything. It would otherwise learn that by discarding its code. */
+export function settleLayouts(shapes: readonly Shape[]): void {
+  for (const shape of shapes) {
+    const cell = shape.capacity === Capacity.Special ? allocateSpecial(shape, null, null) : allocatePlain(shape);
+    const fields = cell as unknown as Record<string, unknown>;
+    for (const name of Object.keys(cell)) {
+      if (name === "shape") cell.shape = shapes[shape === shapes[0] ? 1 : 0];
+      else if (name === "spill") cell.spill = emptyList();
+      else for (const sample of [shape, 1, ""]) fields[name] = sample;
+    }
+  }
+}

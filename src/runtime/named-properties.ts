@@ -1,0 +1,241 @@
+// Where an object keeps its named properties. Nothing here checks attributes or runs guest code.
+import { finishFunction } from "./closures.ts";
+import type { PropertyDefinition } from "./definitions.ts";
+import { appendSlot, Capacity, emptyList, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
+import { Flags, IN_DICTIONARY, Property, type Stored } from "./property.ts";
+import { rootShape } from "./prototypes.ts";
+import type { Realm } from "./realm.ts";
+import { Dictionary, type ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
+import { INDEXED_KEY } from "./symbols.ts";
+import { HOLE, type JSFunction, type JSObject, type NamedKey, type Value } from "./values.ts";
+
+/** Past this many properties an object becomes a dictionary. */
+export const MAX_SHARED_PROPERTIES = 1020;
+/** The same, when a computed key leads to a shape that no object has had: the object is likely a table. */
+const MAX_COMPUTED_PROPERTIES = 24;
+/** An object up to this size stays on shared shapes when a property is deleted or reconfigured. */
+const MAX_RESHAPED_PROPERTIES = 24;
+
+export function findOwn(object: JSObject, key: NamedKey): Property | undefined {
+  if (object.shape.isUnfinished) {
+    if (!isFunctionOwnName(key)) return undefined;
+    finishFunction(object as JSFunction);
+  }
+  const { shape } = object;
+  const { dictionary } = shape;
+  if (dictionary === null) return shape.list.find(key, shape.count);
+  const property = dictionary.properties.get(key);
+  if (property !== undefined) resolveLazy(shape, property);
+  return property;
+}
+
+export function resolveLazy(shape: Shape, property: Property): void {
+  if (!(property.flags & Flags.Lazy)) return;
+  const { realm } = shape.dictionary as Dictionary;
+  property.value = (property.value as unknown as PropertyDefinition).create(realm) as Value;
+  property.flags &= ~Flags.Lazy;
+}
+
+export function isFunctionOwnName(key: NamedKey): boolean {
+  return key === "prototype" || key === "name" || key === "length";
+}
+
+/** The shape, once it lists every property that the object has. */
+export function finishedShape(object: JSObject): Shape {
+  if (object.shape.isUnfinished) finishFunction(object as JSFunction);
+  return object.shape;
+}
+
+/** An accessor gives its `AccessorPair`. */
+export function readProperty(object: JSObject, property: Property): Value {
+  return property.slot === IN_DICTIONARY ? property.value : readSlot(object, property.slot);
+}
+
+export function writeProperty(object: JSObject, property: Property, value: Value): void {
+  if (
+    property.slot === IN_DICTIONARY &&
+    property.isConstant &&
+    (property.value === undefined || property.value === HOLE)
+  ) {
+    // A declared global gets its first value. Nothing folds these two, and no store to a constant is cached.
+    property.holdsOnlyNumbers = typeof value === "number";
+    property.value = value;
+    return;
+  }
+  property.markMutable();
+  property.admit(value);
+  if (property.slot === IN_DICTIONARY) property.value = value;
+  else writeSlot(object, property.slot, value);
+}
+
+/** Adds a property that the object does not have. `isComputed` says that the key did not come from source text. */
+export function addProperty(
+  realm: Realm,
+  object: JSObject,
+  key: NamedKey,
+  stored: Stored,
+  flags: Flags = Flags.Default,
+  isComputed = true,
+): void {
+  const shape = finishedShape(object);
+  if (shape.dictionary === null) {
+    let next = shape.findTransition(key, flags);
+    if (next === null && shape.count < (isComputed ? MAX_COMPUTED_PROPERTIES : MAX_SHARED_PROPERTIES)) {
+      realm.meter.allocate(keyBytes(key));
+      next = shape.withProperty(realm.meter, key, flags, typeof stored === "number");
+    }
+    if (next !== null) {
+      const property = next.lastProperty;
+      property.admit(stored);
+      realm.meter.allocate(2 * WORD_BYTES);
+      appendSlot(object, property.slot, stored as Value);
+      object.shape = next;
+      return;
+    }
+    toDictionary(realm, object);
+  }
+  realm.meter.allocate(PROPERTY_BYTES + keyBytes(key));
+  addToDictionary(object.shape, key, stored, flags);
+  forgetAccesses(object.shape, key);
+}
+
+export function addToDictionary(shape: Shape, key: NamedKey, stored: Stored | PropertyDefinition, flags: Flags): void {
+  const property = new Property(key, IN_DICTIONARY, flags, typeof stored === "number");
+  property.value = stored as Value;
+  shape.dictionary?.properties.set(key, property);
+  if (key === INDEXED_KEY) shape.indexed = property;
+}
+
+/** Gives a property that the object has a new value and new attributes. */
+export function redefineProperty(
+  realm: Realm,
+  object: JSObject,
+  property: Property,
+  stored: Stored,
+  flags: Flags,
+): void {
+  if (flags === property.flags && !(flags & Flags.Accessor)) {
+    if (!Object.is(readProperty(object, property), stored)) writeProperty(object, property, stored as Value);
+    return;
+  }
+  const { shape } = object;
+  if (shape.dictionary === null && shape.count <= MAX_RESHAPED_PROPERTIES) {
+    writeProperty(object, property, stored as Value);
+    reshape(realm, object, shape.prototype, (each) => (each === property ? flags : each.flags));
+    return;
+  }
+  toDictionary(realm, object);
+  addToDictionary(object.shape, property.key, stored, flags);
+  forgetAccesses(object.shape, property.key);
+}
+
+export function removeProperty(realm: Realm, object: JSObject, property: Property): void {
+  const { shape } = object;
+  if (shape.dictionary === null && shape.count <= MAX_RESHAPED_PROPERTIES) {
+    reshape(realm, object, shape.prototype, (each) => (each === property ? null : each.flags));
+    return;
+  }
+  toDictionary(realm, object).properties.delete(property.key);
+  forgetAccesses(object.shape, property.key);
+}
+
+/** Changes the prototype and the flags of all properties at once. `flagsOf` gives `null` to drop one. */
+export function reshape(
+  realm: Realm,
+  object: JSObject,
+  prototype: JSObject | null,
+  flagsOf: (property: Property) => Flags | null,
+): void {
+  const shape = finishedShape(object);
+  const properties = shape.properties();
+  realm.meter.tick(4 * properties.length);
+  if (shape.dictionary !== null) {
+    const next = renewDictionaryShape(realm, object);
+    next.prototype = prototype;
+    for (const property of properties) {
+      const flags = flagsOf(property);
+      if (flags === null) shape.dictionary.properties.delete(property.key);
+      else property.flags = flags | (property.flags & Flags.Lazy);
+    }
+    return;
+  }
+  const values = takeValues(object, properties);
+  let next = rootShape(realm, shape.objectClass, prototype, shape.capacity, shape.root.elementsKind);
+  properties.forEach((property, position) => {
+    const flags = flagsOf(property);
+    if (flags === null) return;
+    const value = values[position];
+    next = next.withProperty(realm.meter, property.key, flags, typeof value === "number");
+    next.lastProperty.admit(value);
+    appendSlot(object, next.lastProperty.slot, value);
+  });
+  object.shape = next.variant(realm.meter, shape.elementsKind, shape.isExtensible);
+}
+
+/** Changes the elements kind or the extensibility that an object's shape states. */
+export function changeVariant(realm: Realm, object: JSObject, elementsKind: ElementsKind, isExtensible: boolean): void {
+  const shape = finishedShape(object);
+  if (shape.dictionary === null) {
+    object.shape = shape.variant(realm.meter, elementsKind, isExtensible);
+  } else if (elementsKind !== shape.elementsKind || isExtensible !== shape.isExtensible) {
+    const next = renewDictionaryShape(realm, object);
+    next.elementsKind = elementsKind;
+    next.isExtensible = isExtensible;
+  }
+}
+
+export function toDictionary(realm: Realm, object: JSObject): Dictionary {
+  const shape = finishedShape(object);
+  if (shape.dictionary !== null) return shape.dictionary;
+  const properties = shape.properties();
+  const values = takeValues(object, properties);
+  const dictionary = new Dictionary(realm);
+  realm.meter.allocate(SHAPE_BYTES + properties.length * PROPERTY_BYTES);
+  object.shape = dictionaryShapeLike(realm, shape, dictionary);
+  for (const [position, { key, flags }] of properties.entries())
+    addToDictionary(object.shape, key, values[position], flags);
+  return dictionary;
+}
+
+function dictionaryShapeLike(realm: Realm, shape: Shape, dictionary: Dictionary): Shape {
+  realm.meter.allocate(SHAPE_BYTES);
+  const next = new Shape(shape.objectClass, shape.prototype, shape.capacity, shape.elementsKind);
+  next.isExtensible = shape.isExtensible;
+  next.dictionary = dictionary;
+  return next;
+}
+
+/** Gives a dictionary a new shape, so that every check and cache of the old one fails. */
+function renewDictionaryShape(realm: Realm, object: JSObject): Shape {
+  const { shape } = object;
+  for (const access of shape.loads?.values() ?? []) access.invalidate();
+  object.shape = dictionaryShapeLike(realm, shape, shape.dictionary as Dictionary);
+  object.shape.indexed = shape.indexed;
+  return object.shape;
+}
+
+/** Empties the slots of an object that is leaving its shared shape. */
+function takeValues(object: JSObject, properties: readonly Property[]): Value[] {
+  const values = emptyList();
+  for (const property of properties) {
+    // Later writes go through other records, which code that folded this one does not watch.
+    if (property.isFolded) property.markMutable();
+    values.push(readSlot(object, property.slot));
+    if (property.slot < Capacity.Large) writeSlot(object, property.slot, undefined);
+  }
+  object.spill = NO_VALUES;
+  return values;
+}
+
+/** Stores depend on the load of the same key, so they go with it. */
+function forgetAccesses(shape: Shape, key: NamedKey): void {
+  const access = shape.loads?.get(key);
+  if (access === undefined) return;
+  access.invalidate();
+  shape.loads?.delete(key);
+  shape.stores?.delete(key);
+}
+
+function keyBytes(key: NamedKey): number {
+  return typeof key === "string" ? key.length : 0;
+}

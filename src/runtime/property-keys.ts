@@ -1,0 +1,45 @@
+import { toPrimitive, toString } from "./conversions.ts";
+import type { Realm } from "./realm.ts";
+import { makeString } from "./strings.ts";
+import { isObject, type JSString, type PropertyKey, type Value } from "./values.ts";
+
+const MAX_INDEX = 2 ** 32 - 2;
+const ZERO = 48;
+const NINE = 57;
+
+/** The key for a name, which is a number if the name spells an array index. */
+export function nameToKey(name: string): string | number {
+  if (name.length === 0 || name.length > 10) return name;
+  const first = name.charCodeAt(0);
+  if (first < ZERO || first > NINE) return name;
+  const index = Number(name) >>> 0;
+  return index <= MAX_INDEX && String(index) === name ? index : name;
+}
+
+/** The key for any number. */
+export function indexToKey(index: number): string | number {
+  const whole = index >>> 0;
+  return whole === index && whole <= MAX_INDEX ? whole : String(index);
+}
+
+export function toPropertyKey(realm: Realm, value: Value): PropertyKey {
+  if (typeof value === "string") return nameToKey(value);
+  if (typeof value === "number") return indexToKey(value);
+  const primitive = isObject(value) ? toPrimitive(realm, value, "string") : value;
+  if (typeof primitive === "symbol") return primitive;
+  const name = toString(realm, primitive);
+  realm.meter.tick(name.length >> 3);
+  return nameToKey(name);
+}
+
+/** A key as the guest sees it. */
+export function keyToValue(realm: Realm, key: PropertyKey): JSString | symbol {
+  if (typeof key === "symbol") return key;
+  return makeString(realm, typeof key === "number" ? String(key) : key);
+}
+
+/** The name that a function gets from its key. */
+export function keyToFunctionName(key: PropertyKey): string {
+  if (typeof key !== "symbol") return String(key);
+  return key.description === undefined ? "" : `[${key.description}]`;
+}

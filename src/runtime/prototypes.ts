@@ -1,0 +1,85 @@
+// Objects as prototypes, and the making of objects that inherit from them.
+
+import type { JSArray } from "./array-storage.ts";
+import { makeSparse } from "./array-storage.ts";
+import { allocatePlain, allocateSpecial, Capacity, capacityFor, NO_VALUES } from "./layouts.ts";
+import { toDictionary } from "./named-properties.ts";
+import { type ObjectClass, PLAIN } from "./object-class.ts";
+import type { Realm } from "./realm.ts";
+import { type AnyClass, type Dictionary, ElementsKind, SHAPE_BYTES, Shape } from "./shape.ts";
+import { type JSObject, Kind, type SpecialObject } from "./values.ts";
+
+/** About what the `data` of a special object takes. */
+const INTERNAL_SLOTS_BYTES = 64;
+
+/** A prototype is a dictionary, so that each change to it can reach the caches that looked through it. */
+export function becomePrototype(realm: Realm, object: JSObject): Dictionary {
+  const known = object.shape.dictionary;
+  if (known !== null && known.roots !== null) return known;
+  if (object.shape.kind === Kind.Array) makeSparse(realm, object as JSArray);
+  const dictionary = toDictionary(realm, object);
+  dictionary.roots = [];
+  const { shape } = object;
+  if (shape.indexed !== null || (shape.exotic !== null && shape.kind !== Kind.Array)) {
+    realm.agent.noIndexedPrototypes.invalidate();
+  }
+  return dictionary;
+}
+
+/** The shared shape with no properties. */
+export function rootShape(
+  realm: Realm,
+  objectClass: AnyClass,
+  prototype: JSObject | null,
+  capacity: Capacity,
+  elementsKind = ElementsKind.None,
+  isUnfinished = false,
+): Shape {
+  const roots = prototype === null ? realm.agent.orphanRoots : (becomePrototype(realm, prototype).roots as Shape[]);
+  for (let index = 0; index < roots.length; index++) {
+    const root = roots[index];
+    if (root.objectClass !== objectClass || root.capacity !== capacity) continue;
+    if (root.elementsKind === elementsKind && root.isUnfinished === isUnfinished) return root;
+  }
+  realm.meter.allocate(SHAPE_BYTES);
+  const root = new Shape(objectClass, prototype, capacity, elementsKind);
+  root.isUnfinished = isUnfinished;
+  roots.push(root);
+  return root;
+}
+
+/** The root for a constructor's instances. It moves to a larger layout once earlier instances have outgrown theirs. */
+export function instanceShape(realm: Realm, prototype: JSObject, expectedCount: number): Shape {
+  const dictionary = becomePrototype(realm, prototype);
+  const known = dictionary.instanceShape;
+  if (known !== null && (known.greatestCount <= known.capacity || known.capacity === Capacity.Large)) return known;
+  const capacity = capacityFor(known === null ? expectedCount : known.greatestCount);
+  dictionary.instanceShape = rootShape(realm, PLAIN, prototype, capacity);
+  return dictionary.instanceShape;
+}
+
+export function createPlain(realm: Realm, shape: Shape): JSObject {
+  realm.meter.allocate(shape.bytes);
+  return allocatePlain(shape);
+}
+
+/** OrdinaryObjectCreate. The prototype defaults to the realm's `Object.prototype`. */
+export function createObject(
+  realm: Realm,
+  prototype: JSObject | null = realm.objectPrototype,
+  expectedCount: number = Capacity.Small,
+): JSObject {
+  return createPlain(realm, rootShape(realm, PLAIN, prototype, capacityFor(expectedCount)));
+}
+
+/** An object with internal slots. The census finds what `data` holds by itself: see census.ts. */
+export function createSpecial<Data>(
+  realm: Realm,
+  objectClass: ObjectClass<Data>,
+  prototype: JSObject | null,
+  data: Data,
+): SpecialObject<Data> {
+  const shape = rootShape(realm, objectClass, prototype, Capacity.Special);
+  realm.meter.allocate(shape.bytes + INTERNAL_SLOTS_BYTES);
+  return allocateSpecial(shape, NO_VALUES, data);
+}

@@ -1,0 +1,209 @@
+import type { Meter } from "../limits/meter.ts";
+import type { Access } from "./access.ts";
+import { type Capacity, cellBytes, slotFor, WORD_BYTES } from "./layouts.ts";
+import type { ExoticTable, ObjectClass } from "./object-class.ts";
+import { type Flags, Property } from "./property.ts";
+import type { Realm } from "./realm.ts";
+import { INDEXED_KEY } from "./symbols.ts";
+import type { JSObject, Kind, NamedKey } from "./values.ts";
+
+/** What an object's `elements` field holds. */
+export const enum ElementsKind {
+  /** Not elements. Indexed properties, if any, are in an `IndexedStore`. */
+  None,
+  /** A list as long as the array, with `HOLE` for what is missing. */
+  Tagged,
+  /** As `Tagged`, for a frozen array. */
+  Frozen,
+  /** A list of unboxed numbers, with NaN for what is missing. Storing a real NaN makes it `Tagged`. */
+  Double,
+  /** From here on, a host typed array. */
+  Int8,
+  Uint8,
+  Uint8Clamped,
+  Int16,
+  Uint16,
+  Int32,
+  Uint32,
+  Float32,
+  Float64,
+  /** A `Uint16Array` of the bits, since hosts may lack the type. */
+  Float16,
+  BigInt64,
+  BigUint64,
+}
+
+export const SHAPE_BYTES = 240;
+export const PROPERTY_BYTES = 112;
+const LINEAR_SEARCH_LIMIT = 8;
+
+/** The properties along one chain of transitions. Each shape on the chain uses a prefix of it. */
+export class PropertyList {
+  readonly items: Property[];
+  private positions: Map<NamedKey, number> | null = null;
+
+  constructor(items: Property[]) {
+    this.items = items;
+  }
+
+  find(key: NamedKey, count: number): Property | undefined {
+    const { items } = this;
+    if (count <= LINEAR_SEARCH_LIMIT) {
+      for (let position = 0; position < count; position++) if (items[position].key === key) return items[position];
+      return undefined;
+    }
+    this.positions ??= new Map(items.map((property, position) => [property.key, position]));
+    const position = this.positions.get(key);
+    return position !== undefined && position < count ? items[position] : undefined;
+  }
+
+  append(property: Property): void {
+    this.positions?.set(property.key, this.items.length);
+    this.items.push(property);
+  }
+
+  truncate(count: number): void {
+    if (this.items.length <= count) return;
+    this.items.length = count;
+    this.positions = null;
+  }
+}
+
+/** The properties of one object that has a shape to itself. Prototypes, built-ins and large tables are dictionaries. */
+export class Dictionary {
+  readonly properties = new Map<NamedKey, Property>();
+  /** Makes the values of lazy properties. */
+  readonly realm: Realm;
+  /** The empty shapes of the objects that inherit from this one. Not null once it is a prototype. */
+  roots: Shape[] | null = null;
+  /** The root that constructors use. */
+  instanceShape: Shape | null = null;
+
+  constructor(realm: Realm) {
+    this.realm = realm;
+  }
+}
+
+// biome-ignore lint/suspicious/noExplicitAny: a shape does not care what its class keeps in the internal slots
+export type AnyClass = ObjectClass<any, any>;
+
+/** An object's class, prototype and properties. A shared shape never changes; a dictionary's changes in place. */
+export class Shape {
+  readonly kind: Kind;
+  elementsKind: ElementsKind;
+  /** Spreads shapes over the access cache. */
+  hash = 0;
+  readonly capacity: Capacity;
+  /** What one object takes. */
+  readonly bytes: number;
+  readonly objectClass: AnyClass;
+  readonly exotic: ExoticTable | null;
+  prototype: JSObject | null;
+  isExtensible = true;
+  /** A function whose `length`, `name` and `prototype` are not yet made. */
+  isUnfinished = false;
+  dictionary: Dictionary | null = null;
+  /** The property that holds its `IndexedStore`. */
+  indexed: Property | null = null;
+  count = 0;
+  list: PropertyList;
+  parent: Shape | null = null;
+  root: Shape = this;
+  /** On a root: the most properties that any shape below it has. */
+  greatestCount = 0;
+  /** By the key added. Shapes that add the same key with other flags follow through `sibling`. */
+  transitions: Map<NamedKey, Shape> | null = null;
+  sibling: Shape | null = null;
+  /** The same properties with another elements kind, or closed to new ones. */
+  variants: Shape[] | null = null;
+  loads: Map<NamedKey, Access> | null = null;
+  stores: Map<NamedKey, Access> | null = null;
+  /** Of a shared shape, once `for-in` or `Object.keys` has asked. */
+  enumerableNames: readonly string[] | null = null;
+  /** The number of the last census that reached it. */
+  mark = 0;
+
+  constructor(
+    objectClass: AnyClass,
+    prototype: JSObject | null,
+    capacity: Capacity,
+    elementsKind: ElementsKind,
+    list = new PropertyList([]),
+  ) {
+    this.kind = objectClass.kind;
+    this.elementsKind = elementsKind;
+    this.capacity = capacity;
+    this.bytes = cellBytes(capacity);
+    this.objectClass = objectClass;
+    this.exotic = objectClass.exotic;
+    this.prototype = prototype;
+    this.list = list;
+  }
+
+  /** May give a lazy property: use `findOwn` to get at a value. */
+  find(key: NamedKey): Property | undefined {
+    return this.dictionary === null ? this.list.find(key, this.count) : this.dictionary.properties.get(key);
+  }
+
+  /** In the order of their creation, hidden ones too. */
+  properties(): Property[] {
+    return this.dictionary === null ? this.list.items.slice(0, this.count) : [...this.dictionary.properties.values()];
+  }
+
+  get lastProperty(): Property {
+    return this.list.items[this.count - 1];
+  }
+
+  findTransition(key: NamedKey, flags: Flags): Shape | null {
+    let next = this.transitions?.get(key) ?? null;
+    while (next !== null && next.lastProperty.flags !== flags) next = next.sibling;
+    return next;
+  }
+
+  /** The shared shape with one more property. `holdsNumber` seeds the field's representation, if it is new. */
+  withProperty(meter: Meter, key: NamedKey, flags: Flags, holdsNumber: boolean): Shape {
+    const known = this.findTransition(key, flags);
+    if (known !== null) return known;
+    const next = this.derive(meter);
+    if (this.list.items.length > this.count) {
+      meter.allocate(this.count * WORD_BYTES);
+      next.list = new PropertyList(this.properties());
+    }
+    const property = new Property(key, slotFor(this.count, this.capacity), flags, holdsNumber);
+    meter.allocate(PROPERTY_BYTES);
+    next.list.append(property);
+    next.count++;
+    if (key === INDEXED_KEY) next.indexed = property;
+    this.root.greatestCount = Math.max(this.root.greatestCount, next.count);
+    this.transitions ??= new Map();
+    next.sibling = this.transitions.get(key) ?? null;
+    this.transitions.set(key, next);
+    return next;
+  }
+
+  /** The shared shape that differs from this one in these two alone. */
+  variant(meter: Meter, elementsKind: ElementsKind, isExtensible: boolean): Shape {
+    if (elementsKind === this.elementsKind && isExtensible === this.isExtensible) return this;
+    this.variants ??= [this];
+    for (const known of this.variants) {
+      if (known.elementsKind === elementsKind && known.isExtensible === isExtensible) return known;
+    }
+    const next = this.derive(meter);
+    next.elementsKind = elementsKind;
+    next.isExtensible = isExtensible;
+    next.variants = this.variants;
+    this.variants.push(next);
+    return next;
+  }
+
+  private derive(meter: Meter): Shape {
+    meter.allocate(SHAPE_BYTES);
+    const next = new Shape(this.objectClass, this.prototype, this.capacity, this.elementsKind, this.list);
+    next.isExtensible = this.isExtensible;
+    next.indexed = this.indexed;
+    next.count = this.count;
+    next.parent = this;
+    next.root = this.root;
+    return next;
+  }
+}

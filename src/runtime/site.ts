@@ -1,0 +1,92 @@
+import { type Access, NO_ACCESS } from "./access.ts";
+import type { Census } from "./census.ts";
+import type { Shape } from "./shape.ts";
+import type { JSFunction, NamedKey } from "./values.ts";
+
+export const SITE_BYTES = 104;
+/** A site that sees more shapes or targets than this is megamorphic. */
+export const MAX_POLYMORPHISM = 6;
+
+/** What a site has seen beyond its shapes and targets. */
+export const enum Seen {
+  Nothing = 0,
+  /** Too many shapes or targets, or something that the compiler has no fast path for. */
+  Generic = 1,
+  StringReceiver = 2,
+  /** A keyed access with an array index. */
+  IndexKey = 4,
+  /** A keyed access with a name, which is in `key`, or with more than one, and then `key` is `null`. */
+  NamedKey = 8,
+  /** A read of a hole or past the end, or a write that filled a hole or grew the array. */
+  OutOfBounds = 16,
+  /** Several closures of one function: the compiler may rely on the code, but not on the closure. */
+  ManyClosures = 32,
+  /** An iteration that went through the iterator protocol. */
+  Iterator = 64,
+}
+
+/** The inline cache and the feedback of one instruction, in one sandbox. */
+export class Site {
+  /** From the bytecode: a property's name, or source text for an error message. */
+  readonly name: string;
+  /** The last access, for a named site. */
+  access: Access = NO_ACCESS;
+  /** The last shape, for a keyed site; the one to allocate, for a literal. */
+  shape: Shape | null = null;
+  /** The last callee. */
+  target: JSFunction | null = null;
+  seen: Seen = Seen.Nothing;
+  shapes: Shape[] | null = null;
+  /** One for each distinct function. */
+  targets: JSFunction[] | null = null;
+  key: NamedKey | null = null;
+  /** Spreads names over the access cache. */
+  hash = 0;
+  /** What only one kind of instruction needs, such as an array literal's origin. */
+  extra: unknown = null;
+
+  constructor(name: string) {
+    this.name = name;
+  }
+
+  recordShape(shape: Shape): void {
+    this.shape = shape;
+    if (this.seen & Seen.Generic) return;
+    if (this.shapes === null) this.shapes = [shape];
+    else if (this.shapes.includes(shape)) return;
+    else if (this.shapes.length < MAX_POLYMORPHISM) this.shapes.push(shape);
+    else this.seen |= Seen.Generic;
+  }
+
+  recordTarget(target: JSFunction): void {
+    this.target = target;
+    if (this.seen & Seen.Generic) return;
+    this.targets ??= [];
+    const { targets } = this;
+    for (let index = 0; index < targets.length; index++) {
+      if (targets[index].data !== target.data) continue;
+      if (targets[index] !== target) this.seen |= Seen.ManyClosures;
+      return;
+    }
+    if (targets.length < MAX_POLYMORPHISM) targets.push(target);
+    else this.seen |= Seen.Generic;
+  }
+
+  /** Callees are held weakly: feedback must not keep a dead closure's scope alive. */
+  trace(census: Census): void {
+    census.add(SITE_BYTES);
+    census.visit(this.shape);
+    census.visit(this.access.shape);
+    census.visit(this.access.next);
+    census.visit(this.key);
+    census.visit(this.extra);
+    for (const shape of this.shapes ?? []) census.visit(shape);
+    if (this.target === null) return;
+    census.afterward(() => {
+      this.target = null;
+      const live = this.targets?.filter((target) => census.isLive(target)) ?? null;
+      if (live?.length !== this.targets?.length) this.seen |= Seen.ManyClosures;
+      this.targets = live;
+    });
+  }
+}

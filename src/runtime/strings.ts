@@ -1,0 +1,165 @@
+// Host strings have no identity, are joined lazily, and let a slice keep its parent alive. So a long string is a cell,
+// which a census counts once, and which knows how much the host may be holding for it.
+import { MAX_SHORT_STRING_LENGTH } from "../bytecode/function-code.ts";
+import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
+import { ObjectClass } from "./object-class.ts";
+import type { Realm } from "./realm.ts";
+import { ElementsKind, Shape } from "./shape.ts";
+import { type JSString, Kind, type LongString } from "./values.ts";
+
+export { MAX_SHORT_STRING_LENGTH };
+export const MAX_STRING_LENGTH = 2 ** 28;
+export const STRING_BYTES = 24;
+export const LONG_STRING_BYTES = 128;
+/** One node of a host rope. */
+export const JOIN_BYTES = 32;
+/** Hosts copy a slice shorter than this, and never share it. */
+const MIN_SHARED_SLICE = 13;
+
+export const LONG_STRING_SHAPE = new Shape(
+  new ObjectClass("String", null, Kind.LongString),
+  null,
+  Capacity.Special,
+  ElementsKind.None,
+);
+
+/** Counts nothing: for text that is already paid for. */
+export function boxString(text: string, joins = 0, retained = text.length): LongString {
+  return allocateSpecial(LONG_STRING_SHAPE, NO_VALUES, { text, joins, retained }) as unknown as LongString;
+}
+
+/** Makes a guest string of host text, and counts its memory. For a part of another string use `substring`. */
+export function makeString(realm: Realm, text: string): JSString {
+  if (text.length <= MAX_SHORT_STRING_LENGTH) {
+    realm.meter.allocate(STRING_BYTES + text.length);
+    return text;
+  }
+  if (text.length > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
+  realm.meter.allocateLate(LONG_STRING_BYTES + text.length);
+  flatten(text);
+  return boxString(text);
+}
+
+/** Call it before building long text. Throws past the greatest length or the memory limit, and pays for the copying. */
+export function reserveString(realm: Realm, length: number): void {
+  if (length > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
+  if (length <= MAX_SHORT_STRING_LENGTH) return;
+  realm.meter.charge(length >> 4);
+  realm.meter.reserve(length);
+}
+
+export function stringLength(string: JSString): number {
+  return typeof string === "string" ? string.length : string.data.text.length;
+}
+
+/** The flat host text. Runs no census. */
+export function textOf(realm: Realm, string: JSString): string {
+  if (typeof string === "string") return string;
+  const { data } = string;
+  if (data.joins > 0) {
+    realm.meter.tick(data.text.length >> 4);
+    realm.meter.allocateLate(data.text.length);
+    flatten(data.text);
+    data.joins = 0;
+    data.retained = data.text.length;
+  }
+  return data.text;
+}
+
+/** Reading a character makes the host flatten a rope, and so drop its pieces. */
+export function flatten(text: string): number {
+  return text.charCodeAt(text.length >> 1);
+}
+
+export function characterAt(realm: Realm, string: JSString, index: number): string {
+  return textOf(realm, string).charAt(index);
+}
+
+export function concatenate(realm: Realm, left: JSString, right: JSString): JSString {
+  if (typeof left === "string" && typeof right === "string" && left.length + right.length <= MAX_SHORT_STRING_LENGTH) {
+    realm.meter.allocate(JOIN_BYTES);
+    return left + right;
+  }
+  const leftText = typeof left === "string" ? left : left.data.text;
+  const rightText = typeof right === "string" ? right : right.data.text;
+  if (leftText.length === 0) return right;
+  if (rightText.length === 0) return left;
+  const length = leftText.length + rightText.length;
+  if (length > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
+  realm.meter.reserve(LONG_STRING_BYTES + Math.min(leftText.length, rightText.length));
+  const joined = boxString(
+    leftText + rightText,
+    joinsIn(left) + joinsIn(right) + 1,
+    retainedBy(left) + retainedBy(right),
+  );
+  // Flattening once the nodes weigh as much as the text keeps appends linear in both time and memory.
+  if (joined.data.joins * JOIN_BYTES > length + 4096) textOf(realm, joined);
+  return joined;
+}
+
+function joinsIn(string: JSString): number {
+  return typeof string === "string" ? 0 : string.data.joins;
+}
+
+function retainedBy(string: JSString): number {
+  return typeof string === "string" ? string.length : string.data.retained;
+}
+
+/** `string` is a guest string, or host text of any length. `start <= end`, and both lie within it. */
+export function substring(realm: Realm, string: JSString, start: number, end: number): JSString {
+  const text = textOf(realm, string);
+  const length = end - start;
+  const part = text.slice(start, end);
+  if (length < MIN_SHARED_SLICE || text.length <= MAX_SHORT_STRING_LENGTH) {
+    realm.meter.allocate(STRING_BYTES);
+    return part;
+  }
+  // Sharing only while half of the parent is in use keeps `rest = rest.slice(n)` linear, and the waste bounded.
+  if (typeof string !== "string" && length > MAX_SHORT_STRING_LENGTH && 2 * length >= string.data.retained) {
+    realm.meter.allocate(LONG_STRING_BYTES);
+    return length === text.length ? string : boxString(part, 0, string.data.retained);
+  }
+  realm.meter.tick(length >> 4);
+  return makeString(realm, ` ${part}`.slice(1));
+}
+
+/** Builds text from many pieces in linear time, and pays for it as it grows. Root it if guest code runs meanwhile. */
+export class StringBuilder {
+  private readonly realm: Realm;
+  private text = "";
+  private joins = 0;
+  private paidLength = 0;
+
+  constructor(realm: Realm) {
+    this.realm = realm;
+  }
+
+  get length(): number {
+    return this.text.length;
+  }
+
+  append(piece: string): void {
+    const length = this.text.length + piece.length;
+    if (length - this.paidLength > 1024) this.payFor(length);
+    this.text += piece;
+    this.joins++;
+  }
+
+  finish(): JSString {
+    const { text } = this;
+    if (text.length >= MIN_SHARED_SLICE) flatten(text);
+    // A lone piece may be a slice that still holds its parent.
+    return makeString(this.realm, this.joins === 1 && text.length >= MIN_SHARED_SLICE ? ` ${text}`.slice(1) : text);
+  }
+
+  private payFor(length: number): void {
+    if (length > MAX_STRING_LENGTH) throw this.realm.rangeError("Invalid string length");
+    const { meter } = this.realm;
+    meter.charge((length - this.paidLength) >> 4);
+    meter.reserve(length - this.paidLength);
+    this.paidLength = length;
+    if (this.joins * JOIN_BYTES <= length + 4096) return;
+    flatten(this.text);
+    this.joins = 2;
+  }
+}
