@@ -77,7 +77,7 @@ export interface Handler {
   readonly register: number;
 }
 
-/** At run time a scope is an array: its layout, its parent, then its variables. */
+/** At run time a scope is an array: its layout, its parent, then its variables. A slot operand indexes that array. */
 export const enum ScopeSlot {
   Layout,
   Parent,

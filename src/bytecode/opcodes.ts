@@ -50,7 +50,15 @@ export const TYPE_NAMES = [
   "function",
 ] as const;
 
-/** Why a coroutine's frame stopped. */
+/**
+ * Why a coroutine's frame stopped. The bytecode does all the awaiting, so a driver only passes values on:
+ * - A generator, sync or async, first stops at `Start`. It is resumed from there only with `Next`: a driver that
+ *   gets `throw` or `return` at that point finishes the generator without running it. Async functions have no `Start`.
+ * - `Await` is resumed with `Next` and the value, or with `Throw` and the reason.
+ * - In an async generator the operands of `yield` and `return` are already awaited. Resume a `Yield` with `Return`
+ *   and the request's value as it is: the bytecode awaits that too.
+ * - A module stops at `Start` with its scope as the value. After that it runs like an async function's body.
+ */
 export const enum Suspension {
   /** It returned. Never an operand. */
   Done,

@@ -1,0 +1,217 @@
+import type { Tick } from "../../syntax/source.ts";
+import type { Handler, Immediate } from "../function-code.ts";
+import { Op } from "../opcodes.ts";
+
+/** Each call copies the constant registers, so they are few, and loops get more of them than other code. */
+const CONSTANT_REGISTERS = 24;
+const CONSTANT_REGISTERS_FOR_LOOPS = 56;
+const INSTRUCTIONS_PER_TICK = 256;
+const UNITS_PER_INSTRUCTION = 16;
+/** A `Map` takes -0 for 0. */
+const NEGATIVE_ZERO = Symbol("-0");
+
+export class Label {
+  offset = -1;
+  isUsed = false;
+  /** The words that wait for its offset. */
+  readonly waiting: number[] = [];
+}
+
+/** The offsets of some code that a handler may cover. */
+export interface Region {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Straight code is cheap to run, and a long function seldom runs all of its own. */
+export function fuelWeight(instructions: number): number {
+  return Math.ceil(Math.min(instructions, 24 + instructions / 32));
+}
+
+/**
+ * Collects the instructions of one function, and drops those that nothing can reach. Until the frame's size is known
+ * a constant register is a negative number; no other operand is ever negative.
+ */
+export class Assembler {
+  readonly tick: Tick;
+  /** Registers are taken and given back like a stack. This is the first free one. */
+  top = 0;
+  /** No register from here up has been taken yet. */
+  frameSize = 0;
+  isReachable = true;
+  /** The source offset of the instructions to come. */
+  position = 0;
+  loopDepth = 0;
+  /** Counts the instructions of the innermost loop, or of the function, without those of nested loops. */
+  instructionCount = 0;
+  readonly constants: unknown[] = [];
+  readonly sites: string[] = [];
+  readonly handlers: Handler[] = [];
+
+  private readonly words: number[] = [];
+  private readonly positions: number[] = [];
+  private lastPosition = -1;
+  private readonly constantIndexes = new Map<unknown, number>();
+  private readonly constantRegisters = new Map<unknown, number>();
+  private readonly constantValues: Immediate[] = [];
+
+  constructor(tick: Tick) {
+    this.tick = tick;
+  }
+
+  temporary(): number {
+    const register = this.top++;
+    if (this.top > this.frameSize) this.frameSize = this.top;
+    return register;
+  }
+
+  /** The index of a value in the constant pool. */
+  pool(value: unknown): number {
+    const key = Object.is(value, -0) ? NEGATIVE_ZERO : value;
+    let index = this.constantIndexes.get(key);
+    if (index === undefined) {
+      index = this.constants.push(value) - 1;
+      this.constantIndexes.set(key, index);
+    }
+    return index;
+  }
+
+  site(name: string): number {
+    return this.sites.push(name) - 1;
+  }
+
+  /** A register that holds the value: a constant one while there is room. */
+  constant(value: Immediate): number {
+    const key = Object.is(value, -0) ? NEGATIVE_ZERO : value;
+    let register = this.constantRegisters.get(key);
+    if (register !== undefined) return register;
+    const room = this.loopDepth > 0 ? CONSTANT_REGISTERS_FOR_LOOPS : CONSTANT_REGISTERS;
+    // `undefined`, the booleans and `HOLE` are too common to turn away.
+    const isCommon = typeof value !== "number" && typeof value !== "string";
+    if (this.constantValues.length >= room && !isCommon) return this.data(value);
+    register = ~(this.constantValues.push(value) - 1);
+    this.constantRegisters.set(key, register);
+    return register;
+  }
+
+  /** Loads anything into a new temporary. */
+  data(value: unknown): number {
+    const register = this.temporary();
+    this.emit(Op.LoadConstant, register, this.pool(value));
+    return register;
+  }
+
+  load(destination: number, value: Immediate): void {
+    const isPooled = typeof value === "string" || typeof value === "number";
+    if (isPooled && (this.loopDepth === 0 || this.constantValues.length >= CONSTANT_REGISTERS_FOR_LOOPS)) {
+      this.emit(Op.LoadConstant, destination, this.pool(value));
+    } else {
+      this.move(destination, this.constant(value));
+    }
+  }
+
+  move(destination: number, source: number): void {
+    if (destination !== source) this.emit(Op.Move, destination, source);
+  }
+
+  emit(op: Op, a?: number, b?: number, c?: number, d?: number, e?: number, f?: number): void {
+    if (!this.isReachable) return;
+    const { words } = this;
+    if (this.position !== this.lastPosition) {
+      this.positions.push(words.length, this.position);
+      this.lastPosition = this.position;
+    }
+    if (++this.instructionCount % INSTRUCTIONS_PER_TICK === 0) this.tick(INSTRUCTIONS_PER_TICK * UNITS_PER_INSTRUCTION);
+    words.push(op);
+    if (a !== undefined) words.push(a);
+    if (b !== undefined) words.push(b);
+    if (c !== undefined) words.push(c);
+    if (d !== undefined) words.push(d);
+    if (e !== undefined) words.push(e);
+    if (f !== undefined) words.push(f);
+    if (op === Op.Return || op === Op.Throw) this.isReachable = false;
+  }
+
+  /** Ends the instruction just emitted with its list operand. */
+  list(registers: readonly number[]): void {
+    if (!this.isReachable) return;
+    this.words.push(registers.length);
+    for (const register of registers) this.words.push(register);
+  }
+
+  jump(label: Label): void {
+    this.emit(Op.Jump);
+    this.target(label);
+    this.isReachable = false;
+  }
+
+  jumpIf(op: Op, value: number, sense: boolean, label: Label): void {
+    this.emit(op, value, sense ? 1 : 0);
+    this.target(label);
+  }
+
+  jumpIfCompared(op: Op, left: number, right: number, sense: boolean, label: Label): void {
+    this.emit(op, left, right, sense ? 1 : 0);
+    this.target(label);
+  }
+
+  /** Jumps on whether the register holds exactly `value`. */
+  jumpIfIs(register: number, value: Immediate, sense: boolean, label: Label): void {
+    const { top } = this;
+    this.jumpIfCompared(Op.JumpIfStrictEqual, register, this.constant(value), sense, label);
+    this.top = top;
+  }
+
+  bind(label: Label): void {
+    label.offset = this.words.length;
+    for (const at of label.waiting) this.words[at] = label.offset;
+    if (label.isUsed) this.isReachable = true;
+  }
+
+  /** `emitBody` jumps back to the label that it is given. */
+  loop(emitBody: (header: Label) => void): void {
+    const { isReachable } = this;
+    const header = new Label();
+    this.bind(header);
+    this.emit(Op.LoopHeader, 0, 0);
+    const outerCount = this.instructionCount;
+    this.instructionCount = 1;
+    this.loopDepth++;
+    emitBody(header);
+    this.loopDepth--;
+    if (isReachable) {
+      this.words[header.offset + 1] = fuelWeight(this.instructionCount);
+      this.words[header.offset + 2] = this.words.length;
+    }
+    this.instructionCount = outerCount;
+  }
+
+  region(emitBody: () => void): Region {
+    const start = this.words.length;
+    emitBody();
+    return { start, end: this.words.length };
+  }
+
+  /** What comes next handles the exceptions of the region. Control must not fall into it. */
+  catchInto(register: number, { start, end }: Region): void {
+    if (start === end) return;
+    this.handlers.push({ start, end, target: this.words.length, register });
+    this.isReachable = true;
+  }
+
+  assemble(): { words: Int32Array; positions: Int32Array; registers: Immediate[] } {
+    const words = new Int32Array(this.words);
+    for (let at = 0; at < words.length; at++) if (words[at] < 0) words[at] = this.frameSize + ~words[at];
+    const registers: Immediate[] = [];
+    for (let index = 0; index < this.frameSize; index++) registers.push(undefined);
+    for (const value of this.constantValues) registers.push(value);
+    return { words, positions: new Int32Array(this.positions), registers };
+  }
+
+  private target(label: Label): void {
+    if (!this.isReachable) return;
+    label.isUsed = true;
+    if (label.offset < 0) label.waiting.push(this.words.length);
+    this.words.push(label.offset);
+  }
+}

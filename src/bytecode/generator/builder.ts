@@ -1,0 +1,145 @@
+import type * as Ast from "../../syntax/ast.ts";
+import type { Tree } from "../../syntax/parse.ts";
+import { type FunctionSummary, Readiness, type Scope, type Variable } from "../../syntax/scopes.ts";
+import type { Tick } from "../../syntax/source.ts";
+import { MAX_SHORT_STRING_LENGTH } from "../function-code.ts";
+import { Op, Register } from "../opcodes.ts";
+import type { RuntimeCall } from "../runtime-calls.ts";
+import { Assembler, type Label } from "./assembler.ts";
+import type { Control } from "./control.ts";
+import type { Resource } from "./disposal.ts";
+import type { Template } from "./template.ts";
+
+/** In the place of a destination: the value is not needed. */
+export const DISCARD = 0x7fffffff;
+
+const CLOSING_PARENTHESIS = 0x29;
+const SPACE = 0x20;
+
+/** The state of generating one function. */
+export class Builder extends Assembler {
+  readonly summary: FunctionSummary;
+  readonly tree: Tree<unknown>;
+  readonly children: Template[] = [];
+  /** The properties that the text gives `this`. */
+  readonly thisProperties = new Set<string>();
+  readonly resources = new Map<Variable, Resource>();
+  scope: Scope;
+  isStrict: boolean;
+  control: Control | null = null;
+  /** Where the optional chain being generated goes when it meets `null` or `undefined`. */
+  chainExit: Label | null = null;
+  /** Takes the value of each expression statement, at the top level of a program that has a completion value. */
+  completion = DISCARD;
+  parameterCount = 0;
+  readsArguments = false;
+  readsNewTarget = false;
+
+  /** The variable that lives in each register. */
+  private readonly residents: (Variable | null)[] = [];
+
+  constructor(summary: FunctionSummary, tree: Tree<unknown>, tick: Tick) {
+    super(tick);
+    this.summary = summary;
+    this.tree = tree;
+    this.scope = summary.scope;
+    this.isStrict = summary.isStrict;
+    this.position = summary.start;
+    while (this.top < Register.FirstParameter) this.temporary();
+  }
+
+  override temporary(): number {
+    const register = super.temporary();
+    this.residents[register] = null;
+    return register;
+  }
+
+  house(variable: Variable, register: number): void {
+    variable.register = register;
+    this.residents[register] = variable;
+  }
+
+  residentOf(register: number): Variable | null {
+    return register < 0 || register === DISCARD ? null : this.residents[register];
+  }
+
+  /**
+   * Where to build a result in several steps. A live variable must keep its value until the last step, since a later
+   * operand or an exception handler may read it.
+   */
+  scratch(destination: number): number {
+    if (destination === DISCARD) return this.temporary();
+    const resident = this.residentOf(destination);
+    return resident === null || resident.readiness === Readiness.Dead ? destination : this.temporary();
+  }
+
+  /** Where an instruction may write, even if its result is not needed. */
+  sink(destination: number): number {
+    return destination === DISCARD ? this.temporary() : destination;
+  }
+
+  /** Hands a result over, if it is needed. */
+  deliver(destination: number, source: number): void {
+    if (destination !== DISCARD) this.move(destination, source);
+  }
+
+  copy(source: number): number {
+    const register = this.temporary();
+    this.move(register, source);
+    return register;
+  }
+
+  /** A register whose value no statement can change. */
+  stable(register: number): number {
+    const resident = this.residentOf(register);
+    return resident === null || resident.isFixed ? register : this.copy(register);
+  }
+
+  string(text: string): number {
+    return text.length <= MAX_SHORT_STRING_LENGTH ? this.constant(text) : this.data(text);
+  }
+
+  /** Gives the register of the result. */
+  callRuntime(destination: number, call: RuntimeCall, ...operands: number[]): number {
+    const result = this.sink(destination);
+    this.emit(Op.CallRuntime, result, call);
+    this.list(operands);
+    return result;
+  }
+
+  /** Calls for the effect alone, and leaves no register taken. */
+  perform(call: RuntimeCall, ...operands: number[]): void {
+    this.callRuntime(DISCARD, call, ...operands);
+    this.top--;
+  }
+
+  throwError(create: RuntimeCall, message: string): void {
+    const { top } = this;
+    this.emit(Op.Throw, this.callRuntime(DISCARD, create, this.data(message)));
+    this.top = top;
+  }
+
+  call(destination: number, text: string, callee: number, receiver: number, operands: readonly number[]): void {
+    this.emit(Op.Call, this.sink(destination), this.site(text), callee, receiver);
+    this.list(operands);
+  }
+
+  at(node: Ast.BaseNode): void {
+    this.position = this.tree.sourceOffset(node.start);
+  }
+
+  /** Points at the operator or bracket that follows a node. */
+  after(node: Ast.BaseNode): void {
+    const { text } = this.summary.unit.source;
+    let offset = this.tree.sourceOffset(node.end - 1) + 1;
+    while (text.charCodeAt(offset) <= SPACE || text.charCodeAt(offset) === CLOSING_PARENTHESIS) offset++;
+    this.position = offset;
+  }
+
+  /** The scope that the analysis opened for a node, where it is sure to have opened one. */
+  scopeOf(node: Ast.BaseNode): Scope {
+    const scope = this.summary.innerScope(this.tree, node);
+    if (scope === undefined) throw new Error(`No scope is known at offset ${this.tree.sourceOffset(node.start)}`);
+    return scope;
+  }
+}

@@ -1,0 +1,180 @@
+import type { EvalSite } from "../../syntax/analyze.ts";
+import type * as Ast from "../../syntax/ast.ts";
+import { isArgumentsForwarding, isDirectEval } from "../../syntax/ast.ts";
+import { Hidden } from "../../syntax/scopes.ts";
+import { HOLE } from "../function-code.ts";
+import { Op, Register } from "../opcodes.ts";
+import { RuntimeCall, type TemplateStrings } from "../runtime-calls.ts";
+import { Label } from "./assembler.ts";
+import { type Builder, DISCARD } from "./builder.ts";
+import { emitFieldInitialization } from "./classes.ts";
+import { emitOperand, emitValue, hasVirtualArguments, protect } from "./expressions.ts";
+import { emitArray } from "./literals.ts";
+import { describe, type Later } from "./node-facts.ts";
+import { emitChain, isDynamicName, readMember, readName, resolveMember, resolveName } from "./references.ts";
+import { initialize, ownerVariable, read, readUnchecked } from "./variables.ts";
+
+type Arguments = readonly (Ast.Expression | Ast.SpreadElement)[];
+
+/** More arguments than this travel in an array, so that they do not each take a register. */
+const MAX_LISTED_ARGUMENTS = 64;
+
+interface Callee {
+  readonly callee: number;
+  readonly receiver: number;
+}
+
+function needsArray(list: Arguments): boolean {
+  return list.length > MAX_LISTED_ARGUMENTS || list.some(({ type }) => type === "SpreadElement");
+}
+
+/** Evaluates expressions in order, each into a register that keeps its value until all are done. */
+export function emitOperands(builder: Builder, list: readonly (Ast.Expression | null)[]): number[] {
+  return list.map((node, index) => {
+    if (node === null) return builder.constant(HOLE);
+    const register = emitValue(builder, node);
+    return builder.residentOf(register)?.isWrittenInExpression
+      ? protect(builder, register, list.slice(index + 1))
+      : register;
+  });
+}
+
+function emitArgumentArray(builder: Builder, list: Arguments): number {
+  const array = builder.temporary();
+  emitArray(builder, list, array);
+  return array;
+}
+
+function emitCallee(builder: Builder, node: Ast.Expression, later: Later): Callee {
+  if (node.type === "MemberExpression") {
+    const reference = resolveMember(builder, node, later);
+    return { callee: readMember(builder, reference, DISCARD), receiver: reference.receiver };
+  }
+  if (
+    node.type === "Identifier" &&
+    builder.scope.isDynamic &&
+    isDynamicName(builder, builder.scope.lookup(node.name))
+  ) {
+    const receiver = builder.temporary();
+    return { callee: readName(builder, resolveName(builder, node, receiver), DISCARD), receiver };
+  }
+  if (node.type === "ChainExpression" && node.expression.type === "MemberExpression") {
+    const callee = builder.temporary();
+    const receiver = builder.copy(builder.constant(undefined));
+    emitChain(builder, callee, undefined, () => {
+      const inner = emitCallee(builder, node.expression, null);
+      builder.move(callee, inner.callee);
+      builder.move(receiver, inner.receiver);
+    });
+    return { callee, receiver };
+  }
+  return { callee: emitOperand(builder, node, later), receiver: builder.constant(undefined) };
+}
+
+function atCall(builder: Builder, callee: Ast.Expression): void {
+  if (callee.type === "Identifier") builder.at(callee);
+  else if (callee.type === "MemberExpression" && !callee.computed) builder.at(callee.property);
+  else builder.after(callee);
+}
+
+export function emitCall(builder: Builder, node: Ast.SimpleCallExpression, destination: number): void {
+  const { callee: calleeNode, arguments: list } = node;
+  if (calleeNode.type === "Super") {
+    emitSuperCall(builder, node, destination);
+    return;
+  }
+  const { callee, receiver } = emitCallee(builder, calleeNode, list);
+  if (node.optional && builder.chainExit !== null) builder.jumpIf(Op.JumpIfNullish, callee, true, builder.chainExit);
+  const text = describe(calleeNode);
+  if (isArgumentsForwarding(node) && hasVirtualArguments(builder)) {
+    const target = emitValue(builder, list[0] as Ast.Expression);
+    atCall(builder, calleeNode);
+    builder.emit(
+      Op.ApplyArguments,
+      builder.sink(destination),
+      builder.site(text),
+      callee,
+      receiver,
+      target,
+      Register.Arguments,
+    );
+  } else if (isDirectEval(node) || needsArray(list)) {
+    const array = emitArgumentArray(builder, list);
+    const result = builder.sink(destination);
+    const done = new Label();
+    atCall(builder, calleeNode);
+    if (isDirectEval(node)) emitDirectEval(builder, callee, array, result, done);
+    builder.emit(Op.CallSpread, result, builder.site(text), callee, receiver, array);
+    builder.bind(done);
+  } else {
+    const operands = emitOperands(builder, list as Ast.Expression[]);
+    atCall(builder, calleeNode);
+    builder.call(destination, text, callee, receiver, operands);
+  }
+}
+
+/** Falls through if the callee is some other function than `eval`. */
+function emitDirectEval(builder: Builder, callee: number, array: number, result: number, done: Label): void {
+  const ordinary = new Label();
+  const site: EvalSite = { scope: builder.scope, isStrict: builder.isStrict };
+  builder.jumpIf(Op.JumpIfTruthy, builder.callRuntime(DISCARD, RuntimeCall.IsEval, callee), false, ordinary);
+  builder.callRuntime(result, RuntimeCall.DirectEval, array, builder.scope.register, builder.data(site));
+  builder.jump(done);
+  builder.bind(ordinary);
+}
+
+function emitConstruct(
+  builder: Builder,
+  node: Ast.CallExpression,
+  callee: number,
+  newTarget: number,
+  result: number,
+): void {
+  const list = node.arguments;
+  const text = node.callee.type === "Super" ? "Super constructor" : describe(node.callee);
+  if (needsArray(list)) {
+    const array = emitArgumentArray(builder, list);
+    builder.at(node);
+    builder.emit(Op.ConstructSpread, result, builder.site(text), callee, newTarget, array);
+  } else {
+    const operands = emitOperands(builder, list as Ast.Expression[]);
+    builder.at(node);
+    builder.emit(Op.Construct, result, builder.site(text), callee, newTarget);
+    builder.list(operands);
+  }
+}
+
+export function emitNew(builder: Builder, node: Ast.NewExpression, destination: number): void {
+  const callee = emitOperand(builder, node.callee as Ast.Expression, node.arguments);
+  emitConstruct(builder, node, callee, callee, builder.sink(destination));
+}
+
+function emitSuperCall(builder: Builder, node: Ast.SimpleCallExpression, destination: number): void {
+  const result = builder.temporary();
+  const newTarget = read(builder, ownerVariable(builder, Hidden.NewTarget));
+  builder.emit(Op.GetPrototype, result, read(builder, ownerVariable(builder, Hidden.Callee)), builder.site(""));
+  emitConstruct(builder, node, result, newTarget, result);
+
+  const thisVariable = ownerVariable(builder, Hidden.This);
+  const isFirst = new Label();
+  builder.jumpIfIs(readUnchecked(builder, thisVariable), HOLE, true, isFirst);
+  builder.throwError(RuntimeCall.NewReferenceError, "Super constructor may only be called once");
+  builder.bind(isFirst);
+  initialize(builder, thisVariable, result);
+  emitFieldInitialization(builder, result);
+  builder.deliver(destination, result);
+}
+
+export function emitTaggedTemplate(builder: Builder, node: Ast.TaggedTemplateExpression, destination: number): void {
+  const { quasis, expressions } = node.quasi;
+  const { callee, receiver } = emitCallee(builder, node.tag, expressions);
+  const strings: TemplateStrings = {
+    cooked: quasis.map(({ value }) => value.cooked ?? undefined),
+    raw: quasis.map(({ value }) => value.raw.replace(/\r\n?/g, "\n")),
+  };
+  const template = builder.data(strings);
+  builder.callRuntime(template, RuntimeCall.GetTemplateObject, template);
+  const operands = emitOperands(builder, expressions);
+  atCall(builder, node.tag);
+  builder.call(destination, describe(node.tag), callee, receiver, [template, ...operands]);
+}

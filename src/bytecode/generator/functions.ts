@@ -1,0 +1,214 @@
+// A function's prologue, body and closure.
+import type * as Ast from "../../syntax/ast.ts";
+import {
+  FunctionForm,
+  type FunctionSummary,
+  Hidden,
+  Readiness,
+  type Variable,
+  VariableKind,
+} from "../../syntax/scopes.ts";
+import { Op, Register, Suspension } from "../opcodes.ts";
+import { RuntimeCall } from "../runtime-calls.ts";
+import { Label } from "./assembler.ts";
+import { type Builder, DISCARD } from "./builder.ts";
+import { emitFieldInitialization } from "./classes.ts";
+import { guard } from "./control.ts";
+import { hoistFunctions } from "./declarations.ts";
+import { emitDefault, emitDestructuring } from "./destructuring.ts";
+import { withDisposal } from "./disposal.ts";
+import { emitReturnStatement, emitStatement } from "./statements.ts";
+import { Template } from "./template.ts";
+import { declared, enterScope, homeFor, initialize, ownerVariable, read, readUnchecked, slotOf } from "./variables.ts";
+
+/** `emit` is kept only if the function cannot wait to be parsed again. */
+export function createClosure(
+  builder: Builder,
+  summary: FunctionSummary,
+  result: number,
+  emit: (inner: Builder) => void,
+): void {
+  const { tree } = builder;
+  const template = new Template(summary, summary.isEager || tree.isKept ? { tree, emit } : null);
+  builder.emit(Op.CreateClosure, result, builder.scope.register, builder.children.push(template) - 1);
+}
+
+export function emitClosure(builder: Builder, node: Ast.FunctionNode, result: number): void {
+  createClosure(builder, builder.scopeOf(node).owner, result, (inner) => emitFunction(inner, node));
+}
+
+/** The register in which the caller leaves the value of a variable that no parameter binds. */
+function arrivalOf({ kind, name }: Variable): Register | null {
+  if (kind === VariableKind.OwnName) return Register.Callee;
+  if (kind !== VariableKind.Hidden) return null;
+  if (name === Hidden.This) return Register.This;
+  return name === Hidden.NewTarget ? Register.NewTarget : name === Hidden.Callee ? Register.Callee : null;
+}
+
+/** Enters the function's outermost scope, and binds `this`, `new.target` and the function's own name. */
+export function emitEntry(builder: Builder, parameters: readonly Ast.Pattern[] = []): void {
+  const { scope, form, isStrict } = builder.summary;
+  const coercesThis = !isStrict && form !== FunctionForm.TopLevel;
+  const housed = new Set<Variable>();
+  const house = (variable: Variable, register: number): void => {
+    if (variable.isCaptured) return;
+    builder.house(variable, register);
+    housed.add(variable);
+  };
+  for (const parameter of parameters) {
+    if (parameter.type === "RestElement") break;
+    const register = builder.temporary();
+    const target = parameter.type === "AssignmentPattern" ? parameter.left : parameter;
+    if (target.type === "Identifier") house(declared(scope, target.name), register);
+    builder.parameterCount++;
+  }
+  const arrivals: [Variable, Register][] = [];
+  for (const variable of scope.variables.values()) {
+    const register = arrivalOf(variable);
+    if (register === null) continue;
+    arrivals.push([variable, register]);
+    if (register !== Register.This || !coercesThis) house(variable, register);
+  }
+  enterScope(builder, scope, housed);
+
+  const { top } = builder;
+  for (const [variable, register] of arrivals) {
+    if (register === Register.NewTarget) builder.readsNewTarget = true;
+    if (variable.hasDeadZone) {
+      variable.readiness = Readiness.Unknown;
+    } else if (register === Register.This && coercesThis) {
+      const coerced = homeFor(builder, variable);
+      builder.emit(Op.CoerceThis, coerced, register);
+      initialize(builder, variable, coerced);
+    } else {
+      initialize(builder, variable, register);
+    }
+    builder.top = top;
+  }
+  if (form === FunctionForm.BaseConstructor || form === FunctionForm.DerivedConstructor) emitConstructorEntry(builder);
+}
+
+function emitConstructorEntry(builder: Builder): void {
+  const { name, form } = builder.summary;
+  const isConstructed = new Label();
+  builder.readsNewTarget = true;
+  builder.jumpIf(Op.JumpIfNullish, Register.NewTarget, false, isConstructed);
+  const subject = name === "" ? "Class constructors" : `Class constructor ${name}`;
+  builder.throwError(RuntimeCall.NewTypeError, `${subject} cannot be invoked without 'new'`);
+  builder.bind(isConstructed);
+  if (form === FunctionForm.BaseConstructor) emitFieldInitialization(builder, Register.This);
+}
+
+function emitArgumentsObject(builder: Builder, parameters: readonly Ast.Pattern[]): void {
+  const { scope, needsArgumentsObject, mapsArguments } = builder.summary;
+  const variable = scope.variables.get("arguments");
+  if (variable?.kind !== VariableKind.Arguments) return;
+  builder.readsArguments = true;
+  if (!needsArgumentsObject) return;
+  const { top } = builder;
+  const object = homeFor(builder, variable);
+  builder.emit(Op.CreateArguments, object, Register.Arguments, Register.Callee);
+  if (mapsArguments) {
+    // Of two parameters with one name, only the last is mapped.
+    const slots = parameters.map((parameter) => slotOf(declared(scope, (parameter as Ast.Identifier).name)));
+    const lastIndexes = new Map(slots.map((slot, index) => [slot, index]));
+    const mapping = slots.map((slot, index) => (lastIndexes.get(slot) === index ? slot : -1));
+    builder.perform(RuntimeCall.MapArguments, object, scope.register, builder.data(mapping));
+  }
+  initialize(builder, variable, object);
+  builder.top = top;
+}
+
+function emitParameters(builder: Builder, parameters: readonly Ast.Pattern[]): void {
+  const { top, summary } = builder;
+  for (const [index, parameter] of parameters.entries()) {
+    let register = Register.FirstParameter + index;
+    let target = parameter;
+    if (parameter.type === "RestElement") {
+      target = parameter.argument;
+      register =
+        target.type === "Identifier" ? homeFor(builder, declared(summary.scope, target.name)) : builder.temporary();
+      builder.readsArguments = true;
+      builder.emit(Op.CreateRest, register, Register.Arguments, index);
+    } else if (parameter.type === "AssignmentPattern") {
+      target = parameter.left;
+      emitDefault(builder, register, parameter.right);
+    }
+    // A name that appears twice lives in the register of its last appearance.
+    const isInPlace =
+      summary.hasSimpleParameters && !declared(summary.scope, (target as Ast.Identifier).name).isCaptured;
+    if (!isInPlace) emitDestructuring(builder, target, register, "initialize", "");
+    builder.top = top;
+  }
+}
+
+function enterBody(builder: Builder): void {
+  const { scope, bodyScope } = builder.summary;
+  if (bodyScope === scope) return;
+  enterScope(builder, bodyScope);
+  const { top } = builder;
+  for (const variable of bodyScope.variables.values()) {
+    const shadowed = variable.kind === VariableKind.Var ? scope.variables.get(variable.name) : undefined;
+    if (shadowed === undefined || shadowed.kind === VariableKind.OwnName) continue;
+    initialize(builder, variable, read(builder, shadowed));
+    builder.top = top;
+  }
+}
+
+function isSuperCall(node: Ast.BodyItem): boolean {
+  return (
+    node.type === "ExpressionStatement" &&
+    node.expression.type === "CallExpression" &&
+    node.expression.callee.type === "Super"
+  );
+}
+
+/** The statements of a function or a program, whose functions have been hoisted. */
+export function emitBodyStatements(builder: Builder, body: readonly Ast.BodyItem[]): void {
+  const { bodyScope, form } = builder.summary;
+  withDisposal(builder, bodyScope, () => {
+    for (const statement of body) {
+      emitStatement(builder, statement);
+      if (form === FunctionForm.DerivedConstructor && isSuperCall(statement)) {
+        ownerVariable(builder, Hidden.This).readiness = Readiness.Ready;
+      }
+    }
+  });
+}
+
+/** The result is checked outside every `try` of the body, so each `return` jumps to the end. */
+function emitDerivedBody(builder: Builder, body: readonly Ast.Statement[]): void {
+  const thisVariable = ownerVariable(builder, Hidden.This);
+  const returned = builder.temporary();
+  const { barrier } = guard(builder, returned, () => emitBodyStatements(builder, body));
+  builder.position = builder.summary.bodyEnd - 1;
+  builder.emit(Op.Return, read(builder, thisVariable));
+  for (const landing of barrier.landings.values()) builder.bind(landing);
+  builder.emit(
+    Op.Return,
+    builder.callRuntime(returned, RuntimeCall.DerivedResult, returned, readUnchecked(builder, thisVariable)),
+  );
+}
+
+export function emitFunction(builder: Builder, { params, body }: Ast.FunctionNode): void {
+  const { form, isGenerator } = builder.summary;
+  emitEntry(builder, params);
+  emitArgumentsObject(builder, params);
+  emitParameters(builder, params);
+  enterBody(builder);
+  if (body.type !== "BlockStatement") {
+    emitReturnStatement(builder, body);
+    return;
+  }
+  hoistFunctions(builder, body.body);
+  if (isGenerator) {
+    builder.emit(Op.Suspend, builder.sink(DISCARD), Suspension.Start, builder.constant(undefined));
+    builder.top--;
+  }
+  if (form === FunctionForm.DerivedConstructor) {
+    emitDerivedBody(builder, body.body);
+    return;
+  }
+  emitBodyStatements(builder, body.body);
+  if (builder.isReachable) builder.emit(Op.Return, builder.constant(undefined));
+}

@@ -1,0 +1,181 @@
+// Array, object and template literals.
+import type * as Ast from "../../syntax/ast.ts";
+import { isAnonymousDefinition, setsPrototype, staticKey } from "../../syntax/ast.ts";
+import { Hidden } from "../../syntax/scopes.ts";
+import { HOLE, type Immediate, type ObjectLiteral } from "../function-code.ts";
+import { Op } from "../opcodes.ts";
+import { MethodFlag, RuntimeCall } from "../runtime-calls.ts";
+import { type Builder, DISCARD } from "./builder.ts";
+import { emitOperands } from "./calls.ts";
+import { emitClass } from "./classes.ts";
+import { emitValue } from "./expressions.ts";
+import { constantOf, describe, NOT_CONSTANT, propertyName } from "./node-facts.ts";
+import { initialize, withScope } from "./variables.ts";
+
+type Element = Ast.Expression | Ast.SpreadElement | null;
+
+/** Each value waits in a register, so this many at most are gathered for one instruction. */
+const CHUNK_LENGTH = 32;
+/** From this length an array of constants is copied from the constant pool. */
+const POOLED_LENGTH = 12;
+
+function constantElements(builder: Builder, elements: readonly Element[]): Immediate[] | null {
+  if (elements.length < POOLED_LENGTH) return null;
+  const values: Immediate[] = [];
+  for (const element of elements) {
+    const value = element === null ? HOLE : constantOf(element, builder.scope);
+    if (value === NOT_CONSTANT) return null;
+    values.push(value);
+  }
+  return values;
+}
+
+/** Where the run of plain elements that starts at `start` ends. */
+function chunkEnd(elements: readonly Element[], start: number): number {
+  const limit = Math.min(elements.length, start + CHUNK_LENGTH);
+  let end = start;
+  while (end < limit && elements[end]?.type !== "SpreadElement") end++;
+  return end;
+}
+
+function emitChunk(builder: Builder, elements: readonly Element[], start: number, end: number, result: number): void {
+  const { top } = builder;
+  const operands = emitOperands(builder, elements.slice(start, end) as (Ast.Expression | null)[]);
+  builder.emit(Op.CreateArray, result, builder.site(""));
+  builder.list(operands);
+  builder.top = top;
+}
+
+export function emitArray(builder: Builder, elements: readonly Element[], destination: number): void {
+  const constants = constantElements(builder, elements);
+  if (constants !== null) {
+    builder.callRuntime(destination, RuntimeCall.ArrayFromConstants, builder.data(constants));
+    return;
+  }
+  let index = chunkEnd(elements, 0);
+  const array = index === elements.length ? builder.sink(destination) : builder.scratch(destination);
+  emitChunk(builder, elements, 0, index, array);
+  const { top } = builder;
+  while (index < elements.length) {
+    const element = elements[index];
+    if (element?.type === "SpreadElement") {
+      const iterable = emitValue(builder, element.argument);
+      builder.at(element.argument);
+      builder.perform(RuntimeCall.AppendSpread, array, iterable, builder.string(describe(element.argument)));
+      index++;
+    } else {
+      const chunk = builder.temporary();
+      const end = chunkEnd(elements, index);
+      emitChunk(builder, elements, index, end, chunk);
+      builder.perform(RuntimeCall.AppendChunk, array, chunk);
+      index = end;
+    }
+    builder.top = top;
+  }
+  builder.deliver(destination, array);
+}
+
+/** A register that holds the key of a property or a class element, with any object already converted. */
+export function emitKey(builder: Builder, key: Ast.MemberKey, isComputed: boolean): number {
+  if (!isComputed) return key.type === "Literal" ? emitValue(builder, key) : builder.string(staticKey(key));
+  const result = builder.temporary();
+  const value = emitValue(builder, key as Ast.Expression);
+  builder.at(key);
+  builder.emit(Op.ToPropertyKey, result, value);
+  return result;
+}
+
+/** Evaluates a value that takes its name from a computed key, if it is an anonymous function or class. */
+export function emitNamedByKey(builder: Builder, node: Ast.Expression, key: number): number {
+  if (!isAnonymousDefinition(node)) return emitValue(builder, node);
+  if (node.type === "ClassExpression") {
+    const result = builder.temporary();
+    emitClass(builder, node, result, key);
+    return result;
+  }
+  const closure = emitValue(builder, node);
+  builder.perform(RuntimeCall.SetFunctionName, closure, key);
+  return closure;
+}
+
+export function methodFlags({ kind, computed }: Ast.Property | Ast.MethodDefinition): number {
+  const accessor = kind === "get" ? MethodFlag.Getter : kind === "set" ? MethodFlag.Setter : 0;
+  return accessor | (computed ? MethodFlag.Unnamed : 0);
+}
+
+/** The name of a data property that a named op can define. */
+function plainName(part: Ast.Property | Ast.SpreadElement): string | null {
+  if (part.type === "SpreadElement" || part.kind !== "init" || part.computed || setsPrototype(part)) return null;
+  return propertyName(part.key, false);
+}
+
+function emitProperty(builder: Builder, object: number, part: Ast.Property | Ast.SpreadElement): void {
+  if (part.type === "SpreadElement") {
+    const source = emitValue(builder, part.argument);
+    builder.at(part);
+    builder.perform(RuntimeCall.CopyProperties, object, source, builder.constant(undefined));
+    return;
+  }
+  const node = part.value as Ast.Expression;
+  const name = plainName(part);
+  if (name !== null) {
+    const value = emitValue(builder, node);
+    builder.emit(Op.DefineNamed, object, builder.site(name), value);
+  } else if (setsPrototype(part)) {
+    builder.perform(RuntimeCall.SetLiteralPrototype, object, emitValue(builder, node));
+  } else if (part.kind === "init") {
+    const key = emitKey(builder, part.key, part.computed);
+    const value = part.computed ? emitNamedByKey(builder, node, key) : emitValue(builder, node);
+    builder.perform(RuntimeCall.DefineKeyed, object, key, value);
+  } else {
+    const key = emitKey(builder, part.key, part.computed);
+    const flags = methodFlags(part) | MethodFlag.Enumerable;
+    builder.perform(RuntimeCall.DefineMethod, object, key, emitValue(builder, node), builder.constant(flags));
+  }
+}
+
+export function emitObject(builder: Builder, node: Ast.ObjectExpression, destination: number): void {
+  const { properties } = node;
+  const keys: string[] = [];
+  const values: Ast.Expression[] = [];
+  for (const part of properties) {
+    const name = plainName(part);
+    if (name === null || keys.length === CHUNK_LENGTH || keys.includes(name)) break;
+    keys.push(name);
+    values.push((part as Ast.Property).value as Ast.Expression);
+  }
+  const literal: ObjectLiteral = { keys, expectedPropertyCount: properties.length };
+  const object = keys.length === properties.length ? builder.sink(destination) : builder.scratch(destination);
+  const scope = builder.summary.innerScope(builder.tree, node);
+  withScope(builder, scope, () => {
+    const { top } = builder;
+    const operands = emitOperands(builder, values);
+    builder.emit(Op.CreateObject, object, builder.site(""), builder.pool(literal));
+    builder.list(operands);
+    const home = scope?.variables.get(Hidden.Home);
+    if (home !== undefined) initialize(builder, home, object);
+    for (let index = keys.length; index < properties.length; index++) {
+      builder.top = top;
+      emitProperty(builder, object, properties[index]);
+    }
+  });
+  builder.deliver(destination, object);
+}
+
+export function emitTemplate(builder: Builder, node: Ast.TemplateLiteral, destination: number): void {
+  const result = builder.scratch(destination);
+  const { top } = builder;
+  const textAt = (index: number): string => node.quasis[index].value.cooked ?? "";
+  let sofar = textAt(0) === "" && node.expressions.length > 0 ? DISCARD : builder.string(textAt(0));
+  for (const [index, expression] of node.expressions.entries()) {
+    const part = sofar === DISCARD ? result : builder.temporary();
+    const value = emitValue(builder, expression);
+    builder.at(expression);
+    builder.emit(Op.ToString, part, value);
+    if (sofar !== DISCARD) builder.emit(Op.Add, result, sofar, part);
+    if (textAt(index + 1) !== "") builder.emit(Op.Add, result, result, builder.string(textAt(index + 1)));
+    sofar = result;
+    builder.top = top;
+  }
+  builder.deliver(destination, sofar);
+}

@@ -1,0 +1,276 @@
+import { RegExpSyntaxError, RegExpValidator } from "@eslint-community/regexpp";
+import { visitClass, visitFunction, visitMethod } from "./analyze-functions.ts";
+import { noteAwait } from "./analyze-statements.ts";
+import type * as Ast from "./ast.ts";
+import {
+  isArgumentsAccess,
+  isArgumentsForwarding,
+  isDirectEval,
+  setsPrototype,
+  staticKey,
+  yieldsPrimitive,
+} from "./ast.ts";
+import { type Binder, Use } from "./binder.ts";
+import { FunctionForm, Hidden, ScopeKind } from "./scopes.ts";
+
+type Visited = Ast.Expression | Ast.SpreadElement | Ast.Super | Ast.PrivateIdentifier;
+
+export function writeOf(value: Ast.Expression): Use {
+  return yieldsPrimitive(value) ? Use.Write | Use.Primitive : Use.Write;
+}
+
+/** Visits an expression that is no operand of another. */
+export function visitEffect(binder: Binder, node: Ast.Expression): void {
+  if (node.type === "AssignmentExpression") visitAssignment(binder, node, Use.Read);
+  else if (node.type === "UpdateExpression") visitTarget(binder, node.argument, Use.Write | Use.Primitive);
+  else if (node.type !== "SequenceExpression") visitExpression(binder, node);
+  else for (const part of node.expressions) visitEffect(binder, part);
+}
+
+/** Visits a value that takes `name` if it is an anonymous function or class. */
+export function visitNamed(binder: Binder, node: Ast.Expression, name: string): void {
+  if (node.type === "FunctionExpression") visitFunction(binder, node, FunctionForm.Normal, node.id?.name ?? name);
+  else if (node.type === "ArrowFunctionExpression") visitFunction(binder, node, FunctionForm.Arrow, name);
+  else if (node.type === "ClassExpression") visitClass(binder, node, name);
+  else visitExpression(binder, node);
+}
+
+function visitAll(binder: Binder, nodes: readonly (Visited | null)[]): void {
+  for (const node of nodes) if (node !== null) visitExpression(binder, node);
+}
+
+export function visitExpression(binder: Binder, node: Visited): void {
+  if (node.type === "Identifier") {
+    visitIdentifier(binder, node, Use.Read);
+    return;
+  }
+  binder.descend(node);
+  switch (node.type) {
+    case "Literal":
+      if ("regex" in node) checkRegExp(binder, node);
+      break;
+    case "MemberExpression":
+      visitMember(binder, node, isArgumentsAccess(node) ? Use.ArgumentOp : Use.Read);
+      break;
+    case "CallExpression":
+      visitCall(binder, node);
+      break;
+    case "BinaryExpression":
+    case "LogicalExpression": {
+      let left: Visited = node;
+      for (; left.type === "BinaryExpression" || left.type === "LogicalExpression"; left = left.left) {
+        visitExpression(binder, left.right);
+      }
+      visitExpression(binder, left);
+      break;
+    }
+    case "ThisExpression":
+      binder.useHidden(binder.scope.owner.thisOwner.scope, Hidden.This);
+      break;
+    case "AssignmentExpression":
+      visitAssignment(binder, node, Use.InExpression);
+      break;
+    case "UnaryExpression":
+      if (node.operator === "delete") visitReference(binder, node.argument);
+      else visitExpression(binder, node.argument);
+      break;
+    case "UpdateExpression":
+      visitTarget(binder, node.argument, Use.Write | Use.Primitive | Use.InExpression);
+      break;
+    case "FunctionExpression":
+    case "ArrowFunctionExpression":
+    case "ClassExpression":
+      visitNamed(binder, node, "");
+      break;
+    case "ConditionalExpression": {
+      let rest: Ast.Expression = node;
+      for (; rest.type === "ConditionalExpression"; rest = rest.alternate) {
+        visitExpression(binder, rest.test);
+        visitExpression(binder, rest.consequent);
+      }
+      visitExpression(binder, rest);
+      break;
+    }
+    case "ObjectExpression":
+      visitObject(binder, node);
+      break;
+    case "ArrayExpression":
+      visitAll(binder, node.elements);
+      break;
+    case "NewExpression":
+      visitExpression(binder, node.callee);
+      visitAll(binder, node.arguments);
+      break;
+    case "SequenceExpression":
+    case "TemplateLiteral":
+      visitAll(binder, node.expressions);
+      break;
+    case "TaggedTemplateExpression":
+      visitReference(binder, node.tag);
+      visitAll(binder, node.quasi.expressions);
+      break;
+    case "AwaitExpression":
+      noteAwait(binder);
+      visitExpression(binder, node.argument);
+      break;
+    case "SpreadElement":
+    case "YieldExpression":
+      if (node.argument) visitExpression(binder, node.argument);
+      break;
+    case "ChainExpression":
+      visitExpression(binder, node.expression);
+      break;
+    case "ImportExpression":
+      visitAll(binder, [node.source, node.options ?? null]);
+      break;
+    case "PrivateIdentifier":
+      binder.reference(`#${node.name}`, Use.Read);
+      break;
+    case "Super":
+      visitSuperProperty(binder, node);
+      break;
+    case "MetaProperty":
+      if (node.meta.name === "new") visitNewTarget(binder, node);
+      break;
+  }
+  binder.ascend();
+}
+
+function visitIdentifier(binder: Binder, node: Ast.Identifier, use: Use): void {
+  if (node.name === "arguments" && binder.scope.owner.thisOwner.form > FunctionForm.TopLevel) {
+    throw binder.error("'arguments' is not allowed in class field initializer or static initialization block", node);
+  }
+  binder.reference(node.name, use);
+}
+
+function visitNewTarget(binder: Binder, node: Ast.BaseNode): void {
+  const { form, scope } = binder.scope.owner.thisOwner;
+  if (form === FunctionForm.TopLevel) throw binder.error("new.target expression is not allowed here", node);
+  binder.useHidden(scope, Hidden.NewTarget);
+}
+
+function visitSuperProperty(binder: Binder, node: Ast.Super): void {
+  const { home, scope } = binder.scope.owner.thisOwner;
+  if (home === null) throw binder.error("'super' keyword unexpected here", node);
+  binder.useHidden(home.scope, home.name);
+  binder.useHidden(scope, Hidden.This);
+}
+
+function visitMember(binder: Binder, node: Ast.MemberExpression, objectUse: Use): void {
+  const { object, property } = node;
+  if (object.type === "Identifier") visitIdentifier(binder, object, node.optional ? Use.Read : objectUse);
+  else visitExpression(binder, object);
+  if (node.computed || property.type === "PrivateIdentifier") visitExpression(binder, property);
+}
+
+/** A callee, or what is deleted or assigned: here the object of a member is needed for itself. */
+function visitReference(binder: Binder, node: Visited): void {
+  if (node.type === "MemberExpression") visitMember(binder, node, Use.Read);
+  else visitExpression(binder, node);
+}
+
+function visitCall(binder: Binder, node: Ast.SimpleCallExpression): void {
+  const { callee } = node;
+  if (callee.type === "Super") {
+    const { form, scope } = binder.scope.owner.thisOwner;
+    if (form !== FunctionForm.DerivedConstructor) throw binder.error("'super' keyword unexpected here", callee);
+    for (const name of [Hidden.This, Hidden.NewTarget, Hidden.Callee]) binder.useHidden(scope, name);
+  } else if (callee.type === "FunctionExpression" || callee.type === "ArrowFunctionExpression") {
+    binder.calledAtOnce = callee;
+    visitExpression(binder, callee);
+  } else {
+    if (callee.type === "MemberExpression") binder.calledAtOnce = callee.object;
+    visitReference(binder, callee);
+    if (isDirectEval(node)) binder.noteDirectEval();
+  }
+  if (isArgumentsForwarding(node)) {
+    visitExpression(binder, node.arguments[0]);
+    visitIdentifier(binder, node.arguments[1] as Ast.Identifier, Use.ArgumentOp);
+  } else {
+    visitAll(binder, node.arguments);
+  }
+}
+
+/** A name in parentheses starts after its parent does, and gives a function no name. */
+function inferredName(node: Ast.AssignmentExpression | Ast.AssignmentPattern): string {
+  return node.left.type === "Identifier" && node.left.start === node.start ? node.left.name : "";
+}
+
+function visitAssignment(binder: Binder, node: Ast.AssignmentExpression, place: Use): void {
+  const { operator, right } = node;
+  const takesValue = operator === "=" || operator === "&&=" || operator === "||=" || operator === "??=";
+  visitNamed(binder, right, takesValue ? inferredName(node) : "");
+  const isPlain = node.left.type === "Identifier";
+  visitTarget(
+    binder,
+    node.left,
+    place | (!isPlain ? Use.Write : takesValue ? writeOf(right) : Use.Write | Use.Primitive),
+  );
+}
+
+export function visitTarget(binder: Binder, node: Ast.Target, use: Use): void {
+  if (node.type === "Identifier") visitIdentifier(binder, node, use);
+  else visitPattern(binder, node, (identifier) => visitIdentifier(binder, identifier, use));
+}
+
+/** Visits the keys, defaults and members of a pattern, and hands each name to `bind` in the order of evaluation. */
+export function visitPattern(binder: Binder, node: Ast.Target, bind: (identifier: Ast.Identifier) => void): void {
+  binder.descend(node);
+  switch (node.type) {
+    case "Identifier":
+      bind(node);
+      break;
+    case "AssignmentPattern":
+      visitNamed(binder, node.right, inferredName(node));
+      visitPattern(binder, node.left, bind);
+      break;
+    case "RestElement":
+      visitPattern(binder, node.argument, bind);
+      break;
+    case "ArrayPattern":
+      for (const element of node.elements) if (element !== null) visitPattern(binder, element, bind);
+      break;
+    case "ObjectPattern":
+      for (const part of node.properties) {
+        if (part.type === "Property" && part.computed) visitExpression(binder, part.key);
+        visitPattern(binder, part.type === "Property" ? part.value : part, bind);
+      }
+      break;
+    default:
+      visitReference(binder, node);
+  }
+  binder.ascend();
+}
+
+function isMethod(part: Ast.Property | Ast.SpreadElement): boolean {
+  return part.type === "Property" && (part.method || part.kind !== "init");
+}
+
+function visitObject(binder: Binder, node: Ast.ObjectExpression): void {
+  const scope = node.properties.some(isMethod) ? binder.openScope(ScopeKind.Block, node) : null;
+  for (const part of node.properties) {
+    if (part.type === "SpreadElement") {
+      visitExpression(binder, part.argument);
+      continue;
+    }
+    if (part.computed) visitExpression(binder, part.key);
+    if (scope !== null && isMethod(part)) visitMethod(binder, part, { scope, name: Hidden.Home });
+    else
+      visitNamed(binder, part.value as Ast.Expression, part.computed || setsPrototype(part) ? "" : staticKey(part.key));
+  }
+  if (scope !== null) binder.closeScope(scope);
+}
+
+function checkRegExp(binder: Binder, node: Ast.RegExpLiteral): void {
+  const { pattern, flags } = node.regex;
+  const validator = new RegExpValidator();
+  try {
+    validator.validateFlags(flags);
+    validator.validatePattern(pattern, 0, pattern.length, {
+      unicode: flags.includes("u"),
+      unicodeSets: flags.includes("v"),
+    });
+  } catch (error) {
+    throw error instanceof RegExpSyntaxError ? binder.error(error.message, node) : error;
+  }
+}

@@ -1,0 +1,117 @@
+import type * as ESTree from "estree";
+
+declare module "estree" {
+  interface BaseNodeWithoutComments {
+    start: number;
+    end: number;
+  }
+}
+
+export type * from "estree";
+
+export type FunctionNode = ESTree.Function | ESTree.MaybeNamedFunctionDeclaration;
+export type ClassNode = ESTree.Class | ESTree.MaybeNamedClassDeclaration;
+export type BodyItem = ESTree.Statement | ESTree.ModuleDeclaration;
+export type Declared = BodyItem | ESTree.MaybeNamedFunctionDeclaration | ESTree.MaybeNamedClassDeclaration;
+export type MemberKey = ESTree.Expression | ESTree.PrivateIdentifier;
+/** Sloppy code may name a call as a target, which throws when it runs. */
+export type Target = ESTree.Pattern | ESTree.Expression;
+
+/** The binding behind `export default`, where the text gives it no name. */
+export const DEFAULT_EXPORT = "*default*";
+
+/** Looks through the labels and the `export` that may stand before a declaration. */
+export function unwrapDeclaration(item: BodyItem): Declared {
+  let statement = item;
+  while (statement.type === "LabeledStatement") statement = statement.body;
+  if (statement.type === "ExportNamedDeclaration") return statement.declaration ?? statement;
+  if (statement.type !== "ExportDefaultDeclaration") return statement;
+  const { declaration } = statement;
+  return declaration.type === "FunctionDeclaration" || declaration.type === "ClassDeclaration"
+    ? declaration
+    : statement;
+}
+
+export function boundIdentifiers(pattern: Target, found: ESTree.Identifier[] = []): ESTree.Identifier[] {
+  switch (pattern.type) {
+    case "Identifier":
+      found.push(pattern);
+      break;
+    case "AssignmentPattern":
+      boundIdentifiers(pattern.left, found);
+      break;
+    case "RestElement":
+      boundIdentifiers(pattern.argument, found);
+      break;
+    case "ArrayPattern":
+      for (const element of pattern.elements) if (element !== null) boundIdentifiers(element, found);
+      break;
+    case "ObjectPattern":
+      for (const part of pattern.properties) boundIdentifiers(part.type === "Property" ? part.value : part, found);
+      break;
+  }
+  return found;
+}
+
+/** The name of a property whose key is written out. A private name keeps its `#`. */
+export function staticKey(key: MemberKey): string {
+  if (key.type === "Identifier") return key.name;
+  return key.type === "PrivateIdentifier" ? `#${key.name}` : String((key as ESTree.Literal).value);
+}
+
+export function isAnonymousDefinition(node: Target): boolean {
+  if (node.type === "ArrowFunctionExpression") return true;
+  return (node.type === "FunctionExpression" || node.type === "ClassExpression") && !node.id;
+}
+
+/** `__proto__: value` in an object literal. */
+export function setsPrototype(property: ESTree.Property): boolean {
+  if (property.computed || property.shorthand || property.method || property.kind !== "init") return false;
+  return staticKey(property.key) === "__proto__";
+}
+
+export function isIdentifier(node: ESTree.Node, name: string): boolean {
+  return node.type === "Identifier" && node.name === name;
+}
+
+export function isDirectEval(call: ESTree.SimpleCallExpression): boolean {
+  return !call.optional && isIdentifier(call.callee, "eval");
+}
+
+/** `arguments.length` or `arguments[key]`. */
+export function isArgumentsAccess(node: ESTree.MemberExpression): boolean {
+  return isIdentifier(node.object, "arguments") && (node.computed || isIdentifier(node.property, "length"));
+}
+
+/** `f.apply(receiver, arguments)`. */
+export function isArgumentsForwarding({ callee, arguments: list, optional }: ESTree.SimpleCallExpression): boolean {
+  if (list.length !== 2 || !isIdentifier(list[1], "arguments") || list[0].type === "SpreadElement") return false;
+  if (optional || callee.type !== "MemberExpression" || callee.computed) return false;
+  return callee.object.type !== "Super" && isIdentifier(callee.property, "apply");
+}
+
+/** True where the form of the expression alone rules out an object. */
+export function yieldsPrimitive(node: Target): boolean {
+  const { type } = node;
+  if (type === "Literal") return !("regex" in node);
+  return (
+    type === "BinaryExpression" ||
+    type === "UpdateExpression" ||
+    type === "UnaryExpression" ||
+    type === "TemplateLiteral"
+  );
+}
+
+export function constructorOf(node: ClassNode): ESTree.FunctionExpression | undefined {
+  for (const element of node.body.body) {
+    if (element.type === "MethodDefinition" && element.kind === "constructor") return element.value;
+  }
+  return undefined;
+}
+
+/** Whether the element is the work of the class's static initializer, or of that of its instances. */
+export function isInitialized(element: ESTree.ClassBody["body"][number], isStatic: boolean): boolean {
+  if (element.type === "StaticBlock") return isStatic;
+  if (element.static !== isStatic) return false;
+  return element.type === "PropertyDefinition" || element.key.type === "PrivateIdentifier";
+}

@@ -1,0 +1,26 @@
+export type Language = "js" | "ts";
+
+/** Watches the deadline during parsing and compiling. May throw. */
+export type Tick = (units: number) => void;
+
+/**
+ * What a whole text is. `run` is a script that may also hold top-level `await`, `return`, `import` and `export`.
+ * `function` is what the `Function` constructor puts together.
+ */
+export type Goal = "script" | "module" | "eval" | "run" | "function";
+
+export interface Source {
+  readonly filename: string;
+  readonly text: string;
+}
+
+/** In UTF-16 code units. A syntax tree takes some tens of bytes for each while it lasts. */
+export const MAX_SOURCE_LENGTH = 2 ** 24;
+
+/** Statements and expressions inside one another. A chain of operators, of `else if` or of `?:` is one level. */
+export const MAX_NESTING = 1_000;
+
+/** A byte-order mark is no part of the text: it would hide a shebang, and shift the first line's columns. */
+export function createSource(filename: string, text: string): Source {
+  return { filename, text: text.startsWith("\ufeff") ? text.slice(1) : text };
+}

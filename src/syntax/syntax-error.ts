@@ -1,0 +1,28 @@
+import { MAX_NESTING, type Source } from "./source.ts";
+
+/** Guest source that cannot run. It becomes a guest `SyntaxError`. */
+export class SourceError extends Error {
+  override readonly name = "SourceError";
+  readonly source: Source;
+  /** Where in the text the fault lies. */
+  readonly offset: number;
+
+  constructor(message: string, source: Source, offset: number) {
+    super(message);
+    this.source = source;
+    this.offset = Math.max(0, Math.min(offset, source.text.length));
+  }
+}
+
+export function nestingError(source: Source, offset: number): SourceError {
+  return new SourceError(`The code is nested too deeply (at most ${MAX_NESTING} levels)`, source, offset);
+}
+
+/** Runs a recursive pass over the source. The host's stack may end before the nesting limit does. */
+export function guardingHostStack<Result>(source: Source, pass: () => Result): Result {
+  try {
+    return pass();
+  } catch (error) {
+    throw error instanceof RangeError ? nestingError(source, 0) : error;
+  }
+}
