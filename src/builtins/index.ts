@@ -6,12 +6,14 @@ import {
   reference,
 } from "../runtime/definitions.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
+import { DATE_INTRINSICS } from "./date/date.ts";
 
 const DEFINITIONS: readonly IntrinsicDefinition[] = [
   // Fundamental objects
   ...BOOLEAN_INTRINSICS,
 
   // Numbers and dates
+  ...DATE_INTRINSICS,
 
   // Text
 

@@ -1,0 +1,43 @@
+// The work of the `toLocale…` methods and `localeCompare`.
+import type { Realm } from "../../runtime/realm.ts";
+import type { Value } from "../../runtime/values.ts";
+import type { HostOptions } from "./host-arguments.ts";
+import { findService } from "./services.ts";
+
+/** The host cannot be interrupted while it works on one piece of text. */
+export const MAX_TEXT_LENGTH = 1 << 18;
+const MAX_BIGINT_BITS = 1 << 15;
+const DATE_FIELDS = ["weekday", "year", "month", "day"];
+const TIME_FIELDS = ["dayPeriod", "hour", "minute", "second", "fractionalSecondDigits"];
+
+export type DateParts = "date" | "time" | "both";
+
+export function formatLocaleDate(realm: Realm, time: number, parts: DateParts, locales: Value, options: Value): string {
+  const addDefaults = (copy: HostOptions): void => {
+    const unwanted = parts === "date" ? "timeStyle" : "dateStyle";
+    if (parts !== "both" && unwanted in copy) throw realm.typeError(`Invalid option : ${unwanted}`);
+    const fields = [...(parts === "time" ? [] : DATE_FIELDS), ...(parts === "date" ? [] : TIME_FIELDS)];
+    if ([...fields, "dateStyle", "timeStyle"].some((field) => field in copy)) return;
+    if (parts !== "time") copy.year = copy.month = copy.day = "numeric";
+    if (parts !== "date") copy.hour = copy.minute = copy.second = "numeric";
+  };
+  return findService(realm, "DateTimeFormat", locales, options, addDefaults).host.format(time);
+}
+
+export function formatLocaleNumber(realm: Realm, number: number | bigint, locales: Value, options: Value): string {
+  return findService(realm, "NumberFormat", locales, options).host.format(boundedNumber(realm, number));
+}
+
+export function boundedNumber(realm: Realm, number: number | bigint): number | bigint {
+  if (typeof number === "number" || BigInt.asIntN(64, number) === number) return number;
+  if (BigInt.asIntN(MAX_BIGINT_BITS, number) !== number) throw realm.rangeError("The BigInt is too large to format");
+  realm.meter.charge(MAX_BIGINT_BITS);
+  return number;
+}
+
+export function compareWith(realm: Realm, collator: Intl.Collator, left: string, right: string): number {
+  if (Math.max(left.length, right.length) > MAX_TEXT_LENGTH)
+    throw realm.rangeError(`Only text of up to ${MAX_TEXT_LENGTH} characters can be collated`);
+  realm.meter.charge(16 + left.length + right.length);
+  return collator.compare(left, right);
+}
