@@ -7,6 +7,8 @@ import {
 } from "../runtime/definitions.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
 import { DATE_INTRINSICS } from "./date/date.ts";
+import { REGEXP_INTRINSICS } from "./regexp/index.ts";
+import { STRING_INTRINSICS } from "./string/index.ts";
 
 const DEFINITIONS: readonly IntrinsicDefinition[] = [
   // Fundamental objects
@@ -16,6 +18,8 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ...DATE_INTRINSICS,
 
   // Text
+  ...STRING_INTRINSICS,
+  ...REGEXP_INTRINSICS,
 
   // Arrays and binary data
 

@@ -307,6 +307,10 @@ class Compiler {
   }
 }
 
+function addProgramBytes(this: Program, account: { add(bytes: number): void }): void {
+  account.add(this.bytes);
+}
+
 /** Throws a `PatternError` for a pattern that is malformed or too large. Watches the clock, and costs no fuel. */
 export function compilePattern(source: string, flags: number, meter: Meter): Program {
   const pattern = parsePattern(source, flags, meter);
@@ -342,5 +346,6 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
     // Translated code starts cold in the host, and is slower than the interpreter until the host has optimized it.
     warmUp: 200_000 + 2_000 * out.here,
     translated: null,
+    trace: addProgramBytes,
   };
 }

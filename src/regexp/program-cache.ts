@@ -36,8 +36,7 @@ class ProgramCache {
 
 const cache = new ProgramCache();
 
-/** Throws a `PatternError` for a pattern that is malformed or too large. Its fuel does not depend on the cache. */
+/** Throws a `PatternError` for a pattern that is malformed or too large. Watches the clock, and costs no fuel. */
 export function programFor(source: string, flags: number, meter: Meter): Program {
-  meter.charge(16 + source.length);
   return cache.get(source, flags, meter);
 }

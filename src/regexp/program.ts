@@ -137,6 +137,8 @@ export interface Program {
   /** Work left to interpret before the program is worth translating. */
   warmUp: number;
   translated: Search | null;
+  /** For a census, which cannot see into the closures that a program holds. */
+  trace(account: { add(bytes: number): void }): void;
 }
 
 /** In words, the opcode included. */

@@ -1,6 +1,7 @@
 // Host strings have no identity, are joined lazily, and let a slice keep its parent alive. So a long string is a cell,
 // which a census counts once, and which knows how much the host may be holding for it.
 import { MAX_SHORT_STRING_LENGTH } from "../bytecode/function-code.ts";
+import { characterOf, lengthOf, sliceOf, unitAt } from "../regexp/host-text.ts";
 import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
@@ -24,18 +25,18 @@ export const LONG_STRING_SHAPE = new Shape(
 );
 
 /** Counts nothing: for text that is already paid for. */
-export function boxString(text: string, joins = 0, retained = text.length): LongString {
+export function boxString(text: string, joins = 0, retained = lengthOf(text)): LongString {
   return allocateSpecial(LONG_STRING_SHAPE, NO_VALUES, { text, joins, retained }) as unknown as LongString;
 }
 
 /** Makes a guest string of host text, and counts its memory. For a part of another string use `substring`. */
 export function makeString(realm: Realm, text: string): JSString {
-  if (text.length <= MAX_SHORT_STRING_LENGTH) {
-    realm.meter.allocate(STRING_BYTES + text.length);
+  if (lengthOf(text) <= MAX_SHORT_STRING_LENGTH) {
+    realm.meter.allocate(STRING_BYTES + lengthOf(text));
     return text;
   }
-  if (text.length > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
-  realm.meter.allocateLate(LONG_STRING_BYTES + text.length);
+  if (lengthOf(text) > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
+  realm.meter.allocateLate(LONG_STRING_BYTES + lengthOf(text));
   flatten(text);
   return boxString(text);
 }
@@ -49,7 +50,7 @@ export function reserveString(realm: Realm, length: number): void {
 }
 
 export function stringLength(string: JSString): number {
-  return typeof string === "string" ? string.length : string.data.text.length;
+  return typeof string === "string" ? lengthOf(string) : lengthOf(string.data.text);
 }
 
 /** The flat host text. Runs no census. */
@@ -68,25 +69,29 @@ export function textOf(realm: Realm, string: JSString): string {
 
 /** Reading a character makes the host flatten a rope, and so drop its pieces. */
 export function flatten(text: string): number {
-  return text.charCodeAt(text.length >> 1);
+  return unitAt(text, lengthOf(text) >> 1);
 }
 
 export function characterAt(realm: Realm, string: JSString, index: number): string {
-  return textOf(realm, string).charAt(index);
+  return characterOf(textOf(realm, string), index);
 }
 
 export function concatenate(realm: Realm, left: JSString, right: JSString): JSString {
-  if (typeof left === "string" && typeof right === "string" && left.length + right.length <= MAX_SHORT_STRING_LENGTH) {
+  if (
+    typeof left === "string" &&
+    typeof right === "string" &&
+    lengthOf(left) + lengthOf(right) <= MAX_SHORT_STRING_LENGTH
+  ) {
     realm.meter.allocate(JOIN_BYTES);
     return left + right;
   }
   const leftText = typeof left === "string" ? left : left.data.text;
   const rightText = typeof right === "string" ? right : right.data.text;
-  if (leftText.length === 0) return right;
-  if (rightText.length === 0) return left;
-  const length = leftText.length + rightText.length;
+  if (lengthOf(leftText) === 0) return right;
+  if (lengthOf(rightText) === 0) return left;
+  const length = lengthOf(leftText) + lengthOf(rightText);
   if (length > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
-  realm.meter.reserve(LONG_STRING_BYTES + Math.min(leftText.length, rightText.length));
+  realm.meter.reserve(LONG_STRING_BYTES + Math.min(lengthOf(leftText), lengthOf(rightText)));
   const joined = boxString(
     leftText + rightText,
     joinsIn(left) + joinsIn(right) + 1,
@@ -102,22 +107,22 @@ function joinsIn(string: JSString): number {
 }
 
 function retainedBy(string: JSString): number {
-  return typeof string === "string" ? string.length : string.data.retained;
+  return typeof string === "string" ? lengthOf(string) : string.data.retained;
 }
 
 /** `string` is a guest string, or host text of any length. `start <= end`, and both lie within it. */
 export function substring(realm: Realm, string: JSString, start: number, end: number): JSString {
   const text = textOf(realm, string);
   const length = end - start;
-  const part = text.slice(start, end);
-  if (length < MIN_SHARED_SLICE || text.length <= MAX_SHORT_STRING_LENGTH) {
+  const part = sliceOf(text, start, end);
+  if (length < MIN_SHARED_SLICE || lengthOf(text) <= MAX_SHORT_STRING_LENGTH) {
     realm.meter.allocate(STRING_BYTES);
     return part;
   }
   // Sharing only while half of the parent is in use keeps `rest = rest.slice(n)` linear, and the waste bounded.
   if (typeof string !== "string" && length > MAX_SHORT_STRING_LENGTH && 2 * length >= string.data.retained) {
     realm.meter.allocate(LONG_STRING_BYTES);
-    return length === text.length ? string : boxString(part, 0, string.data.retained);
+    return length === lengthOf(text) ? string : boxString(part, 0, string.data.retained);
   }
   realm.meter.tick(length >> 4);
   return makeString(realm, ` ${part}`.slice(1));
@@ -135,11 +140,13 @@ export class StringBuilder {
   }
 
   get length(): number {
-    return this.text.length;
+    return lengthOf(this.text);
   }
 
   append(piece: string): void {
-    const length = this.text.length + piece.length;
+    // An empty piece joins nothing, so it must not hide that a lone piece is still a slice.
+    if (lengthOf(piece) === 0) return;
+    const length = lengthOf(this.text) + lengthOf(piece);
     if (length - this.paidLength > 1024) this.payFor(length);
     this.text += piece;
     this.joins++;
@@ -147,9 +154,9 @@ export class StringBuilder {
 
   finish(): JSString {
     const { text } = this;
-    if (text.length >= MIN_SHARED_SLICE) flatten(text);
+    if (lengthOf(text) >= MIN_SHARED_SLICE) flatten(text);
     // A lone piece may be a slice that still holds its parent.
-    return makeString(this.realm, this.joins === 1 && text.length >= MIN_SHARED_SLICE ? ` ${text}`.slice(1) : text);
+    return makeString(this.realm, this.joins === 1 && lengthOf(text) >= MIN_SHARED_SLICE ? ` ${text}`.slice(1) : text);
   }
 
   private payFor(length: number): void {
