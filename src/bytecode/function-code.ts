@@ -63,6 +63,8 @@ export interface FunctionCode {
   /** The fuel charged at entry. */
   readonly entryWeight: number;
   readonly readsArguments: boolean;
+  /** Whether `callee` on its arguments object is the function, and not an accessor that throws. */
+  readonly hasArgumentsCallee: boolean;
   /** True for every class constructor, whose bytecode throws when it finds no new target. */
   readonly readsNewTarget: boolean;
   /** How many distinct properties it gives `this`, as far as its text shows. Sizes the objects that it constructs. */

@@ -32,6 +32,7 @@ export const enum Hint {
 }
 
 export const EXECUTABLE_BYTES = 360;
+const NO_WORDS = new Int32Array(0);
 const NO_HINTS = new Uint8Array(0);
 
 /** One function's state in one realm, shared by all its closures: feedback, heat and compiled code. */
@@ -44,8 +45,9 @@ export class Executable {
   readonly definition = null;
   readonly template: FunctionTemplate;
   readonly isCoroutine: boolean;
-  /** Set by `prepare`, with the four fields after it. */
+  /** Set by `prepare`, with the five fields after it. */
   code: FunctionCode | null = null;
+  words: Int32Array = NO_WORDS;
   constants: Value[] = [];
   sites: Site[] = [];
   /** By bytecode offset. */
@@ -60,6 +62,10 @@ export class Executable {
   patience: number;
   /** Whether `entry` is compiled code. */
   isCompiled = false;
+  /** Whether the interpreter's loop can call it by doing no more than filling registers. */
+  isPlainlyInterpreted = false;
+  /** It could not do without an arguments object after all. */
+  needsArgumentsObject = false;
   /** The compiler's own record of this function. */
   compilerState: unknown = null;
 
@@ -87,8 +93,18 @@ export class Executable {
     this.hints = new Uint8Array(code.words.length);
     this.children = code.children.map(() => null);
     this.patience = realm.agent.compiler.patienceFor(code);
+    this.words = code.words;
     this.code = code;
+    this.setCompiledEntry(null);
     return code;
+  }
+
+  /** `null` sends calls back to the interpreter. */
+  setCompiledEntry(entry: Entry | null): void {
+    const code = this.code as FunctionCode;
+    this.entry = entry ?? this.realm.agent.interpreter.entry;
+    this.isCompiled = entry !== null;
+    this.isPlainlyInterpreted = entry === null && !this.isCoroutine && !code.readsArguments;
   }
 
   child(index: number): Executable {

@@ -19,6 +19,11 @@ export class Frame {
   base = 0;
   /** Interpreter frames from the bottom of the stack, itself included. */
   depth = 0;
+  /** Where its parent takes the result, or -1, and goes on. */
+  resultRegister = -1;
+  returnPc = 0;
+  /** Carries its value to the loop, when it ends or suspends outside the loop. */
+  result: Value = undefined;
   /** What `new` gives if this constructor returns no object. */
   constructed: Value = undefined;
   /** Why `Interpreter.resume` last returned. `Done` before the first run too. */

@@ -229,6 +229,7 @@ function takeValues(object: JSObject, properties: readonly Property[]): Value[] 
 
 /** Stores depend on the load of the same key, so they go with it. */
 function forgetAccesses(shape: Shape, key: NamedKey): void {
+  shape.enumerableNames = null;
   const access = shape.loads?.get(key);
   if (access === undefined) return;
   access.invalidate();

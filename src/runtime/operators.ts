@@ -114,7 +114,7 @@ export function isIn(realm: Realm, key: Value, object: Value): boolean {
 
 /** Whether `instanceof` on it does nothing but OrdinaryHasInstance. */
 export function hasOrdinaryInstanceCheck(realm: Realm, maker: JSObject): boolean {
-  return peek(realm, maker, SYMBOLS.hasInstance) === realm.original("Function.prototype", SYMBOLS.hasInstance);
+  return peek(realm, maker, SYMBOLS.hasInstance) === realm.forwarders.hasInstance;
 }
 
 /** https://tc39.es/ecma262/#sec-instanceofoperator */

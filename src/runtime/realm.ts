@@ -24,6 +24,13 @@ interface ArrayIteration {
   readonly next: Value;
 }
 
+/** The methods of `Function.prototype` that calls and `instanceof` look through. */
+interface Forwarders {
+  readonly call: NativeObject;
+  readonly apply: NativeObject;
+  readonly hasInstance: NativeObject;
+}
+
 /** One set of built-in objects, each made on first touch, and the global environment. */
 export class Realm {
   readonly agent: Agent;
@@ -44,6 +51,7 @@ export class Realm {
   private knownArrayShape: Shape | null = null;
   private knownIteratorResultShape: Shape | null = null;
   private knownStringPrototype: JSObject | null = null;
+  private knownForwarders: Forwarders | null = null;
   private knownArrayIteration: ArrayIteration | null = null;
 
   constructor(agent: Agent) {
@@ -80,6 +88,15 @@ export class Realm {
   get stringPrototype(): JSObject {
     this.knownStringPrototype ??= this.intrinsic("String.prototype");
     return this.knownStringPrototype;
+  }
+
+  get forwarders(): Forwarders {
+    this.knownForwarders ??= {
+      call: this.original("Function.prototype", "call"),
+      apply: this.original("Function.prototype", "apply"),
+      hasInstance: this.original("Function.prototype", SYMBOLS.hasInstance),
+    };
+    return this.knownForwarders;
   }
 
   get arrayIteration(): ArrayIteration {

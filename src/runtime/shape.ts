@@ -118,7 +118,7 @@ export class Shape {
   variants: Shape[] | null = null;
   loads: Map<NamedKey, Access> | null = null;
   stores: Map<NamedKey, Access> | null = null;
-  /** Of a shared shape, once `for-in` or `Object.keys` has asked. */
+  /** Set once `for-in` or `Object.keys` has asked. */
   enumerableNames: readonly string[] | null = null;
   /** The number of the last census that reached it. */
   mark = 0;

@@ -12,7 +12,7 @@ export const enum Seen {
   Nothing = 0,
   /** Too many shapes or targets, or something that the compiler has no fast path for. */
   Generic = 1,
-  StringReceiver = 2,
+  ShortString = 2,
   /** A keyed access with an array index. */
   IndexKey = 4,
   /** A keyed access with a name, which is in `key`, or with more than one, and then `key` is `null`. */
@@ -23,6 +23,13 @@ export const enum Seen {
   ManyClosures = 32,
   /** An iteration that went through the iterator protocol. */
   Iterator = 64,
+  LongString = 128,
+  /** A store into a typed array of `undefined`, `null` or a boolean. */
+  OddballValue = 256,
+  /** A store that left holes before it. */
+  Gap = 512,
+  /** A store that changed the array's elements kind. */
+  KindChange = 1024,
 }
 
 /** The inline cache and the feedback of one instruction, in one sandbox. */

@@ -78,6 +78,7 @@ export class Template implements FunctionTemplate {
       handlers: builder.handlers,
       entryWeight: fuelWeight(builder.instructionCount),
       readsArguments: builder.readsArguments,
+      hasArgumentsCallee: !summary.isStrict && summary.hasSimpleParameters,
       readsNewTarget: builder.readsNewTarget,
       expectedPropertyCount: builder.thisProperties.size + summary.fieldCount,
     };

@@ -1,0 +1,239 @@
+// Calls and constructions. One of an interpreted closure becomes a new frame of the running loop, and so takes none of
+// the host's stack. That holds through `call`, `apply` and bound functions too.
+import { BOUND_FUNCTION } from "../builtins/function/bound.ts";
+import { Register } from "../bytecode/opcodes.ts";
+import { createArguments } from "../runtime/arguments.ts";
+import { type JSArray, taggedElements } from "../runtime/array-storage.ts";
+import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
+import { abbreviate } from "../runtime/describe.ts";
+import type { GuestThrow } from "../runtime/errors.ts";
+import { createFrame, type Frame } from "../runtime/frame.ts";
+import { emptyList } from "../runtime/layouts.ts";
+import { createListFromArrayLike, MAX_ARGUMENTS } from "../runtime/objects.ts";
+import type { Realm } from "../runtime/realm.ts";
+import { ElementsKind } from "../runtime/shape.ts";
+import { Seen, Site } from "../runtime/site.ts";
+import {
+  argumentAt,
+  type Closure,
+  HOLE,
+  isCallable,
+  isClosure,
+  isConstructor,
+  isNullish,
+  type JSFunction,
+  type JSObject,
+  Kind,
+  type Value,
+} from "../runtime/values.ts";
+import { chargeEntry, type Step } from "./frames.ts";
+
+export function notCallable(realm: Realm, site: Site, callee: Value): GuestThrow {
+  site.seen |= Seen.Generic;
+  return realm.typeError(`${abbreviate(site.name) || realm.describe(callee)} is not a function`);
+}
+
+export function notConstructor(realm: Realm, site: Site, callee: Value): GuestThrow {
+  site.seen |= Seen.Generic;
+  return realm.typeError(`${abbreviate(site.name) || realm.describe(callee)} is not a constructor`);
+}
+
+/** A `Call` of a native or of compiled code, with no list of arguments. `HOLE` if `callStep` must do it. */
+export function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number): Value {
+  const { registers } = frame;
+  const { data } = callee;
+  const { realm } = data;
+  if (data.definition === null ? !data.isCompiled || realm.stack.top >= realm.stack.limit : isForwarder(realm, callee))
+    return HOLE;
+  const receiver = registers[words[pc + 4]];
+  const { entry } = data;
+  switch (words[pc + 5]) {
+    case 0:
+      return entry(callee, receiver, 0);
+    case 1:
+      return entry(callee, receiver, 1, registers[words[pc + 6]]);
+    case 2:
+      return entry(callee, receiver, 2, registers[words[pc + 6]], registers[words[pc + 7]]);
+    case 3:
+      return entry(callee, receiver, 3, registers[words[pc + 6]], registers[words[pc + 7]], registers[words[pc + 8]]);
+    default:
+      return enterWithList(callee, receiver, listAt(registers, words, pc + 5));
+  }
+}
+
+function isForwarder(realm: Realm, callee: JSFunction): boolean {
+  const { call, apply } = realm.forwarders;
+  return callee === call || callee === apply || callee.data.definition === BOUND_FUNCTION;
+}
+
+/** The values of the register list whose count is at `at`. */
+export function listAt(registers: Value[], words: Int32Array, at: number): Value[] {
+  const count = words[at];
+  if (count === 0) return emptyList();
+  const values = [undefined as Value];
+  values[0] = registers[words[at + 1]];
+  for (let index = 2; index <= count; index++) values.push(registers[words[at + index]]);
+  return values;
+}
+
+/** The feedback on the function that `call` or `apply` goes on to. */
+export function forwardedSite(site: Site): Site {
+  site.extra ??= new Site(site.name);
+  return site.extra as Site;
+}
+
+function callWithList(
+  frame: Frame,
+  site: Site,
+  first: Value,
+  firstReceiver: Value,
+  firstValues: Value[],
+  nextPc: number,
+): number | Frame {
+  const { realm, words } = frame.executable;
+  if (!isCallable(first)) throw notCallable(realm, site, first);
+  if (first !== site.target) site.recordTarget(first);
+  const mark = realm.markRoots();
+  let callee = first;
+  let receiver = firstReceiver;
+  let values = firstValues;
+  while (callee.shape.kind === Kind.Native) {
+    const { call, apply } = callee.data.realm.forwarders;
+    realm.meter.tick(4 + values.length);
+    if (callee.data.definition === BOUND_FUNCTION) {
+      const bound = callee.elements as Value[];
+      if (bound.length + values.length > MAX_ARGUMENTS) break;
+      if (bound.length > 2) values = bound.slice(2).concat(values);
+      receiver = bound[1];
+      callee = bound[0] as JSFunction;
+    } else if ((callee === call || callee === apply) && isCallable(receiver)) {
+      if (callee === first) forwardedSite(site).recordTarget(receiver);
+      const list = argumentAt(values, 1);
+      const isCall = callee === call;
+      const owner = callee.data.realm;
+      callee = receiver;
+      receiver = argumentAt(values, 0);
+      values = isCall ? values.slice(1) : isNullish(list) ? emptyList() : createListFromArrayLike(owner, list);
+    } else {
+      break;
+    }
+  }
+  realm.releaseRoots(mark);
+  const result = words[frame.pc + 1];
+  if (isClosure(callee) && staysInterpreted(callee))
+    return pushCall(createFrame(callee, receiver, values), result, nextPc);
+  frame.registers[result] = enterWithList(callee, receiver, values);
+  return nextPc;
+}
+
+/** Also gives the compiler its turn, if the function has become hot. */
+export function staysInterpreted(callee: Closure): boolean {
+  const executable = callee.data;
+  if (executable.isCoroutine) return false;
+  const { stack, agent } = executable.realm;
+  const code = executable.code ?? executable.prepare();
+  if (!executable.isCompiled && executable.patience < code.entryWeight) agent.compiler.onHotCall(callee);
+  if (!executable.isCompiled) return true;
+  if (stack.top >= stack.limit) stack.updateLimit();
+  return stack.top >= stack.limit;
+}
+
+function pushCall(frame: Frame, resultRegister: number, returnPc: number): Frame {
+  const { executable } = frame;
+  frame.resultRegister = resultRegister;
+  frame.returnPc = returnPc;
+  executable.realm.stack.push(frame);
+  chargeEntry(executable.realm.meter, executable, frame.code);
+  return frame;
+}
+
+export const callStep: Step = (frame, words, pc) => {
+  const { registers, executable } = frame;
+  const values = listAt(registers, words, pc + 5);
+  return callWithList(
+    frame,
+    executable.sites[words[pc + 2]],
+    registers[words[pc + 3]],
+    registers[words[pc + 4]],
+    values,
+    pc + 6 + values.length,
+  );
+};
+
+/** The arguments in the fresh array that a spread has built. */
+export function spreadValues(realm: Realm, array: JSArray): Value[] {
+  if (array.elements.length > MAX_ARGUMENTS)
+    throw realm.rangeError(`Too many arguments: a call takes at most ${MAX_ARGUMENTS}`);
+  return array.shape.elementsKind === ElementsKind.Double ? taggedElements(realm, array) : array.elements;
+}
+
+export const callSpreadStep: Step = (frame, words, pc) => {
+  const { registers, executable } = frame;
+  const values = spreadValues(executable.realm, registers[words[pc + 5]] as JSArray);
+  return callWithList(
+    frame,
+    executable.sites[words[pc + 2]],
+    registers[words[pc + 3]],
+    registers[words[pc + 4]],
+    values,
+    pc + 6,
+  );
+};
+
+/** Makes the arguments object that a function has done without so far. */
+export function materializeArguments(frame: Frame): JSObject {
+  const { registers, executable } = frame;
+  const held = registers[Register.Arguments];
+  if (!Array.isArray(held)) return held as JSObject;
+  executable.needsArgumentsObject = true;
+  const object = createArguments(executable.realm, held, frame.callee, !frame.code.hasArgumentsCallee);
+  registers[Register.Arguments] = object;
+  return object;
+}
+
+export const applyArgumentsStep: Step = (frame, words, pc) => {
+  const { registers, executable } = frame;
+  const site = executable.sites[words[pc + 2]];
+  const apply = registers[words[pc + 3]];
+  const target = registers[words[pc + 4]];
+  const receiver = registers[words[pc + 5]];
+  const list = registers[Register.Arguments];
+  if (apply === executable.realm.forwarders.apply && isCallable(target) && Array.isArray(list)) {
+    // What `apply` charges for its list, so that fuel does not depend on whether the object exists.
+    executable.realm.meter.charge(list.length);
+    return callWithList(frame, forwardedSite(site), target, receiver, (list as Value[]).slice(), pc + 7);
+  }
+  return callWithList(frame, site, apply, target, [receiver, materializeArguments(frame)], pc + 7);
+};
+
+function constructWith(frame: Frame, words: Int32Array, pc: number, values: Value[], nextPc: number): number | Frame {
+  const { registers, executable } = frame;
+  const { realm } = executable;
+  const site = executable.sites[words[pc + 2]];
+  const callee = registers[words[pc + 3]];
+  const newTarget = registers[words[pc + 4]] as JSFunction;
+  if (!isConstructor(callee)) throw notConstructor(realm, site, callee);
+  if (callee !== site.target) site.recordTarget(callee);
+  if (callee !== newTarget) forwardedSite(site).recordTarget(newTarget);
+  if (!isClosure(callee) || !staysInterpreted(callee)) {
+    registers[words[pc + 1]] = constructWithList(callee, values, newTarget);
+    return nextPc;
+  }
+  const receiver = createReceiver(callee, newTarget);
+  const inner = createFrame(callee, receiver, values);
+  inner.registers[Register.NewTarget] = newTarget;
+  inner.constructed = receiver;
+  return pushCall(inner, words[pc + 1], nextPc);
+}
+
+export const constructStep: Step = (frame, words, pc) =>
+  constructWith(frame, words, pc, listAt(frame.registers, words, pc + 5), pc + 6 + words[pc + 5]);
+
+export const constructSpreadStep: Step = (frame, words, pc) =>
+  constructWith(
+    frame,
+    words,
+    pc,
+    spreadValues(frame.executable.realm, frame.registers[words[pc + 5]] as JSArray),
+    pc + 6,
+  );

@@ -1,0 +1,397 @@
+// The hot loop. It has only the common case of the common instructions: all else leaves through one call to `STEPS`.
+// The host discards and recompiles this function whenever a path in it first runs, so it must have few paths.
+import { ScopeSlot } from "../bytecode/function-code.ts";
+import { Op, Register } from "../bytecode/opcodes.ts";
+import { AccessKind } from "../runtime/access.ts";
+import type { ArrayOrigin, JSArray } from "../runtime/array-storage.ts";
+import { Hint } from "../runtime/executable.ts";
+import { Frame } from "../runtime/frame.ts";
+import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
+import { ElementsKind, type Shape } from "../runtime/shape.ts";
+import {
+  type Closure,
+  HOLE,
+  isObject,
+  type JSFunction,
+  Kind,
+  type Scope,
+  type SpecialObject,
+  type Value,
+} from "../runtime/values.ts";
+import { callOut } from "./call-steps.ts";
+import { chargeEntry } from "./frames.ts";
+import { STEPS } from "./steps.ts";
+import { loadTypedElement } from "./typed-elements.ts";
+
+/** Runs from `start`, the innermost frame, until `bottom` returns or suspends. Exceptions leave the frames in place. */
+export function dispatch(start: Frame, bottom: Frame): Value {
+  const { meter, stack } = start.executable.realm;
+  let frame = start;
+  let pc = frame.pc;
+
+  for (;;) {
+    const { executable, registers } = frame;
+    const { words, sites, hints } = executable;
+    let result: Value;
+
+    running: for (;;) {
+      switch (words[pc] as Op) {
+        case Op.Move:
+          registers[words[pc + 1]] = registers[words[pc + 2]];
+          pc += 3;
+          continue;
+        case Op.LoadConstant:
+          registers[words[pc + 1]] = executable.constants[words[pc + 2]];
+          pc += 3;
+          continue;
+        case Op.CheckInitialized: {
+          const value = registers[words[pc + 1]];
+          if (typeof value === "symbol") break;
+          pc += 3;
+          continue;
+        }
+        case Op.CoerceThis: {
+          const value = registers[words[pc + 2]];
+          if (!isObject(value)) break;
+          registers[words[pc + 1]] = value;
+          pc += 3;
+          continue;
+        }
+        case Op.GetScoped: {
+          let scope = registers[words[pc + 2]] as unknown as Scope;
+          for (let hops = words[pc + 3]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
+          registers[words[pc + 1]] = scope[words[pc + 4]];
+          pc += 6;
+          continue;
+        }
+        case Op.SetScoped: {
+          let scope = registers[words[pc + 1]] as unknown as Scope;
+          for (let hops = words[pc + 2]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
+          scope[words[pc + 3]] = registers[words[pc + 4]];
+          pc += 5;
+          continue;
+        }
+        case Op.GetGlobal: {
+          const { access } = sites[words[pc + 2]];
+          if (access.shape === null) break;
+          registers[words[pc + 1]] = access.property.value;
+          pc += 4;
+          continue;
+        }
+        case Op.Add: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left + right;
+          pc += 4;
+          continue;
+        }
+        case Op.Subtract: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left - right;
+          pc += 4;
+          continue;
+        }
+        case Op.Multiply: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left * right;
+          pc += 4;
+          continue;
+        }
+        case Op.Divide: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left / right;
+          pc += 4;
+          continue;
+        }
+        case Op.BitAnd: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left & right;
+          pc += 4;
+          continue;
+        }
+        case Op.BitOr: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left | right;
+          pc += 4;
+          continue;
+        }
+        case Op.BitXor: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left ^ right;
+          pc += 4;
+          continue;
+        }
+        case Op.ShiftLeft: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left << right;
+          pc += 4;
+          continue;
+        }
+        case Op.ShiftRight: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left >> right;
+          pc += 4;
+          continue;
+        }
+        case Op.ShiftRightUnsigned: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left >>> right;
+          pc += 4;
+          continue;
+        }
+        case Op.Increment: {
+          const value = registers[words[pc + 2]];
+          if (typeof value !== "number") break;
+          registers[words[pc + 1]] = value + 1;
+          pc += 3;
+          continue;
+        }
+        case Op.Decrement: {
+          const value = registers[words[pc + 2]];
+          if (typeof value !== "number") break;
+          registers[words[pc + 1]] = value - 1;
+          pc += 3;
+          continue;
+        }
+        case Op.ToNumber:
+        case Op.ToNumeric: {
+          const value = registers[words[pc + 2]];
+          if (typeof value !== "number") break;
+          registers[words[pc + 1]] = value;
+          pc += 3;
+          continue;
+        }
+        case Op.Not:
+          registers[words[pc + 1]] = !registers[words[pc + 2]];
+          pc += 3;
+          continue;
+        case Op.Jump:
+          pc = words[pc + 1];
+          continue;
+        case Op.JumpIfTruthy:
+          pc = branch(words, hints, pc, 2, Boolean(registers[words[pc + 1]]));
+          continue;
+        case Op.JumpIfNullish: {
+          const value = registers[words[pc + 1]];
+          pc = branch(words, hints, pc, 2, value === undefined || value === null);
+          continue;
+        }
+        case Op.JumpIfStrictEqual: {
+          const left = registers[words[pc + 1]];
+          const right = registers[words[pc + 2]];
+          let isEqual: boolean;
+          if (typeof left === "number" && typeof right === "number") isEqual = left === right;
+          else if (typeof left === "object" && left !== null && left.shape.kind < Kind.Plain) break;
+          else isEqual = left === right;
+          pc = branch(words, hints, pc, 3, isEqual);
+          continue;
+        }
+        case Op.JumpIfEqual: {
+          const left = registers[words[pc + 1]];
+          const right = registers[words[pc + 2]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          pc = branch(words, hints, pc, 3, left === right);
+          continue;
+        }
+        case Op.JumpIfLess: {
+          const left = registers[words[pc + 1]];
+          const right = registers[words[pc + 2]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          pc = branch(words, hints, pc, 3, left < right);
+          continue;
+        }
+        case Op.JumpIfLessOrEqual: {
+          const left = registers[words[pc + 1]];
+          const right = registers[words[pc + 2]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          pc = branch(words, hints, pc, 3, left <= right);
+          continue;
+        }
+        case Op.JumpIfGreater: {
+          const left = registers[words[pc + 1]];
+          const right = registers[words[pc + 2]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          pc = branch(words, hints, pc, 3, left > right);
+          continue;
+        }
+        case Op.JumpIfGreaterOrEqual: {
+          const left = registers[words[pc + 1]];
+          const right = registers[words[pc + 2]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          pc = branch(words, hints, pc, 3, left >= right);
+          continue;
+        }
+        case Op.LoopHeader: {
+          const weight = words[pc + 1];
+          if (meter.fuel < weight || executable.patience < weight) break;
+          meter.fuel -= weight;
+          executable.patience -= weight;
+          pc += 3;
+          continue;
+        }
+        case Op.GetNamed: {
+          const object = registers[words[pc + 2]];
+          if (typeof object !== "object" || object === null) break;
+          const { access } = sites[words[pc + 3]];
+          if (access.shape !== object.shape) break;
+          let value: Value;
+          if (access.kind === AccessKind.Slot) value = readSlot(object as JSArray, access.slot);
+          else if (access.kind === AccessKind.Dictionary) value = access.property.value;
+          else if (access.kind === AccessKind.ArrayLength && object.shape.elementsKind === ElementsKind.Tagged)
+            value = (object as JSArray).elements.length;
+          else break;
+          registers[words[pc + 1]] = value;
+          pc += 4;
+          continue;
+        }
+        case Op.SetNamed:
+        case Op.DefineNamed: {
+          const object = registers[words[pc + 1]];
+          if (typeof object !== "object" || object === null) break;
+          const { access } = sites[words[pc + 2]];
+          if (access.shape !== object.shape) break;
+          const value = registers[words[pc + 3]];
+          if (typeof value !== "number" && access.property.holdsOnlyNumbers) break;
+          if (access.kind === AccessKind.Slot) {
+            writeSlot(object as JSArray, access.slot, value);
+          } else if (access.kind === AccessKind.Add) {
+            meter.allocated += 2 * WORD_BYTES;
+            appendSlot(object as JSArray, access.slot, value);
+            object.shape = access.next as Shape;
+          } else {
+            break;
+          }
+          pc += 4;
+          continue;
+        }
+        case Op.GetKeyed: {
+          const object = registers[words[pc + 2]];
+          const key = registers[words[pc + 3]];
+          if (typeof object !== "object" || object === null || typeof key !== "number") break;
+          const { shape } = object;
+          const index = key | 0;
+          if (shape !== sites[words[pc + 4]].shape || index !== key || index < 0) break;
+          let value: Value;
+          if (shape.elementsKind === ElementsKind.Tagged) {
+            const { elements } = object as JSArray;
+            if (index >= elements.length) break;
+            value = elements[index];
+          } else {
+            value = loadTypedElement(object as SpecialObject, shape.elementsKind, index);
+          }
+          if (typeof value === "symbol") break;
+          registers[words[pc + 1]] = value;
+          pc += 5;
+          continue;
+        }
+        case Op.SetKeyed: {
+          const object = registers[words[pc + 1]];
+          const key = registers[words[pc + 2]];
+          if (typeof object !== "object" || object === null || typeof key !== "number") break;
+          const { shape } = object;
+          const index = key | 0;
+          if (shape !== sites[words[pc + 3]].shape || shape.elementsKind !== ElementsKind.Tagged) break;
+          const { elements, data } = object as JSArray;
+          if (index !== key || index < 0 || index >= elements.length || typeof elements[index] === "symbol") break;
+          const value = registers[words[pc + 4]];
+          // A fraction may let the array be unboxed.
+          if (typeof value === "number" && (value | 0) !== value && !(data as ArrayOrigin | null)?.isMixed) break;
+          elements[index] = value;
+          pc += 5;
+          continue;
+        }
+        case Op.Call: {
+          const callee = registers[words[pc + 3]];
+          if (typeof callee !== "object" || callee === null || callee.shape.kind < Kind.Closure) break;
+          const site = sites[words[pc + 2]];
+          if (callee !== site.target) site.recordTarget(callee as JSFunction);
+          const count = words[pc + 5];
+          frame.pc = pc;
+          const target = (callee as Closure).data;
+          if (callee.shape.kind !== Kind.Closure || !target.isPlainlyInterpreted) {
+            const value = callOut(frame, callee as JSFunction, words, pc);
+            if (value === HOLE) break;
+            registers[words[pc + 1]] = value;
+            pc += 6 + count;
+            continue;
+          }
+          const code = target.code as NonNullable<typeof target.code>;
+          if (target.patience < code.entryWeight) break;
+          const inner: Value[] = code.registers.slice();
+          inner[Register.Callee] = callee;
+          inner[Register.This] = registers[words[pc + 4]];
+          inner[Register.Scope] = (callee as Closure).elements as unknown as Value;
+          const passed = Math.min(count, code.parameterCount);
+          for (let index = 0; index < passed; index++)
+            inner[Register.FirstParameter + index] = registers[words[pc + 6 + index]];
+          frame = new Frame(target, inner);
+          frame.resultRegister = words[pc + 1];
+          frame.returnPc = pc + 6 + count;
+          stack.push(frame);
+          chargeEntry(meter, target, code);
+          pc = 0;
+          result = HOLE;
+          break running;
+        }
+        case Op.Return:
+          result = registers[words[pc + 1]];
+          break running;
+      }
+
+      frame.pc = pc;
+      const next = STEPS[words[pc]](frame, words, pc);
+      if (typeof next === "number") {
+        pc = next;
+        continue;
+      }
+      if (next === null) {
+        result = frame.result;
+        frame.result = undefined;
+      } else {
+        frame = next;
+        pc = 0;
+        result = HOLE;
+      }
+      break;
+    }
+
+    // `HOLE` says that a frame was pushed. Anything else is what the frame gave.
+    if (typeof result === "symbol" && result === HOLE) continue;
+    if (frame.constructed !== undefined && !isObject(result)) result = frame.constructed;
+    if (frame === bottom) return result;
+    const { resultRegister, returnPc } = frame;
+    frame = frame.parent as Frame;
+    stack.frame = frame;
+    if (resultRegister >= 0) frame.registers[resultRegister] = result;
+    pc = returnPc;
+  }
+}
+
+/** Records the direction, and gives the next offset. `senseAt` is the position of the sense operand. */
+export function branch(words: Int32Array, hints: Uint8Array, pc: number, senseAt: number, outcome: boolean): number {
+  if ((outcome ? 1 : 0) === words[pc + senseAt]) {
+    hints[pc] |= Hint.Taken;
+    return words[pc + senseAt + 1];
+  }
+  hints[pc] |= Hint.NotTaken;
+  return pc + senseAt + 2;
+}

@@ -1,0 +1,118 @@
+// The ways into the interpreter, and the unwinding of its frames.
+import { startCoroutine } from "../builtins/control/coroutines.ts";
+import { handlerAt } from "../bytecode/function-code.ts";
+import { type Resumption, Suspension } from "../bytecode/opcodes.ts";
+import type { Interpreter } from "../runtime/agent.ts";
+import { enterWithList } from "../runtime/calls.ts";
+import { caught, GuestThrow, isHostStackOverflow } from "../runtime/errors.ts";
+import { type Entry, Hint } from "../runtime/executable.ts";
+import { createFrame, type Frame } from "../runtime/frame.ts";
+import type { Closure, Value } from "../runtime/values.ts";
+import { staysInterpreted } from "./call-steps.ts";
+import { dispatch } from "./dispatch.ts";
+import { chargeEntry } from "./frames.ts";
+import { createDynamicFunction, evaluateIndirectly } from "./scripts.ts";
+import { offerFrame } from "./steps.ts";
+
+/** How the innermost frame starts to run. */
+export const enum Start {
+  /** At its first instruction, with its entry yet to be paid for. */
+  Fresh,
+  /** At `pc`. */
+  Continue,
+  /** At `pc`, after a suspension. */
+  Resume,
+}
+
+/** Runs `frames`, outermost first, until the first of them ends. With `thrown`, the last one starts by throwing that. */
+export function runFrames(frames: readonly Frame[], start: Start, thrown: GuestThrow | null = null): Value {
+  const bottom = frames[0];
+  const { realm } = bottom.executable;
+  const { stack } = realm;
+  const { top: outerTop, frame: outerFrame, rootCount, reentries } = stack;
+  try {
+    stack.reserveInterpreter();
+    const { top } = stack;
+    for (let index = 0; index < frames.length; index++) stack.push(frames[index]);
+    if (start === Start.Fresh) chargeEntry(realm.meter, bottom.executable, bottom.code);
+    if (start !== Start.Continue && bottom.executable.isCoroutine && resumesCompiled(bottom)) return takeResult(bottom);
+    if (thrown !== null && !unwind(bottom, thrown)) throw thrown;
+    for (;;) {
+      try {
+        return dispatch(stack.frame as Frame, bottom);
+      } catch (escaping) {
+        stack.top = top;
+        stack.rootCount = rootCount;
+        stack.reentries = reentries;
+        stack.newTarget = undefined;
+        if (!unwind(bottom, escaping)) throw escaping;
+      }
+    }
+  } finally {
+    stack.top = outerTop;
+    stack.frame = outerFrame;
+    bottom.parent = null;
+  }
+}
+
+const RESUMPTION_WEIGHT = 16;
+
+function resumesCompiled(frame: Frame): boolean {
+  const { executable } = frame;
+  if (executable.patience < RESUMPTION_WEIGHT) return offerFrame(frame, frame.pc);
+  executable.patience -= RESUMPTION_WEIGHT;
+  return false;
+}
+
+function takeResult(frame: Frame): Value {
+  const { result } = frame;
+  frame.result = undefined;
+  return result;
+}
+
+/** Pops frames down to one with a handler, and points it there. False if none has, or no guest may catch it. */
+function unwind(bottom: Frame, thrown: unknown): boolean {
+  if (!(thrown instanceof GuestThrow) && !isHostStackOverflow(thrown)) return false;
+  const { stack, meter } = bottom.executable.realm;
+  for (let frame = stack.frame as Frame; ; frame = frame.parent as Frame) {
+    const handler = handlerAt(frame.code, frame.pc);
+    meter.tick(64);
+    if (handler !== undefined) {
+      stack.frame = frame;
+      frame.registers[handler.register] = caught(frame.executable.realm, thrown);
+      frame.executable.hints[handler.target] |= Hint.Entered;
+      frame.pc = handler.target;
+      return true;
+    }
+    if (frame === bottom) return false;
+  }
+}
+
+function call(callee: Closure, receiver: Value, values: Value[]): Value {
+  if (callee.data.isCoroutine) return startCoroutine(createFrame(callee, receiver, values));
+  const wasCompiled = callee.data.isCompiled;
+  if (!staysInterpreted(callee) && !wasCompiled) return enterWithList(callee, receiver, values);
+  return runFrames([createFrame(callee, receiver, values)], Start.Fresh);
+}
+
+function resume(frame: Frame, resumption: Resumption, value: Value): Value {
+  const { realm, words } = frame.executable;
+  const { reentries } = realm.stack;
+  realm.stack.enter(realm);
+  const isFresh = frame.suspension === Suspension.Done;
+  if (!isFresh) {
+    frame.registers[words[frame.pc + 1]] = value;
+    frame.resumption = resumption;
+    frame.suspension = Suspension.Done;
+    frame.pc += 4;
+  }
+  try {
+    return runFrames([frame], isFresh ? Start.Fresh : Start.Resume);
+  } finally {
+    realm.stack.reentries = reentries;
+  }
+}
+
+const entry: Entry = (callee, receiver, _count, ...values) => call(callee as Closure, receiver, values);
+
+export const INTERPRETER: Interpreter = { entry, call, resume, evaluateIndirectly, createDynamicFunction };

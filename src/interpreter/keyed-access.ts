@@ -1,0 +1,160 @@
+// Property access by a computed key or a private name, with feedback. Compiled code uses these too.
+import { denseElement, isWritableDense, type JSArray, storeDense } from "../runtime/array-storage.ts";
+import { call } from "../runtime/calls.ts";
+import { describeKey } from "../runtime/describe.ts";
+import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
+import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
+import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
+import { nameToKey, toPropertyKey } from "../runtime/property-keys.ts";
+import type { Realm } from "../runtime/realm.ts";
+import { ElementsKind, type Shape } from "../runtime/shape.ts";
+import { Seen, type Site } from "../runtime/site.ts";
+import { characterAt, stringLength } from "../runtime/strings.ts";
+import {
+  HOLE,
+  isNullish,
+  isObject,
+  isString,
+  type JSObject,
+  Kind,
+  type NamedKey,
+  type PropertyKey,
+  type SpecialObject,
+  type Value,
+} from "../runtime/values.ts";
+import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
+
+function recordIndex(site: Site, shape: Shape): void {
+  site.seen |= Seen.IndexKey;
+  if (shape !== site.shape) site.recordShape(shape);
+}
+
+function recordName(site: Site, shape: Shape, key: NamedKey): void {
+  if (!(site.seen & Seen.NamedKey)) site.key = key;
+  else if (site.key !== key) site.key = null;
+  site.seen |= Seen.NamedKey;
+  if (site.key === null) return;
+  site.recordShape(shape);
+  // The interpreter takes a match of this field to mean that an index has been seen.
+  site.shape = null;
+}
+
+/** Records what kind of key it was, if the compiler has no fast path for it. */
+function convertKey(realm: Realm, site: Site, base: Value, key: Value, verb: string): PropertyKey {
+  if (isNullish(base)) {
+    site.seen |= Seen.Generic;
+    const name = isObject(key) ? realm.describe(key) : describeKey(toPropertyKey(realm, key));
+    throw realm.typeError(
+      `Cannot ${verb} properties of ${base} (${verb === "read" ? "reading" : "setting"} '${name}')`,
+    );
+  }
+  const converted = typeof key === "string" ? nameToKey(key) : toPropertyKey(realm, key);
+  if (converted === key && typeof converted !== "number" && isObject(base)) recordName(site, base.shape, converted);
+  else site.seen |= Seen.Generic;
+  return converted;
+}
+
+export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Value {
+  if (typeof key === "number" && (key | 0) === key) {
+    if (isObject(base)) return getIndexed(realm, site, base, key | 0);
+    if (isString(base)) {
+      site.seen |= Seen.IndexKey | (typeof base === "string" ? Seen.ShortString : Seen.LongString);
+      if (key >= 0 && key < stringLength(base)) return characterAt(realm, base, key);
+      site.seen |= key < 0 ? Seen.Generic : Seen.OutOfBounds;
+      return getV(realm, base, toPropertyKey(realm, key));
+    }
+  }
+  return getV(realm, base, convertKey(realm, site, base, key, "read"));
+}
+
+function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Value {
+  const { shape } = base;
+  const { elementsKind } = shape;
+  recordIndex(site, shape);
+  if (index < 0) {
+    site.seen |= elementsKind >= ElementsKind.Int8 ? Seen.OutOfBounds : Seen.Generic;
+    return getWithReceiver(realm, base, String(index), base);
+  }
+  if (elementsKind === ElementsKind.None) return getWithReceiver(realm, base, index, base);
+  const element =
+    shape.kind === Kind.Array
+      ? denseElement(base as JSArray, index)
+      : loadTypedElement(base as SpecialObject, elementsKind, index);
+  if (element !== HOLE) return element;
+  site.seen |= Seen.OutOfBounds;
+  if (shape.kind === Kind.Array && realm.agent.noIndexedPrototypes.isValid) return undefined;
+  return getWithReceiver(realm, base, index, base);
+}
+
+export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, value: Value, isStrict: boolean): void {
+  if (typeof key !== "number" || (key | 0) !== key || !isObject(base)) {
+    putV(realm, base, convertKey(realm, site, base, key, "set"), value, isStrict);
+    return;
+  }
+  const index = key | 0;
+  const { shape } = base;
+  recordIndex(site, shape);
+  if (shape.elementsKind >= ElementsKind.Int8) {
+    if (typeof value !== "number")
+      site.seen |= typeof value === "boolean" || isNullish(value) ? Seen.OddballValue : Seen.Generic;
+    else if (storeTypedElement(base as SpecialObject, shape.elementsKind, index, value)) return;
+  } else if (index >= 0 && isWritableDense(shape)) {
+    const array = base as JSArray;
+    const isNew = denseElement(array, index) === HOLE;
+    if (isNew) site.seen |= index > array.elements.length ? Seen.Gap : Seen.OutOfBounds;
+    if ((!isNew || realm.agent.noIndexedPrototypes.isValid) && storeDense(realm, array, index, value)) {
+      if (array.shape === shape) return;
+      site.seen |= Seen.KindChange;
+      site.recordShape(array.shape);
+      return;
+    }
+    site.seen |= Seen.Generic;
+  } else if (index < 0) {
+    site.seen |= Seen.Generic;
+  }
+  putV(realm, base, toPropertyKey(realm, index), value, isStrict);
+}
+
+function findPrivate(realm: Realm, site: Site, base: Value, name: symbol, verb: string): Property {
+  const property = isObject(base) ? findOwn(base, name) : undefined;
+  if (property !== undefined) {
+    recordName(site, (base as JSObject).shape, name);
+    return property;
+  }
+  site.seen |= Seen.Generic;
+  throw realm.typeError(
+    `Cannot ${verb} an object whose class did not declare it`.replace("#", () => name.description ?? ""),
+  );
+}
+
+export function getPrivate(realm: Realm, site: Site, base: Value, name: symbol): Value {
+  const property = findPrivate(realm, site, base, name, "read private member # from");
+  const stored = readProperty(base as JSObject, property);
+  if (!(property.flags & Flags.Accessor)) return stored;
+  const { getter } = stored as unknown as AccessorPair;
+  if (getter === undefined) throw realm.typeError(`'${name.description}' was defined without a getter`);
+  return call(realm, getter, base);
+}
+
+export function setPrivate(realm: Realm, site: Site, base: Value, name: symbol, value: Value): void {
+  const property = findPrivate(realm, site, base, name, "write private member # to");
+  if (property.flags & Flags.Writable) {
+    writeProperty(base as JSObject, property, value);
+    return;
+  }
+  if (!(property.flags & Flags.Accessor)) throw realm.typeError(`Private method '${name.description}' is not writable`);
+  const { setter } = readProperty(base as JSObject, property) as unknown as AccessorPair;
+  if (setter === undefined) throw realm.typeError(`'${name.description}' was defined without a setter`);
+  call(realm, setter, base, value);
+}
+
+export const PRIVATE_FIELD_FLAGS = Flags.Hidden | Flags.Writable;
+
+export function definePrivate(realm: Realm, site: Site, base: JSObject, name: symbol, value: Value): void {
+  if (findOwn(base, name) !== undefined) {
+    site.seen |= Seen.Generic;
+    throw realm.typeError(`Cannot initialize ${name.description} twice on the same object`);
+  }
+  recordName(site, base.shape, name);
+  addProperty(realm, base, name, value, PRIVATE_FIELD_FLAGS, false);
+}

@@ -1,0 +1,156 @@
+// Property access by name, through a site's inline cache. Compiled code uses these too, where it cannot specialize.
+import { type Access, AccessKind, additionAccess, NO_ACCESS } from "../runtime/access.ts";
+import { arrayLength, isWritableDense, type JSArray, resizeDense } from "../runtime/array-storage.ts";
+import { call } from "../runtime/calls.ts";
+import { getGlobal, globalAccess, setGlobal } from "../runtime/globals.ts";
+import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
+import { addProperty, findOwn, readProperty } from "../runtime/named-properties.ts";
+import { createDataPropertyOrThrow, getV, putV } from "../runtime/objects.ts";
+import { resolveStored } from "../runtime/ordinary.ts";
+import { type AccessorPair, Flags } from "../runtime/property.ts";
+import type { Realm } from "../runtime/realm.ts";
+import type { Shape } from "../runtime/shape.ts";
+import { Seen, type Site } from "../runtime/site.ts";
+import { stringLength } from "../runtime/strings.ts";
+import { isObject, isString, type JSObject, type Value } from "../runtime/values.ts";
+
+export function getNamed(realm: Realm, site: Site, base: Value): Value {
+  if (!isObject(base)) return getOnPrimitive(realm, site, base);
+  const { shape } = base;
+  let { access } = site;
+  if (access.shape !== shape) {
+    // Tables come and go, and each has a shape to itself: caching them all would cost more than it saves.
+    if (site.seen & Seen.Generic && shape.dictionary !== null && shape.loads === null)
+      return getV(realm, base, site.name);
+    access = realm.agent.accessCache.load(realm, shape, site);
+    if (access.kind === AccessKind.Uncacheable) return getUncached(realm, site, base);
+    site.access = access;
+    site.recordShape(shape);
+  }
+  if (access.kind === AccessKind.Slot) return readSlot(base, access.slot);
+  if (access.kind === AccessKind.Dictionary) return access.property.value;
+  if (access.kind === AccessKind.ArrayLength) return arrayLength(base as JSArray);
+  return resolveStored(realm, readProperty(base, access.property), Flags.Accessor, base);
+}
+
+function getUncached(realm: Realm, site: Site, base: JSObject): Value {
+  const { isUnfinished } = base.shape;
+  const value = getV(realm, base, site.name);
+  if (isUnfinished && !base.shape.isUnfinished) site.recordShape(base.shape);
+  else site.seen |= Seen.Generic;
+  return value;
+}
+
+function getOnPrimitive(realm: Realm, site: Site, base: Value): Value {
+  if (!isString(base)) {
+    site.seen |= Seen.Generic;
+    return getV(realm, base, site.name);
+  }
+  site.seen |= typeof base === "string" ? Seen.ShortString : Seen.LongString;
+  if (site.name === "length") return stringLength(base);
+  const { shape } = realm.stringPrototype;
+  if (site.access.shape !== shape) {
+    const access = realm.agent.accessCache.load(realm, shape, site);
+    if (access.kind !== AccessKind.Dictionary) return getV(realm, base, site.name);
+    site.access = access;
+  }
+  return site.access.kind === AccessKind.Dictionary ? site.access.property.value : getV(realm, base, site.name);
+}
+
+export function setNamed(realm: Realm, site: Site, base: Value, value: Value, isStrict: boolean): void {
+  if (isObject(base)) {
+    const { shape } = base;
+    const access = site.access.shape === shape ? site.access : findStore(realm, site, shape);
+    if (access === null) {
+      setUncached(realm, site, base, value, isStrict);
+      return;
+    }
+    if (storeThrough(realm, access, base, value)) return;
+  }
+  site.seen |= Seen.Generic;
+  putV(realm, base, site.name, value, isStrict);
+}
+
+function findStore(realm: Realm, site: Site, shape: Shape): Access | null {
+  if (shape.dictionary !== null && shape.find(site.name) === undefined && shape.exotic === null) {
+    // Adding to a dictionary is never cached, but a setter up the chain is.
+    if (shape.loads === null || site.seen & Seen.Generic) return null;
+  }
+  if (shape.isUnfinished) return null;
+  const access = realm.agent.accessCache.store(realm, shape, site);
+  if (access === null) return null;
+  site.access = access;
+  site.recordShape(shape);
+  return access;
+}
+
+/** The general path makes the shape, or marks the property mutable, so that the next such store can be cached. */
+function setUncached(realm: Realm, site: Site, base: JSObject, value: Value, isStrict: boolean): void {
+  const { shape } = base;
+  if (shape.isUnfinished || (shape.dictionary !== null && shape.find(site.name) === undefined))
+    site.seen |= Seen.Generic;
+  else site.recordShape(shape);
+  const isPlainAddition =
+    shape.dictionary === null && !shape.isUnfinished && shape.isExtensible && shape.find(site.name) === undefined;
+  if (isPlainAddition) addProperty(realm, base, site.name, value, Flags.Default, false);
+  else putV(realm, base, site.name, value, isStrict);
+}
+
+function storeThrough(realm: Realm, access: Access, base: JSObject, value: Value): boolean {
+  const { kind, property } = access;
+  if (kind === AccessKind.Accessor) {
+    const { setter } = readProperty(base, property) as unknown as AccessorPair;
+    if (setter !== undefined) call(realm, setter, base, value);
+    return setter !== undefined;
+  }
+  if (kind === AccessKind.ArrayLength) {
+    if (typeof value !== "number" || value >>> 0 !== value || !isWritableDense(base.shape)) return false;
+    resizeDense(realm, base as JSArray, value >>> 0);
+    return true;
+  }
+  if (kind === AccessKind.Uncacheable) return false;
+  property.admit(value);
+  if (kind === AccessKind.Slot) {
+    writeSlot(base, access.slot, value);
+  } else if (kind === AccessKind.Dictionary) {
+    property.value = value;
+  } else {
+    realm.meter.allocate(2 * WORD_BYTES);
+    appendSlot(base, access.slot, value);
+    base.shape = access.next as Shape;
+  }
+  return true;
+}
+
+export function defineNamed(realm: Realm, site: Site, base: JSObject, value: Value): void {
+  const { shape } = base;
+  if (site.access.shape === shape) {
+    storeThrough(realm, site.access, base, value);
+    return;
+  }
+  if (shape.exotic === null && shape.isExtensible && findOwn(base, site.name) === undefined) {
+    addProperty(realm, base, site.name, value, Flags.Default, false);
+  } else {
+    createDataPropertyOrThrow(realm, base, site.name, value);
+  }
+  if (site.seen & Seen.Generic) return;
+  site.access = additionAccess(shape, site.name, Flags.Default) ?? NO_ACCESS;
+  if (site.access === NO_ACCESS) site.seen |= Seen.Generic;
+  else site.recordShape(shape);
+}
+
+export function getGlobalAt(realm: Realm, site: Site, isLenient: boolean): Value {
+  if (site.access.shape === null) site.access = globalAccess(realm, site.name, false) ?? NO_ACCESS;
+  return site.access.shape === null ? getGlobal(realm, site.name, isLenient) : site.access.property.value;
+}
+
+export function setGlobalAt(realm: Realm, site: Site, value: Value, isStrict: boolean): void {
+  if (site.access.shape === null) {
+    setGlobal(realm, site.name, value, isStrict);
+    site.access = globalAccess(realm, site.name, true) ?? NO_ACCESS;
+    return;
+  }
+  const { property } = site.access;
+  property.admit(value);
+  property.value = value;
+}

@@ -1,0 +1,115 @@
+// The operators on operands that are not all numbers, with the hints that tell the compiler so.
+import { Op, TYPE_NAMES } from "../bytecode/opcodes.ts";
+import type { BigIntOperator } from "../runtime/bigints.ts";
+import { toJSString, toNumber, toNumeric, toObject, toPrimitive } from "../runtime/conversions.ts";
+import { isLooselyEqual, isStrictlyEqual } from "../runtime/equality.ts";
+import { Hint } from "../runtime/executable.ts";
+import { add, arithmetic, bitNot, compare, increment, isIn, negate } from "../runtime/operators.ts";
+import type { Realm } from "../runtime/realm.ts";
+import { isCell, isNullish, isString, Kind, typeOf, type Value } from "../runtime/values.ts";
+import { branch } from "./dispatch.ts";
+import type { Step } from "./frames.ts";
+
+export type UnaryOperation = (realm: Realm, value: Value) => Value;
+export type BinaryOperation = (realm: Realm, left: Value, right: Value) => Value;
+
+function numeric(operator: BigIntOperator): BinaryOperation {
+  return (realm, left, right) => arithmetic(realm, operator, left, right);
+}
+
+/** Each for operands of any type. Compiled code calls these where it cannot specialize. */
+export const BINARY_OPERATIONS: ReadonlyMap<Op, BinaryOperation> = new Map<Op, BinaryOperation>([
+  [Op.Add, add],
+  [Op.Subtract, numeric("-")],
+  [Op.Multiply, numeric("*")],
+  [Op.Divide, numeric("/")],
+  [Op.Remainder, numeric("%")],
+  [Op.Power, numeric("**")],
+  [Op.BitAnd, numeric("&")],
+  [Op.BitOr, numeric("|")],
+  [Op.BitXor, numeric("^")],
+  [Op.ShiftLeft, numeric("<<")],
+  [Op.ShiftRight, numeric(">>")],
+  [Op.ShiftRightUnsigned, numeric(">>>")],
+  [Op.Equal, isLooselyEqual],
+  [Op.StrictEqual, isStrictlyEqual],
+  [Op.Less, (realm, left, right) => compare(realm, left, right) < 0],
+  [Op.LessOrEqual, (realm, left, right) => compare(realm, left, right) <= 0],
+  [Op.Greater, (realm, left, right) => compare(realm, left, right) > 0],
+  [Op.GreaterOrEqual, (realm, left, right) => compare(realm, left, right) >= 0],
+  [Op.In, isIn],
+]);
+
+export const UNARY_OPERATIONS: ReadonlyMap<Op, UnaryOperation> = new Map<Op, UnaryOperation>([
+  [Op.Negate, negate],
+  [Op.BitNot, bitNot],
+  [Op.Increment, (realm, value) => increment(realm, value, 1)],
+  [Op.Decrement, (realm, value) => increment(realm, value, -1)],
+  [Op.ToNumber, toNumber],
+  [Op.ToNumeric, toNumeric],
+  [Op.ToString, toJSString],
+  [Op.ToPropertyKey, (realm, value) => toPrimitive(realm, value, "string")],
+  [Op.TypeOf, (_realm, value) => typeOf(value)],
+  [Op.CoerceThis, (realm, value) => (isNullish(value) ? realm.globalObject : toObject(realm, value))],
+]);
+
+/** The comparison that each compare-and-jump makes. */
+export const JUMP_COMPARISONS: ReadonlyMap<Op, Op> = new Map([
+  [Op.JumpIfEqual, Op.Equal],
+  [Op.JumpIfStrictEqual, Op.StrictEqual],
+  [Op.JumpIfLess, Op.Less],
+  [Op.JumpIfLessOrEqual, Op.LessOrEqual],
+  [Op.JumpIfGreater, Op.Greater],
+  [Op.JumpIfGreaterOrEqual, Op.GreaterOrEqual],
+]);
+
+function hintOf(value: Value): Hint {
+  if (typeof value === "number") return Hint.Number;
+  if (isString(value)) return Hint.String;
+  return typeof value === "boolean" || isNullish(value) ? Hint.Oddball : Hint.Other;
+}
+
+/** A strict comparison has a fast path for all but boxed primitives, so only they are worth a hint. */
+function binaryHint(op: Op, left: Value, right: Value): Hint {
+  if (op !== Op.StrictEqual) return hintOf(left) | hintOf(right);
+  return isCell(left) && left.shape.kind < Kind.Plain ? Hint.Other : Hint.None;
+}
+
+export function operatorSteps(): [Op, Step][] {
+  const steps: [Op, Step][] = [];
+  for (const [op, operate] of BINARY_OPERATIONS) {
+    const step: Step = ({ registers, executable }, words, pc) => {
+      const left = registers[words[pc + 2]];
+      const right = registers[words[pc + 3]];
+      executable.hints[pc] |= binaryHint(op, left, right);
+      registers[words[pc + 1]] = operate(executable.realm, left, right);
+      return pc + 4;
+    };
+    steps.push([op, step]);
+  }
+  for (const [op, operate] of UNARY_OPERATIONS) {
+    const step: Step = ({ registers, executable }, words, pc) => {
+      const value = registers[words[pc + 2]];
+      executable.hints[pc] |= hintOf(value);
+      registers[words[pc + 1]] = operate(executable.realm, value);
+      return pc + 3;
+    };
+    steps.push([op, step]);
+  }
+  for (const [op, comparison] of JUMP_COMPARISONS) {
+    const operate = BINARY_OPERATIONS.get(comparison) as BinaryOperation;
+    const step: Step = ({ registers, executable }, words, pc) => {
+      const left = registers[words[pc + 1]];
+      const right = registers[words[pc + 2]];
+      executable.hints[pc] |= binaryHint(comparison, left, right);
+      return branch(words, executable.hints, pc, 3, operate(executable.realm, left, right) as boolean);
+    };
+    steps.push([op, step]);
+  }
+  const typeOfIs: Step = ({ registers }, words, pc) => {
+    registers[words[pc + 1]] = typeOf(registers[words[pc + 2]]) === TYPE_NAMES[words[pc + 3]];
+    return pc + 4;
+  };
+  steps.push([Op.TypeOfIs, typeOfIs]);
+  return steps;
+}

@@ -1,0 +1,342 @@
+// Each instruction in full. The hot loop comes here for whatever it does not finish itself.
+import { createRegExp } from "../builtins/regexp/create.ts";
+import type { ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
+import { Op, Register, type Suspension } from "../bytecode/opcodes.ts";
+import { createArguments } from "../runtime/arguments.ts";
+import { createArray } from "../runtime/array-storage.ts";
+import { createClosure, createScope, type ImportBinding, scopeBytes } from "../runtime/closures.ts";
+import { GuestThrow } from "../runtime/errors.ts";
+import { Hint } from "../runtime/executable.ts";
+import type { Frame } from "../runtime/frame.ts";
+import { uninitializedError } from "../runtime/globals.ts";
+import { get, getV } from "../runtime/objects.ts";
+import { isInstanceOf } from "../runtime/operators.ts";
+import { toPropertyKey } from "../runtime/property-keys.ts";
+import { Seen } from "../runtime/site.ts";
+import { HOLE, isCallable, type JSObject, type Scope, type Value } from "../runtime/values.ts";
+import {
+  applyArgumentsStep,
+  callSpreadStep,
+  callStep,
+  constructSpreadStep,
+  constructStep,
+  listAt,
+  materializeArguments,
+} from "./call-steps.ts";
+import { type Enumerator, nextEnumerated, openEnumerator } from "./enumeration.ts";
+import type { Step } from "./frames.ts";
+import { type Cursor, openCursor, stepCursor } from "./iterator-cursors.ts";
+import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "./keyed-access.ts";
+import { createLiteralArray, createLiteralObject, literalShape } from "./literals.ts";
+import { defineNamed, getGlobalAt, getNamed, setGlobalAt, setNamed } from "./named-access.ts";
+import { operatorSteps } from "./operator-steps.ts";
+import { RUNTIME_CALLS } from "./runtime-calls/index.ts";
+
+/** Registers also hold scopes, cursors and lists, which no instruction hands to the guest. */
+function held(engineObject: unknown): Value {
+  return engineObject as Value;
+}
+
+const VARIABLE_STEPS: Partial<Record<Op, Step>> = {
+  [Op.CheckInitialized]: ({ registers, executable }, words, pc) => {
+    if (registers[words[pc + 1]] !== HOLE) return pc + 3;
+    executable.hints[pc] |= Hint.Other;
+    throw uninitializedError(executable.realm, executable.code?.constants[words[pc + 2]] as string);
+  },
+  [Op.CreateScope]: ({ registers, executable }, words, pc) => {
+    const layout = executable.constants[words[pc + 3]] as unknown as ScopeLayout;
+    registers[words[pc + 1]] = held(
+      createScope(executable.realm, registers[words[pc + 2]] as unknown as Scope, layout),
+    );
+    return pc + 4;
+  },
+  [Op.CloneScope]: ({ registers, executable }, words, pc) => {
+    const scope = registers[words[pc + 2]] as unknown as Scope;
+    executable.realm.meter.allocateLate(scopeBytes(scope.length));
+    registers[words[pc + 1]] = held(scope.slice());
+    return pc + 3;
+  },
+  [Op.GetImported]: ({ registers }, words, pc) => {
+    const { scope, slot } = registers[words[pc + 2]] as unknown as ImportBinding;
+    registers[words[pc + 1]] = scope[slot];
+    return pc + 3;
+  },
+  [Op.GetGlobal]: ({ registers, executable }, words, pc) => {
+    registers[words[pc + 1]] = getGlobalAt(executable.realm, executable.sites[words[pc + 2]], words[pc + 3] === 1);
+    return pc + 4;
+  },
+  [Op.SetGlobal]: ({ registers, executable }, words, pc) => {
+    setGlobalAt(
+      executable.realm,
+      executable.sites[words[pc + 1]],
+      registers[words[pc + 2]],
+      executable.template.isStrict,
+    );
+    return pc + 3;
+  },
+};
+
+const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
+  [Op.GetNamed]: ({ registers, executable }, words, pc) => {
+    registers[words[pc + 1]] = getNamed(executable.realm, executable.sites[words[pc + 3]], registers[words[pc + 2]]);
+    return pc + 4;
+  },
+  [Op.SetNamed]: ({ registers, executable: { realm, sites, template } }, words, pc) => {
+    setNamed(realm, sites[words[pc + 2]], registers[words[pc + 1]], registers[words[pc + 3]], template.isStrict);
+    return pc + 4;
+  },
+  [Op.DefineNamed]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    defineNamed(realm, sites[words[pc + 2]], registers[words[pc + 1]] as JSObject, registers[words[pc + 3]]);
+    return pc + 4;
+  },
+  [Op.GetKeyed]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    registers[words[pc + 1]] = getKeyed(
+      realm,
+      sites[words[pc + 4]],
+      registers[words[pc + 2]],
+      registers[words[pc + 3]],
+    );
+    return pc + 5;
+  },
+  [Op.SetKeyed]: ({ registers, executable: { realm, sites, template } }, words, pc) => {
+    setKeyed(
+      realm,
+      sites[words[pc + 3]],
+      registers[words[pc + 1]],
+      registers[words[pc + 2]],
+      registers[words[pc + 4]],
+      template.isStrict,
+    );
+    return pc + 5;
+  },
+  [Op.GetPrivate]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    registers[words[pc + 1]] = getPrivate(
+      realm,
+      sites[words[pc + 4]],
+      registers[words[pc + 2]],
+      registers[words[pc + 3]] as symbol,
+    );
+    return pc + 5;
+  },
+  [Op.SetPrivate]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    setPrivate(
+      realm,
+      sites[words[pc + 3]],
+      registers[words[pc + 1]],
+      registers[words[pc + 2]] as symbol,
+      registers[words[pc + 4]],
+    );
+    return pc + 5;
+  },
+  [Op.DefinePrivate]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    definePrivate(
+      realm,
+      sites[words[pc + 3]],
+      registers[words[pc + 1]] as JSObject,
+      registers[words[pc + 2]] as symbol,
+      registers[words[pc + 4]],
+    );
+    return pc + 5;
+  },
+  [Op.GetPrototype]: ({ registers, executable }, words, pc) => {
+    const { shape } = registers[words[pc + 2]] as JSObject;
+    executable.sites[words[pc + 3]].recordShape(shape);
+    registers[words[pc + 1]] = shape.prototype;
+    return pc + 4;
+  },
+  [Op.InstanceOf]: ({ registers, executable }, words, pc) => {
+    const maker = registers[words[pc + 3]];
+    const site = executable.sites[words[pc + 4]];
+    if (!isCallable(maker)) site.seen |= Seen.Generic;
+    else if (maker !== site.target) site.recordTarget(maker);
+    registers[words[pc + 1]] = isInstanceOf(executable.realm, registers[words[pc + 2]], maker);
+    return pc + 5;
+  },
+};
+
+const CREATION_STEPS: Partial<Record<Op, Step>> = {
+  [Op.CreateObject]: ({ registers, executable: { realm, sites, constants } }, words, pc) => {
+    const shape = literalShape(realm, sites[words[pc + 2]], constants[words[pc + 3]] as unknown as ObjectLiteral);
+    registers[words[pc + 1]] = createLiteralObject(realm, shape, registers, words, pc + 5);
+    return pc + 5 + words[pc + 4];
+  },
+  [Op.CreateArray]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    registers[words[pc + 1]] = createLiteralArray(realm, sites[words[pc + 2]], listAt(registers, words, pc + 3));
+    return pc + 4 + words[pc + 3];
+  },
+  [Op.CreateClosure]: ({ registers, executable }, words, pc) => {
+    registers[words[pc + 1]] = createClosure(
+      executable.child(words[pc + 3]),
+      registers[words[pc + 2]] as unknown as Scope,
+    );
+    return pc + 4;
+  },
+  [Op.CreateRegExp]: ({ registers, executable: { realm, sites }, code: { constants } }, words, pc) => {
+    registers[words[pc + 1]] = createRegExp(
+      realm,
+      sites[words[pc + 2]],
+      constants[words[pc + 3]] as string,
+      constants[words[pc + 4]] as string,
+    );
+    return pc + 5;
+  },
+};
+
+const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
+  [Op.CreateArguments]: ({ registers, executable, callee, code }, words, pc) => {
+    const values = registers[Register.Arguments] as unknown as Value[];
+    registers[words[pc + 1]] = createArguments(executable.realm, values, callee, !code.hasArgumentsCallee);
+    return pc + 4;
+  },
+  [Op.CreateRest]: ({ registers, executable: { realm } }, words, pc) => {
+    const values = registers[Register.Arguments] as unknown as Value[];
+    realm.meter.tick(values.length >> 2);
+    registers[words[pc + 1]] = createArray(realm, values.slice(words[pc + 3]));
+    return pc + 4;
+  },
+  [Op.ArgumentCount]: ({ registers, executable }, words, pc) => {
+    const list = registers[Register.Arguments];
+    registers[words[pc + 1]] = Array.isArray(list) ? list.length : get(executable.realm, list as JSObject, "length");
+    return pc + 3;
+  },
+  [Op.ArgumentAt]: (frame, words, pc) => {
+    const { registers, executable } = frame;
+    const { realm } = executable;
+    const list = registers[Register.Arguments];
+    const key = registers[words[pc + 3]];
+    let value: Value;
+    if (
+      !Array.isArray(list) ||
+      typeof key !== "number" ||
+      (key | 0) !== key ||
+      key < 0 ||
+      !realm.agent.noIndexedPrototypes.isValid
+    ) {
+      value = getV(realm, materializeArguments(frame), toPropertyKey(realm, key));
+    } else if (key < list.length) {
+      value = list[key];
+    }
+    registers[words[pc + 1]] = value;
+    return pc + 4;
+  },
+};
+
+/** Lets compiled code take the frame over at `pc`, if the compiler has some. */
+export function offerFrame(frame: Frame, pc: number): boolean {
+  const { stack, agent } = frame.executable.realm;
+  const entry = agent.compiler.onHotFrame(frame, pc);
+  if (entry === null) return false;
+  // The compiled frame stands in for this one, so the stack must not show both.
+  stack.frame = frame.parent;
+  try {
+    frame.result = entry(frame);
+  } catch (thrown) {
+    frame.pc = LEFT_FRAME;
+    throw thrown;
+  } finally {
+    stack.frame = frame;
+  }
+  return true;
+}
+
+/** The offset of a frame whose handlers have all had their turn in compiled code. */
+export const LEFT_FRAME = -1;
+
+const CONTROL_STEPS: Partial<Record<Op, Step>> = {
+  [Op.LoopHeader]: (frame, words, pc) => {
+    const { executable } = frame;
+    if (executable.patience < words[pc + 1] && offerFrame(frame, pc)) return null;
+    if (executable.patience >= 0) executable.patience -= words[pc + 1];
+    executable.realm.meter.charge(words[pc + 1]);
+    return pc + 3;
+  },
+  [Op.Switch]: ({ registers, executable: { constants, hints } }, words, pc) => {
+    const target = (constants[words[pc + 2]] as unknown as SwitchTable).get(
+      registers[words[pc + 1]] as number | string,
+    );
+    if (target === undefined) hints[pc] |= Hint.NotTaken;
+    else hints[target] |= Hint.Entered;
+    return target ?? pc + 3;
+  },
+  [Op.Call]: callStep,
+  [Op.CallSpread]: callSpreadStep,
+  [Op.ApplyArguments]: applyArgumentsStep,
+  [Op.Construct]: constructStep,
+  [Op.ConstructSpread]: constructSpreadStep,
+  [Op.CallRuntime]: ({ registers, executable: { realm } }, words, pc) => {
+    const count = words[pc + 3];
+    const at = (index: number): Value => (index < count ? registers[words[pc + 4 + index]] : undefined);
+    const mark = realm.markRoots();
+    registers[words[pc + 1]] = RUNTIME_CALLS[words[pc + 2] as keyof typeof RUNTIME_CALLS](
+      realm,
+      at(0),
+      at(1),
+      at(2),
+      at(3),
+      at(4),
+      at(5),
+    );
+    realm.releaseRoots(mark);
+    return pc + 4 + count;
+  },
+  [Op.ForInOpen]: ({ registers, executable }, words, pc) => {
+    registers[words[pc + 1]] = held(openEnumerator(executable.realm, registers[words[pc + 2]]));
+    return pc + 3;
+  },
+  [Op.ForInNext]: ({ registers, executable }, words, pc) => {
+    registers[words[pc + 1]] = nextEnumerated(executable.realm, registers[words[pc + 2]] as unknown as Enumerator);
+    return pc + 3;
+  },
+  [Op.IteratorOpen]: ({ registers, executable }, words, pc) => {
+    registers[words[pc + 1]] = held(
+      openCursor(executable.realm, executable.sites[words[pc + 3]], registers[words[pc + 2]]),
+    );
+    return pc + 4;
+  },
+  [Op.IteratorStep]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    registers[words[pc + 1]] = stepCursor(
+      realm,
+      sites[words[pc + 4]],
+      registers[words[pc + 2]],
+      registers[words[pc + 3]] as Cursor,
+    );
+    return pc + 5;
+  },
+  [Op.IteratorAdvance]: ({ registers, executable }, words, pc) => {
+    const cursor = registers[words[pc + 2]];
+    if (typeof cursor !== "number") executable.hints[pc] |= Hint.Other;
+    registers[words[pc + 1]] = typeof cursor === "number" ? cursor + 1 : cursor;
+    return pc + 3;
+  },
+  [Op.Suspend]: (frame, words, pc) => {
+    frame.suspension = words[pc + 2] as Suspension;
+    frame.result = frame.registers[words[pc + 3]];
+    return null;
+  },
+  [Op.GetResumption]: (frame, words, pc) => {
+    frame.registers[words[pc + 1]] = frame.resumption;
+    return pc + 2;
+  },
+  [Op.Throw]: ({ registers, code }, words, pc) => {
+    throw new GuestThrow(registers[words[pc + 1]], { code, pc });
+  },
+};
+
+function collectSteps(): Step[] {
+  const families = {
+    ...VARIABLE_STEPS,
+    ...PROPERTY_STEPS,
+    ...CREATION_STEPS,
+    ...ARGUMENT_STEPS,
+    ...CONTROL_STEPS,
+    ...Object.fromEntries(operatorSteps()),
+  };
+  const finishedInLoop: Step = (_frame, words, pc) => {
+    throw new Error(`Opcode ${words[pc]} has no slow path`);
+  };
+  return Array.from({ length: Op.Return + 1 }, (_, op) =>
+    Object.hasOwn(families, op) ? (families[op as Op] as Step) : finishedInLoop,
+  );
+}
+
+export const STEPS: readonly Step[] = collectSteps();
