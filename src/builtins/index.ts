@@ -6,7 +6,9 @@ import {
   reference,
 } from "../runtime/definitions.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
+import { CONTROL_INTRINSICS } from "./control/index.ts";
 import { DATE_INTRINSICS } from "./date/date.ts";
+import { ITERATOR_INTRINSICS } from "./iterators/iterator-class.ts";
 import { REGEXP_INTRINSICS } from "./regexp/index.ts";
 import { STRING_INTRINSICS } from "./string/index.ts";
 
@@ -26,6 +28,8 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   // Collections
 
   // Control
+  ...ITERATOR_INTRINSICS,
+  ...CONTROL_INTRINSICS,
 
   // Reflection and structured data
 

@@ -1,0 +1,72 @@
+// Runs a frame from one `await` to the next, for async functions and async generators alike.
+import { Resumption, Suspension } from "../../bytecode/opcodes.ts";
+import type { Frame } from "../../runtime/frame.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import type { Value } from "../../runtime/values.ts";
+import { awaitValue, createPromise, type JSPromise, Reaction, rejectPromise, resolvePromise } from "./promises.ts";
+import { recover } from "./recovery.ts";
+
+export const enum Stop {
+  Awaited,
+  Yielded,
+  Returned,
+  Threw,
+}
+
+/** It is its own reaction, so awaiting a promise or a primitive allocates nothing. */
+export abstract class AsyncDriver extends Reaction {
+  /** What the frame last yielded, returned or threw. */
+  protected outcome: Value = undefined;
+
+  protected advance(frame: Frame, firstResumption: Resumption, firstValue: Value): Stop {
+    const { realm } = this;
+    const { reentries } = realm.stack;
+    const mark = realm.markRoots();
+    let resumption = firstResumption;
+    let value = firstValue;
+    for (;;) {
+      try {
+        value = realm.agent.interpreter.resume(frame, resumption, value);
+      } catch (thrown) {
+        this.outcome = recover(realm, thrown, reentries);
+        return Stop.Threw;
+      }
+      if (frame.suspension !== Suspension.Await) {
+        this.outcome = value;
+        return frame.suspension === Suspension.Done ? Stop.Returned : Stop.Yielded;
+      }
+      try {
+        awaitValue(realm, value, this);
+        return Stop.Awaited;
+      } catch (thrown) {
+        realm.releaseRoots(mark);
+        resumption = Resumption.Throw;
+        value = recover(realm, thrown, reentries);
+      }
+    }
+  }
+}
+
+class AsyncCall extends AsyncDriver {
+  readonly promise: JSPromise;
+  private readonly frame: Frame;
+
+  constructor(realm: Realm, frame: Frame) {
+    super(realm);
+    this.promise = createPromise(realm);
+    this.frame = frame;
+  }
+
+  react(isRejection: boolean, value: Value): void {
+    const stop = this.advance(this.frame, isRejection ? Resumption.Throw : Resumption.Next, value);
+    if (stop === Stop.Threw) rejectPromise(this.realm, this.promise, this.outcome);
+    else if (stop === Stop.Returned) resolvePromise(this.realm, this.promise, this.outcome);
+  }
+}
+
+/** AsyncFunctionStart. The frame is fresh, or is a module's that has hoisted its declarations. */
+export function startAsyncFunction(realm: Realm, frame: Frame): JSPromise {
+  const driver = realm.root(new AsyncCall(realm, frame));
+  driver.react(false, undefined);
+  return driver.promise;
+}

@@ -1,0 +1,34 @@
+// Where the interpreter hands over the frame of a generator or an async function.
+import { Resumption } from "../../bytecode/opcodes.ts";
+import type { Frame } from "../../runtime/frame.ts";
+import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
+import { createSpecial } from "../../runtime/prototypes.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import type { JSObject, Value } from "../../runtime/values.ts";
+import { startAsyncFunction } from "./async-frames.ts";
+import { ASYNC_GENERATOR, AsyncGeneratorData } from "./async-generators.ts";
+import { GENERATOR, GeneratorData } from "./generators.ts";
+
+export { getAsyncIterator } from "./async-iterators.ts";
+
+/** What calling the function gives: a generator object, or a promise. */
+export function startCoroutine(frame: Frame): Value {
+  const { realm, template } = frame.executable;
+  const mark = realm.markRoots();
+  realm.meter.allocateLate(frame.bytes);
+  const result = template.isGenerator ? startGenerator(realm, frame) : startAsyncFunction(realm, frame);
+  realm.releaseRoots(mark);
+  return result;
+}
+
+function startGenerator(realm: Realm, frame: Frame): JSObject {
+  const { callee } = realm.root(frame);
+  // The parameters are bound first, and their defaults may replace the function's `prototype`.
+  realm.agent.interpreter.resume(frame, Resumption.Next, undefined);
+  if (frame.executable.template.isAsync) {
+    const prototype = getPrototypeFromConstructor(realm, callee, "AsyncGenerator.prototype");
+    return createSpecial(realm, ASYNC_GENERATOR, prototype, new AsyncGeneratorData(realm, frame));
+  }
+  const prototype = getPrototypeFromConstructor(realm, callee, "Generator.prototype");
+  return createSpecial(realm, GENERATOR, prototype, new GeneratorData(frame));
+}
