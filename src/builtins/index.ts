@@ -8,12 +8,22 @@ import {
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
 import { CONTROL_INTRINSICS } from "./control/index.ts";
 import { DATE_INTRINSICS } from "./date/date.ts";
+import { ERROR_INTRINSICS } from "./error.ts";
+import { FUNCTION_INTRINSICS } from "./function/function.ts";
 import { ITERATOR_INTRINSICS } from "./iterators/iterator-class.ts";
+import { OBJECT_INTRINSICS } from "./object/constructor.ts";
+import { PROXY_INTRINSICS } from "./proxy/proxy.ts";
+import { REFLECT_INTRINSICS } from "./reflect.ts";
 import { REGEXP_INTRINSICS } from "./regexp/index.ts";
 import { STRING_INTRINSICS } from "./string/index.ts";
+import { SYMBOL_INTRINSICS } from "./symbol.ts";
 
 const DEFINITIONS: readonly IntrinsicDefinition[] = [
   // Fundamental objects
+  ...OBJECT_INTRINSICS,
+  ...FUNCTION_INTRINSICS,
+  ...SYMBOL_INTRINSICS,
+  ...ERROR_INTRINSICS,
   ...BOOLEAN_INTRINSICS,
 
   // Numbers and dates
@@ -32,6 +42,8 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ...CONTROL_INTRINSICS,
 
   // Reflection and structured data
+  ...REFLECT_INTRINSICS,
+  ...PROXY_INTRINSICS,
 
   // Beyond the language
 ];

@@ -51,7 +51,7 @@ export class ErrorData {
 export const ERROR = new ObjectClass<ErrorData>("Error");
 export type JSError = SpecialObject<ErrorData>;
 
-const DEFAULT_STACK_TRACE_LIMIT = 10;
+export const DEFAULT_STACK_TRACE_LIMIT = 10;
 const MAX_STACK_TRACE_LIMIT = 200;
 const MAX_HEADER_LENGTH = 4096;
 

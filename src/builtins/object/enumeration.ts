@@ -1,0 +1,101 @@
+// Listing own properties. Every path pays one unit of fuel for each own key, as `ownPropertyKeys` does.
+import { createArray, denseElement, type JSArray } from "../../runtime/array-storage.ts";
+import { emptyList, readSlot, WORD_BYTES } from "../../runtime/layouts.ts";
+import { findOwn } from "../../runtime/named-properties.ts";
+import { get, getOwnProperty, ownPropertyKeys } from "../../runtime/objects.ts";
+import { isIntercepted } from "../../runtime/ordinary.ts";
+import { Flags } from "../../runtime/property.ts";
+import { keyToValue } from "../../runtime/property-keys.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import type { Shape } from "../../runtime/shape.ts";
+import { MAX_SHORT_STRING_LENGTH, makeString } from "../../runtime/strings.ts";
+import { HOLE, type JSObject, Kind, type PropertyKey, type Value } from "../../runtime/values.ts";
+
+/**
+ * The own keys of every object of this shape, if they are all enumerable names: the usual case. Each is at the
+ * position of its property in `shape.list`. Otherwise `null`.
+ */
+export function recordNames(realm: Realm, shape: Shape): readonly string[] | null {
+  if (shape.dictionary !== null || shape.exotic !== null || shape.isUnfinished) return null;
+  const names = shape.enumerableNames ?? listEnumerableNames(realm, shape);
+  return names.length === shape.count ? names : null;
+}
+
+function listEnumerableNames(realm: Realm, shape: Shape): readonly string[] {
+  const names: string[] = [];
+  for (const { key, flags } of shape.properties())
+    if (typeof key === "string" && flags & Flags.Enumerable) names.push(key);
+  realm.meter.allocate(names.length * WORD_BYTES);
+  shape.enumerableNames = names;
+  return names;
+}
+
+export function isOwnEnumerable(realm: Realm, object: JSObject, key: PropertyKey): boolean {
+  if (typeof key === "number") {
+    if (object.shape.kind === Kind.Array && denseElement(object as JSArray, key) !== HOLE) return true;
+  } else if (!isIntercepted(object.shape, key)) {
+    return ((findOwn(object, key)?.flags ?? Flags.None) & Flags.Enumerable) !== 0;
+  }
+  return getOwnProperty(realm, object, key)?.enumerable === true;
+}
+
+/** EnumerableOwnProperties, for keys. The list stays rooted, and may be shared. */
+export function enumerableOwnKeys(realm: Realm, object: JSObject): readonly (string | number)[] {
+  const names = recordNames(realm, object.shape);
+  if (names !== null) {
+    realm.meter.charge(names.length);
+    return names;
+  }
+  const keys = realm.root(ownPropertyKeys(realm, object));
+  let count = 0;
+  for (const key of keys) {
+    realm.meter.tick(4);
+    if (typeof key !== "symbol" && isOwnEnumerable(realm, object, key)) keys[count++] = key;
+  }
+  keys.length = count;
+  return keys as (string | number)[];
+}
+
+/** Reads each own property that is enumerable when its turn comes, and hands it to `visit` with `context`. */
+export function forEachEnumerable<Context>(
+  realm: Realm,
+  object: JSObject,
+  includesSymbols: boolean,
+  context: Context,
+  visit: (realm: Realm, context: Context, key: PropertyKey, value: Value) => void,
+): void {
+  const { shape } = object;
+  const mark = realm.markRoots();
+  const names = recordNames(realm, shape);
+  if (names !== null) realm.meter.charge(names.length);
+  const keys = names ?? realm.root(ownPropertyKeys(realm, object));
+  for (let position = 0; position < keys.length; position++) {
+    const key = keys[position];
+    if (names !== null && object.shape === shape) {
+      const { flags, slot } = shape.list.items[position];
+      visit(realm, context, key, flags & Flags.Accessor ? get(realm, object, key) : readSlot(object, slot));
+    } else if ((includesSymbols || typeof key !== "symbol") && isOwnEnumerable(realm, object, key)) {
+      visit(realm, context, key, get(realm, object, key));
+    }
+    realm.meter.charge(4);
+  }
+  realm.releaseRoots(mark);
+}
+
+/** An array of the keys, as the guest sees them. */
+export function keysToArray(realm: Realm, keys: readonly PropertyKey[]): JSArray {
+  const mark = realm.markRoots();
+  const values = realm.root(emptyList());
+  for (let position = 0; position < keys.length; position++) {
+    if ((position & 255) === 255) realm.meter.charge(256);
+    values.push(keyToGuest(realm, keys[position]));
+  }
+  realm.releaseRoots(mark);
+  return createArray(realm, values);
+}
+
+/** As `keyToValue`, for a key that an object already holds and has paid for. */
+export function keyToGuest(realm: Realm, key: PropertyKey): Value {
+  if (typeof key !== "string") return keyToValue(realm, key);
+  return key.length <= MAX_SHORT_STRING_LENGTH ? key : makeString(realm, key);
+}

@@ -1,0 +1,113 @@
+// Sealing and freezing. Every path pays one unit of fuel for each own key, as `ownPropertyKeys` does.
+
+import type { JSArray } from "../../runtime/array-storage.ts";
+import { makeTagged } from "../../runtime/array-storage.ts";
+import { Descriptor } from "../../runtime/descriptor.ts";
+import { changeVariant, finishedShape, reshape } from "../../runtime/named-properties.ts";
+import {
+  definePropertyOrThrow,
+  getOwnProperty,
+  isExtensible,
+  ownPropertyKeys,
+  preventExtensions,
+} from "../../runtime/objects.ts";
+import { Flags } from "../../runtime/property.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { ElementsKind } from "../../runtime/shape.ts";
+import { HOLE, type JSObject, Kind, type SpecialObject } from "../../runtime/values.ts";
+
+export const enum IntegrityLevel {
+  Sealed,
+  Frozen,
+}
+
+function forbiddenAt(level: IntegrityLevel): Flags {
+  return level === IntegrityLevel.Frozen ? Flags.Configurable | Flags.Writable : Flags.Configurable;
+}
+
+/** Whether its shape lists all its own keys. */
+function hasOnlyNames(object: JSObject): boolean {
+  return object.shape.exotic === null && object.shape.indexed === null;
+}
+
+function isDenseArray(object: JSObject): boolean {
+  return object.shape.kind === Kind.Array && object.shape.elementsKind !== ElementsKind.None;
+}
+
+/** Pays for the named properties, and gives the attributes that any of them has. */
+function surveyNames(realm: Realm, object: JSObject): Flags {
+  const shape = finishedShape(object);
+  const properties = shape.dictionary === null ? shape.list.items : shape.properties();
+  const total = shape.dictionary === null ? shape.count : properties.length;
+  let count = 0;
+  let attributes = Flags.None;
+  for (let position = 0; position < total; position++) {
+    const { flags } = properties[position];
+    if (flags & Flags.Hidden) continue;
+    count++;
+    attributes |= flags;
+  }
+  realm.meter.charge(count);
+  return attributes;
+}
+
+/** For the elements and the `length` of an array that is not `Double`. */
+function payForElements(realm: Realm, array: JSObject): void {
+  const { elements } = array as SpecialObject;
+  let count = 1;
+  for (let index = 0; index < elements.length; index++) {
+    if ((index & 4095) === 4095) realm.meter.tick(1024);
+    if (elements[index] !== HOLE) count++;
+  }
+  realm.meter.charge(count);
+}
+
+function restrictNames(realm: Realm, object: JSObject, level: IntegrityLevel): void {
+  if (!(surveyNames(realm, object) & forbiddenAt(level))) return;
+  reshape(realm, object, object.shape.prototype, ({ flags }) =>
+    flags & Flags.Hidden ? flags : flags & ~forbiddenAt(level),
+  );
+}
+
+/** https://tc39.es/ecma262/#sec-setintegritylevel */
+export function setIntegrityLevel(realm: Realm, object: JSObject, level: IntegrityLevel): boolean {
+  if (hasOnlyNames(object)) {
+    restrictNames(realm, object, level);
+    return preventExtensions(realm, object);
+  }
+  if (level === IntegrityLevel.Frozen && isDenseArray(object)) {
+    makeTagged(realm, object as JSArray);
+    payForElements(realm, object);
+    restrictNames(realm, object, level);
+    changeVariant(realm, object, ElementsKind.Frozen, false);
+    return true;
+  }
+  if (!preventExtensions(realm, object)) return false;
+  for (const key of realm.root(ownPropertyKeys(realm, object))) {
+    // It can grow the object, which only a poll would notice.
+    realm.meter.reserve(0);
+    realm.meter.tick(32);
+    const restriction = new Descriptor();
+    restriction.configurable = false;
+    if (level === IntegrityLevel.Frozen) {
+      const current = getOwnProperty(realm, object, key);
+      if (current === undefined) continue;
+      if (current.isData) restriction.writable = false;
+    }
+    definePropertyOrThrow(realm, object, key, restriction);
+  }
+  return true;
+}
+
+/** https://tc39.es/ecma262/#sec-testintegritylevel */
+export function testIntegrityLevel(realm: Realm, object: JSObject, level: IntegrityLevel): boolean {
+  if (isExtensible(realm, object)) return false;
+  const isFrozenArray = object.shape.elementsKind === ElementsKind.Frozen;
+  if (isFrozenArray) payForElements(realm, object);
+  if (isFrozenArray || hasOnlyNames(object)) return !(surveyNames(realm, object) & forbiddenAt(level));
+  for (const key of realm.root(ownPropertyKeys(realm, object))) {
+    realm.meter.tick(8);
+    if ((getOwnProperty(realm, object, key)?.flags ?? Flags.None) & forbiddenAt(level)) return false;
+  }
+  return true;
+}
