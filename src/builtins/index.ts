@@ -5,6 +5,7 @@ import {
   intrinsic,
   reference,
 } from "../runtime/definitions.ts";
+import { ARRAY_INTRINSICS } from "./array/index.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
 import { CONTROL_INTRINSICS } from "./control/index.ts";
 import { DATE_INTRINSICS } from "./date/date.ts";
@@ -34,6 +35,7 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ...REGEXP_INTRINSICS,
 
   // Arrays and binary data
+  ...ARRAY_INTRINSICS,
 
   // Collections
 

@@ -212,3 +212,20 @@ export function makeSparse(realm: Realm, array: JSArray): SparseLength {
   }
   return sparseLength;
 }
+
+/** Gives a list of holes to a sparse array that has a length and nothing else. May run a census, and may throw. */
+export function tryDense(realm: Realm, array: JSArray): void {
+  const { shape } = array;
+  if (shape.elementsKind !== ElementsKind.None || shape.indexed !== null || shape.dictionary !== null) return;
+  const { length, isWritable } = array.data as SparseLength;
+  if (!shape.isExtensible || !isWritable || length > MAX_DENSE_LENGTH) return;
+  realm.meter.reserve(length * WORD_BYTES);
+  const elements = emptyList();
+  for (let index = 0; index < length; index++) {
+    realm.meter.tick(1);
+    elements.push(HOLE);
+  }
+  changeVariant(realm, array, ElementsKind.Tagged, true);
+  array.elements = elements;
+  array.data = null;
+}

@@ -1,0 +1,253 @@
+// The methods of `Array.prototype` that make a new array.
+
+import { peek } from "../../runtime/access.ts";
+import { createArray, type JSArray, taggedElements } from "../../runtime/array-storage.ts";
+import { call } from "../../runtime/calls.ts";
+import { requireCallable, toIntegerOrInfinity, toRelativeIndex } from "../../runtime/conversions.ts";
+import { method, variadicMethod } from "../../runtime/definitions.ts";
+import { createDataPropertyOrThrow, get, lengthOfArrayLike, set } from "../../runtime/objects.ts";
+import { indexToKey } from "../../runtime/property-keys.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { SYMBOLS } from "../../runtime/symbols.ts";
+import { HOLE, isObject, type JSObject, type Value } from "../../runtime/values.ts";
+import { isArray } from "../proxy/is-array.ts";
+import { createDoubleArray, holdsDoubles, reserveList, sliceDense } from "./dense.ts";
+import {
+  elementAt,
+  elementOrHole,
+  Held,
+  isReadableList,
+  MAX_BULK_LENGTH,
+  requireArrayLength,
+  requireSafeLength,
+  thisObject,
+} from "./elements.ts";
+import { CALLBACK_COST } from "./shared-methods.ts";
+import { requireComparator, sortIndexedProperties } from "./sort.ts";
+import { arraySpeciesCreate, hasDefaultSpecies } from "./species.ts";
+import { spliceRange } from "./splice-range.ts";
+
+/** Defines in `target` the elements of a range of `source`, and leaves out its holes. */
+export function copyElements(
+  realm: Realm,
+  source: JSObject,
+  from: number,
+  target: JSObject,
+  to: number,
+  count: number,
+): void {
+  for (let offset = 0; offset < count; offset++) {
+    realm.meter.charge(1);
+    const element = elementOrHole(realm, source, from + offset);
+    if (element !== HOLE) createDataPropertyOrThrow(realm, target, indexToKey(to + offset), element);
+  }
+}
+
+/** A plain array with no holes. */
+function buildArray(realm: Realm, length: number, valueAt: (index: number) => Value): JSArray {
+  requireArrayLength(realm, length);
+  const array = realm.root(createArray(realm));
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(1);
+    createDataPropertyOrThrow(realm, array, index, valueAt(index));
+  }
+  return array;
+}
+
+const slice = method("slice", 2, (realm, receiver, from, to) => {
+  const object = thisObject(realm, receiver, "slice");
+  const length = lengthOfArrayLike(realm, object);
+  const start = toRelativeIndex(realm, from, length, 0);
+  const count = Math.max(toRelativeIndex(realm, to, length, length) - start, 0);
+  if (
+    isReadableList(realm, object) &&
+    start + count <= object.elements.length &&
+    count <= MAX_BULK_LENGTH &&
+    hasDefaultSpecies(realm, object)
+  ) {
+    realm.meter.charge(count);
+    return sliceDense(realm, object, start, start + count);
+  }
+  const result = arraySpeciesCreate(realm, object, count);
+  copyElements(realm, object, start, result, 0, count);
+  set(realm, result, "length", count);
+  return result;
+});
+
+/** The most parts that one call of the host's `concat` takes. */
+const MAX_DENSE_PARTS = 64;
+
+/** `null` unless every part is a plain list or a plain value. */
+function concatDense(realm: Realm, parts: Value[]): JSArray | null {
+  let length = 0;
+  let isDouble = true;
+  for (const part of parts) {
+    if (isObject(part) && peek(realm, part, SYMBOLS.isConcatSpreadable) !== undefined) return null;
+    if (isReadableList(realm, part)) {
+      length += part.elements.length;
+      isDouble &&= holdsDoubles(part);
+    } else {
+      if (isArray(realm, part)) return null;
+      length++;
+      isDouble = false;
+    }
+  }
+  if (length > MAX_BULK_LENGTH) return null;
+  realm.meter.charge(parts.length + length);
+  reserveList(realm, length);
+  const [first, ...rest] = parts.map((part) => {
+    if (!isReadableList(realm, part)) return [part];
+    return isDouble || !holdsDoubles(part) ? part.elements : taggedElements(realm, part);
+  });
+  return isDouble ? createDoubleArray(realm, first.concat(...rest)) : createArray(realm, first.concat(...rest));
+}
+
+function isConcatSpreadable(realm: Realm, value: Value): value is JSObject {
+  if (!isObject(value)) return false;
+  const spreadable = get(realm, value, SYMBOLS.isConcatSpreadable);
+  return spreadable === undefined ? isArray(realm, value) : Boolean(spreadable);
+}
+
+const concat = variadicMethod("concat", 1, (realm, receiver, values) => {
+  const object = thisObject(realm, receiver, "concat");
+  const parts = [object, ...values];
+  const dense = parts.length <= MAX_DENSE_PARTS && hasDefaultSpecies(realm, object) ? concatDense(realm, parts) : null;
+  if (dense !== null) return dense;
+  const result = arraySpeciesCreate(realm, object, 0);
+  let length = 0;
+  for (const part of parts) {
+    realm.meter.charge(1);
+    if (isConcatSpreadable(realm, part)) {
+      const count = lengthOfArrayLike(realm, part);
+      requireSafeLength(realm, length + count);
+      copyElements(realm, part, 0, result, length, count);
+      length += count;
+    } else {
+      realm.meter.charge(1);
+      requireSafeLength(realm, length + 1);
+      createDataPropertyOrThrow(realm, result, indexToKey(length++), part);
+    }
+  }
+  set(realm, result, "length", length);
+  return result;
+});
+
+const map = method("map", 1, (realm, receiver, callback, thisArgument) => {
+  const object = thisObject(realm, receiver, "map");
+  const length = lengthOfArrayLike(realm, object);
+  requireCallable(realm, callback);
+  // No guest sees a plain result before the end, so it can grow by appending, and never hold holes.
+  const isPlain = hasDefaultSpecies(realm, object);
+  const result = isPlain ? realm.root(createArray(realm)) : arraySpeciesCreate(realm, object, length);
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(CALLBACK_COST);
+    const element = elementOrHole(realm, object, index);
+    if (element === HOLE) continue;
+    const mapped = call(realm, callback, thisArgument, element, index, object);
+    createDataPropertyOrThrow(realm, result, indexToKey(index), mapped);
+  }
+  if (isPlain && lengthOfArrayLike(realm, result) < length) set(realm, result, "length", length);
+  return result;
+});
+
+const filter = method("filter", 1, (realm, receiver, callback, thisArgument) => {
+  const object = thisObject(realm, receiver, "filter");
+  const length = lengthOfArrayLike(realm, object);
+  requireCallable(realm, callback);
+  const result = arraySpeciesCreate(realm, object, 0);
+  const element = realm.root(new Held());
+  for (let index = 0, count = 0; index < length; index++) {
+    realm.meter.charge(CALLBACK_COST);
+    element.value = elementOrHole(realm, object, index);
+    if (element.value === HOLE || !call(realm, callback, thisArgument, element.value, index, object)) continue;
+    createDataPropertyOrThrow(realm, result, indexToKey(count++), element.value);
+  }
+  return result;
+});
+
+/** https://tc39.es/ecma262/#sec-flattenintoarray. Gives the index after the last that it wrote. */
+function flattenInto(
+  realm: Realm,
+  target: JSObject,
+  start: number,
+  source: JSObject,
+  length: number,
+  depth: number,
+  mapper: Value = undefined,
+  thisArgument: Value = undefined,
+): number {
+  realm.stack.enter(realm);
+  const element = realm.root(new Held());
+  const mark = realm.markRoots();
+  let next = start;
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(CALLBACK_COST);
+    let value = elementOrHole(realm, source, index);
+    if (value === HOLE) continue;
+    if (mapper !== undefined) value = call(realm, mapper, thisArgument, value, index, source);
+    element.value = value;
+    if (depth > 0 && isObject(value) && isArray(realm, value)) {
+      next = flattenInto(realm, target, next, value, lengthOfArrayLike(realm, value), depth - 1);
+      realm.releaseRoots(mark);
+    } else {
+      requireSafeLength(realm, next + 1);
+      createDataPropertyOrThrow(realm, target, indexToKey(next++), value);
+    }
+  }
+  realm.stack.leave();
+  return next;
+}
+
+const flat = method("flat", 0, (realm, receiver, depth) => {
+  const object = thisObject(realm, receiver, "flat");
+  const length = lengthOfArrayLike(realm, object);
+  const levels = depth === undefined ? 1 : toIntegerOrInfinity(realm, depth);
+  const result = arraySpeciesCreate(realm, object, 0);
+  flattenInto(realm, result, 0, object, length, levels);
+  return result;
+});
+
+const flatMap = method("flatMap", 1, (realm, receiver, mapper, thisArgument) => {
+  const object = thisObject(realm, receiver, "flatMap");
+  const length = lengthOfArrayLike(realm, object);
+  requireCallable(realm, mapper);
+  const result = arraySpeciesCreate(realm, object, 0);
+  flattenInto(realm, result, 0, object, length, 1, mapper, thisArgument);
+  return result;
+});
+
+const toReversed = method("toReversed", 0, (realm, receiver) => {
+  const object = thisObject(realm, receiver, "toReversed");
+  const length = lengthOfArrayLike(realm, object);
+  return buildArray(realm, length, (index) => elementAt(realm, object, length - 1 - index));
+});
+
+const toSorted = method("toSorted", 1, (realm, receiver, compare) => {
+  const comparator = requireComparator(realm, compare);
+  const object = thisObject(realm, receiver, "toSorted");
+  const length = lengthOfArrayLike(realm, object);
+  requireArrayLength(realm, length);
+  const sorted = sortIndexedProperties(realm, object, length, comparator, false);
+  return buildArray(realm, length, (index) => sorted[index]);
+});
+
+const toSpliced = variadicMethod("toSpliced", 2, (realm, receiver, values) => {
+  const object = thisObject(realm, receiver, "toSpliced");
+  const length = lengthOfArrayLike(realm, object);
+  const { start, count, items } = spliceRange(realm, values, length);
+  return buildArray(realm, length - count + items.length, (index) => {
+    if (index < start) return elementAt(realm, object, index);
+    return index < start + items.length ? items[index - start] : elementAt(realm, object, index - items.length + count);
+  });
+});
+
+const withElement = method("with", 2, (realm, receiver, position, value) => {
+  const object = thisObject(realm, receiver, "with");
+  const length = lengthOfArrayLike(realm, object);
+  const offset = toIntegerOrInfinity(realm, position);
+  const replaced = offset < 0 ? length + offset : offset;
+  if (replaced < 0 || replaced >= length) throw realm.rangeError(`Invalid index : ${offset}`);
+  return buildArray(realm, length, (index) => (index === replaced ? value : elementAt(realm, object, index)));
+});
+
+export const COPIERS = [slice, concat, map, filter, flat, flatMap, toReversed, toSorted, toSpliced, withElement];

@@ -1,0 +1,69 @@
+// https://tc39.es/ecma262/#sec-array-iterator-objects
+import { createArray } from "../../runtime/array-storage.ts";
+import {
+  alias,
+  intrinsic,
+  iteratorNext,
+  method,
+  type PropertyDefinition,
+  toStringTag,
+} from "../../runtime/definitions.ts";
+import { ObjectClass } from "../../runtime/object-class.ts";
+import { lengthOfArrayLike } from "../../runtime/objects.ts";
+import { createSpecial } from "../../runtime/prototypes.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { SYMBOLS } from "../../runtime/symbols.ts";
+import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
+import { elementAt } from "./elements.ts";
+import type { Sequence } from "./shared-methods.ts";
+
+export const enum IterationKind {
+  Keys,
+  Values,
+  Entries,
+}
+
+export interface ArrayIteratorState {
+  /** `null` once it has ended. */
+  target: JSObject | null;
+  index: number;
+  readonly kind: IterationKind;
+}
+
+export const ARRAY_ITERATOR = new ObjectClass<ArrayIteratorState>("Array Iterator");
+
+export function createArrayIterator(realm: Realm, target: JSObject, kind: IterationKind, index = 0): JSObject {
+  return createSpecial(realm, ARRAY_ITERATOR, realm.arrayIteration.prototype, { target, index, kind });
+}
+
+function step(realm: Realm, receiver: Value): Value {
+  const state = ARRAY_ITERATOR.require(realm, receiver, "Array Iterator.prototype.next").data;
+  const { target, index, kind } = state;
+  if (target === null) return HOLE;
+  if (index >= lengthOfArrayLike(realm, target)) {
+    state.target = null;
+    return HOLE;
+  }
+  state.index = index + 1;
+  if (kind === IterationKind.Keys) return index;
+  const element = elementAt(realm, target, index);
+  return kind === IterationKind.Values ? element : createArray(realm, [index, element]);
+}
+
+export function iterationMethods(sequence: Sequence): PropertyDefinition[] {
+  const opener = (name: string, kind: IterationKind): PropertyDefinition =>
+    method(name, 0, (realm, receiver) => createArrayIterator(realm, sequence.open(realm, receiver, name), kind));
+  const values = opener("values", IterationKind.Values);
+  return [
+    opener("keys", IterationKind.Keys),
+    opener("entries", IterationKind.Entries),
+    values,
+    alias(SYMBOLS.iterator, values),
+  ];
+}
+
+export const ARRAY_ITERATOR_PROTOTYPE = intrinsic(
+  "ArrayIterator.prototype",
+  [iteratorNext(step), toStringTag("Array Iterator")],
+  { parent: "Iterator.prototype" },
+);
