@@ -7,6 +7,7 @@ import {
 } from "../runtime/definitions.ts";
 import { ARRAY_INTRINSICS } from "./array/index.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
+import { COLLECTION_INTRINSICS } from "./collections/index.ts";
 import { CONTROL_INTRINSICS } from "./control/index.ts";
 import { DATE_INTRINSICS } from "./date/date.ts";
 import { ERROR_INTRINSICS } from "./error.ts";
@@ -38,6 +39,7 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ...ARRAY_INTRINSICS,
 
   // Collections
+  ...COLLECTION_INTRINSICS,
 
   // Control
   ...ITERATOR_INTRINSICS,

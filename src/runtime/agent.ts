@@ -10,6 +10,7 @@ import type { Frame } from "./frame.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { formatStack } from "./stack-trace.ts";
+import { SYMBOLS } from "./symbols.ts";
 import type { Closure, JSFunction, JSObject, Value } from "./values.ts";
 import { Watchpoint } from "./watchpoint.ts";
 
@@ -110,6 +111,7 @@ export class Agent implements Metered {
     this.stack.trace(census);
     this.host.trace(census);
     census.visit(this.symbolRegistry);
+    census.visit(SYMBOLS);
     census.watchpoint(this.noIndexedPrototypes);
     census.afterward(() => {
       this.orphanRoots = this.orphanRoots.filter((root) => census.isLive(root));

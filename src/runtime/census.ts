@@ -97,6 +97,15 @@ export class Census {
     }
   }
 
+  /** As `values`, for a list whose strings a host table holds too, so that sharing them would free nothing. */
+  keys(list: readonly unknown[]): void {
+    this.bytes += LIST_BYTES + list.length * WORD_BYTES;
+    for (let index = 0; index < list.length; index++) {
+      if ((index & 1023) === 1023) this.meter.tick(1024);
+      this.visit(list[index]);
+    }
+  }
+
   /** A frame's registers. The constants that runtime calls take are shared with the bytecode, and not the guest's. */
   registers(frame: Frame): void {
     const { registers, code } = frame;

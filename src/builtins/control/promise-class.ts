@@ -120,15 +120,17 @@ export const PROMISE_INTRINSICS = builtinClass({
     ),
     method("reject", 1, promiseRejectWith),
     variadicMethod("try", 1, (realm, receiver, values) => {
-      const maker = requireObject(realm, receiver, "Promise.try");
+      const capability = newPromiseCapability(realm, requireObject(realm, receiver, "Promise.try"));
       const { reentries } = realm.stack;
       let result: Value;
       try {
-        result = realm.root(callList(realm, argumentAt(values, 0), undefined, values.slice(1)));
+        result = callList(realm, argumentAt(values, 0), undefined, values.slice(1));
       } catch (thrown) {
-        return promiseRejectWith(realm, maker, recover(realm, thrown, reentries));
+        capability.reject(realm, recover(realm, thrown, reentries));
+        return capability.promise;
       }
-      return promiseResolveWith(realm, maker, result);
+      capability.resolve(realm, result);
+      return capability.promise;
     }),
     method("withResolvers", 0, (realm, maker) => {
       const capability = newPromiseCapability(realm, maker);

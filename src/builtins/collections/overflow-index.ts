@@ -1,0 +1,99 @@
+// Finds the keys of an `OrderedTable` that its one host table cannot: those compared by content, and those past its size.
+import { isStrictlyEqual } from "../../runtime/equality.ts";
+import { LIST_BYTES } from "../../runtime/layouts.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { textOf } from "../../runtime/strings.ts";
+import { isLongString, Kind, type LargeBigInt, type LongString, type Value } from "../../runtime/values.ts";
+import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES, MAX_HOST_ENTRIES, SplitMap } from "./split-map.ts";
+
+type Box = LongString | LargeBigInt;
+
+const SHARD_BITS = 6;
+const SHARD_BYTES = HOST_TABLE_BYTES + 2 * LIST_BYTES;
+const BUCKET_BYTES = HOST_ENTRY_BYTES + LIST_BYTES + 16;
+const HASH_CHUNK = 4096;
+/** The greatest prime below `MAX_HOST_ENTRIES`. */
+const BIGINT_MODULUS = 262139n;
+
+export function isBox(key: Value): key is Box {
+  return typeof key === "object" && key !== null && key.shape.kind < Kind.Plain;
+}
+
+function hashText(text: string, start: number, end: number, seed: number): number {
+  let hash = seed;
+  for (let index = start; index < end; index++) hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  return hash;
+}
+
+/** The host hashes a very long string by its length alone, and a BigInt by its lowest word. */
+function bucketOf(realm: Realm, box: Box): number {
+  if (!isLongString(box)) {
+    realm.meter.tick(box.data.bytes >> 3);
+    return Number(BigInt.asUintN(18, box.data.value % BIGINT_MODULUS));
+  }
+  const text = textOf(realm, box);
+  let hash = text.length;
+  for (let start = 0; start < text.length; start += HASH_CHUNK) {
+    const end = Math.min(start + HASH_CHUNK, text.length);
+    realm.meter.tick((end - start) >> 1);
+    hash = hashText(text, start, end, hash);
+  }
+  return (hash ^ (hash >>> 15)) & (MAX_HOST_ENTRIES - 1);
+}
+
+/** Objects have no hash that the engine can read, so they share one shard. */
+function shardOf(key: Value): number {
+  let hash = 0;
+  if (typeof key === "number") hash = key | 0;
+  else if (typeof key === "string") hash = hashText(key, Math.max(0, key.length - 12), key.length, key.length);
+  return Math.imul(hash, 0x9e3779b1) >>> (32 - SHARD_BITS);
+}
+
+export class OverflowIndex {
+  private readonly shards = new Map<number, SplitMap<Value, number>>();
+  /** The positions of long strings and large BigInts. */
+  private readonly buckets = new Map<number, number[]>();
+
+  get bytes(): number {
+    return 2 * HOST_TABLE_BYTES + this.shards.size * SHARD_BYTES + this.buckets.size * BUCKET_BYTES;
+  }
+
+  /** The key's position in `keys`, or -1. */
+  find(realm: Realm, keys: readonly Value[], key: Value): number {
+    if (!isBox(key)) return this.shards.get(shardOf(key))?.get(realm.meter, key) ?? -1;
+    const bucket = this.buckets.size === 0 ? undefined : this.buckets.get(bucketOf(realm, key));
+    if (bucket === undefined) return -1;
+    realm.meter.tick(bucket.length);
+    return bucket.find((position) => isStrictlyEqual(realm, keys[position], key)) ?? -1;
+  }
+
+  /** Like `remove`, it throws only before it has changed anything. */
+  add(realm: Realm, key: Value, position: number): void {
+    if (isBox(key)) {
+      const hash = bucketOf(realm, key);
+      const bucket = this.buckets.get(hash);
+      realm.meter.allocate(BUCKET_BYTES);
+      if (bucket === undefined) this.buckets.set(hash, [position]);
+      else bucket.push(position);
+      return;
+    }
+    const hash = shardOf(key);
+    let shard = this.shards.get(hash);
+    if (shard === undefined) {
+      shard = new SplitMap();
+      this.shards.set(hash, shard);
+    }
+    shard.add(realm.meter, key, position);
+  }
+
+  remove(realm: Realm, key: Value, position: number): void {
+    if (!isBox(key)) {
+      this.shards.get(shardOf(key))?.delete(realm.meter, key);
+      return;
+    }
+    const hash = bucketOf(realm, key);
+    const rest = (this.buckets.get(hash) ?? []).filter((other) => other !== position);
+    if (rest.length === 0) this.buckets.delete(hash);
+    else this.buckets.set(hash, rest);
+  }
+}
