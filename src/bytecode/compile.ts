@@ -3,7 +3,7 @@ import { analyze, type EvalSite, surroundingsOf } from "../syntax/analyze.ts";
 import type { Program } from "../syntax/ast.ts";
 import { type ModuleEntries, moduleEntriesOf } from "../syntax/module-entries.ts";
 import { parseDirectEval, parseDynamicFunction, parseProgram, type Tree } from "../syntax/parse.ts";
-import { createSource, type Goal, type Language, type Source, type Tick } from "../syntax/source.ts";
+import { createSource, type Goal, type Language, Source, type Tick } from "../syntax/source.ts";
 import { guardingHostStack } from "../syntax/syntax-error.ts";
 import type { FunctionTemplate } from "./function-code.ts";
 import { emitProgram } from "./generator/programs.ts";
@@ -21,7 +21,7 @@ export interface CompileOptions {
 export interface CompiledScript {
   /** Its code returns the completion value. It is async only for the goal `run`, and only where the text needs that. */
   readonly template: FunctionTemplate;
-  /** An estimate of the host memory that it holds, bytecode included. */
+  /** An estimate of the host memory that its text and summaries take. A census finds the same by itself. */
   readonly retainedBytes: number;
 }
 
@@ -41,10 +41,10 @@ function generate(
   site: EvalSite | null,
   tick: Tick,
 ): { template: Template; retainedBytes: number } {
-  const { top, escaping, retainedBytes } = analyze(tree, source, goal, site, tick);
+  const { top, escaping } = analyze(tree, source, goal, site, tick);
   const template = new Template(top, { tree, emit: (builder) => emitProgram(builder, tree.root, escaping) });
   template.compile(tick);
-  return { template, retainedBytes };
+  return { template, retainedBytes: source.bytes };
 }
 
 function compileProgram(source: Source, goal: Goal, options: CompileOptions): CompiledScript {
@@ -83,7 +83,7 @@ export function compileModule(text: string, options: CompileOptions = {}): Compi
 
 /** `site` is `null` for an indirect `eval`. The closure of a direct one must capture the scope at its site. */
 export function compileEval(text: string, site: EvalSite | null, options: CompileOptions = {}): CompiledScript {
-  const source = { filename: options.filename ?? "<eval>", text };
+  const source = new Source(options.filename ?? "<eval>", text);
   if (site === null) return compileProgram(source, "eval", options);
   const { tick = ignoreTicks } = options;
   return guardingHostStack(source, () =>
@@ -99,7 +99,7 @@ export function compileDynamicFunction(
   options: CompileOptions = {},
 ): CompiledScript {
   const head = `${prefix} anonymous(${parameters}\n) `;
-  const source = { filename: options.filename ?? "<function>", text: `${head}{\n${body}\n}` };
+  const source = new Source(options.filename ?? "<function>", `${head}{\n${body}\n}`);
   const { tick = ignoreTicks } = options;
   return guardingHostStack(source, () =>
     generate(parseDynamicFunction(source, head.length, tick), source, "function", null, tick),

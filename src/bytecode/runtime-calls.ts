@@ -1,4 +1,5 @@
 import type { EscapingNames } from "../syntax/binder.ts";
+import type { SourceFile } from "./function-code.ts";
 
 /** The operations behind `Op.CallRuntime`, each with its arguments. Names and messages arrive as guest strings. */
 export const enum RuntimeCall {
@@ -34,7 +35,7 @@ export const enum RuntimeCall {
   IsEval,
   /** array of arguments, scope, `EvalSite`. */
   DirectEval,
-  /** arguments object, scope, the slot of each parameter or -1. */
+  /** arguments object, scope, the slot of each parameter or -1: the mapped object to use in its place. */
   MapArguments,
 
   /** object, key, strict. */
@@ -102,9 +103,9 @@ export const enum RuntimeCall {
   DynamicImport,
   /** `SourceFile`. */
   ImportMeta,
-  /** `ModuleRequest`, `SourceFile`: as `DynamicImport`, for an `import` declaration outside a module. */
+  /** `ModuleRequest`, `SourceFile`: a promise of the module, for an `import` declaration outside a module. */
   ImportRequest,
-  /** namespace, export name or `null`, local name: the `ImportBinding`, which later programs also see as a global. */
+  /** that module, export name or `null`, local name: the `ImportBinding`, which later programs also see as a global. */
   BindImport,
 }
 
@@ -123,6 +124,7 @@ export interface GlobalDeclarations extends EscapingNames {
 }
 
 export interface TemplateStrings {
+  readonly source: SourceFile;
   readonly cooked: readonly (string | undefined)[];
   readonly raw: readonly string[];
 }

@@ -15,11 +15,8 @@ export interface EvalSite {
 export interface Analysis {
   readonly top: FunctionSummary;
   readonly escaping: EscapingNames;
-  /** An estimate of the host memory that the text and its summaries take. */
-  readonly retainedBytes: number;
 }
 
-const BYTES_PER_CHARACTER = 4;
 const BYTES_PER_KEPT_CHARACTER = 40;
 const BYTES_PER_SCOPE = 500;
 const BYTES_PER_VARIABLE = 150;
@@ -48,9 +45,10 @@ export function analyze(
   if (goal === "function") top.children[0].name = "anonymous";
   binder.finish();
 
-  let retainedBytes = source.text.length * (tree.isKept ? BYTES_PER_KEPT_CHARACTER : BYTES_PER_CHARACTER);
-  for (const scope of binder.scopes) retainedBytes += BYTES_PER_SCOPE + scope.variables.size * BYTES_PER_VARIABLE;
-  return { top, escaping: binder.escaping, retainedBytes };
+  let bytes = tree.isKept ? source.text.length * BYTES_PER_KEPT_CHARACTER : 0;
+  for (const scope of binder.scopes) bytes += BYTES_PER_SCOPE + scope.variables.size * BYTES_PER_VARIABLE;
+  source.summaryBytes = bytes;
+  return { top, escaping: binder.escaping };
 }
 
 export function surroundingsOf({ scope, isStrict }: EvalSite): Surroundings {

@@ -9,9 +9,25 @@ export type Tick = (units: number) => void;
  */
 export type Goal = "script" | "module" | "eval" | "run" | "function";
 
-export interface Source {
+export class Source {
   readonly filename: string;
   readonly text: string;
+  /** An estimate of what its scope summaries and any kept tree take. Whatever holds its code holds those too. */
+  summaryBytes = 0;
+
+  constructor(filename: string, text: string) {
+    this.filename = filename;
+    this.text = text;
+  }
+
+  get bytes(): number {
+    return 2 * this.text.length + this.summaryBytes;
+  }
+
+  /** For the heap walker. */
+  trace(census: { add(bytes: number): void }): void {
+    census.add(this.bytes);
+  }
 }
 
 /** In UTF-16 code units. A syntax tree takes some tens of bytes for each while it lasts. */
@@ -22,5 +38,5 @@ export const MAX_NESTING = 1_000;
 
 /** A byte-order mark is no part of the text: it would hide a shebang, and shift the first line's columns. */
 export function createSource(filename: string, text: string): Source {
-  return { filename, text: text.startsWith("\ufeff") ? text.slice(1) : text };
+  return new Source(filename, text.startsWith("\ufeff") ? text.slice(1) : text);
 }

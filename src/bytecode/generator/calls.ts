@@ -169,6 +169,7 @@ export function emitTaggedTemplate(builder: Builder, node: Ast.TaggedTemplateExp
   const { quasis, expressions } = node.quasi;
   const { callee, receiver } = emitCallee(builder, node.tag, expressions);
   const strings: TemplateStrings = {
+    source: builder.summary.unit.source,
     cooked: quasis.map(({ value }) => value.cooked ?? undefined),
     raw: quasis.map(({ value }) => value.raw.replace(/\r\n?/g, "\n")),
   };

@@ -113,7 +113,7 @@ function emitArgumentsObject(builder: Builder, parameters: readonly Ast.Pattern[
     const slots = parameters.map((parameter) => slotOf(declared(scope, (parameter as Ast.Identifier).name)));
     const lastIndexes = new Map(slots.map((slot, index) => [slot, index]));
     const mapping = slots.map((slot, index) => (lastIndexes.get(slot) === index ? slot : -1));
-    builder.perform(RuntimeCall.MapArguments, object, scope.register, builder.data(mapping));
+    builder.callRuntime(object, RuntimeCall.MapArguments, object, scope.register, builder.data(mapping));
   }
   initialize(builder, variable, object);
   builder.top = top;

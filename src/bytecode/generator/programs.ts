@@ -37,27 +37,27 @@ function declareEscaping(builder: Builder, names: EscapingNames, goal: GlobalDec
 function emitImports(builder: Builder, program: Ast.Program): void {
   const { top, scope, summary } = builder;
   const { requests, imports } = moduleEntriesOf(program);
-  const namespaces = new Map<ModuleRequest, number>();
+  const modules = new Map<ModuleRequest, number>();
   for (const request of requests) {
-    const namespace = builder.data(request);
+    const module = builder.data(request);
     builder.position = request.offset;
-    builder.callRuntime(namespace, RuntimeCall.ImportRequest, namespace, builder.data(summary.unit.source));
-    namespaces.set(request, emitAwait(builder, namespace, namespace));
-    builder.top = namespace + 1;
+    builder.callRuntime(module, RuntimeCall.ImportRequest, module, builder.data(summary.unit.source));
+    modules.set(request, emitAwait(builder, module, module));
+    builder.top = module + 1;
   }
-  const { top: afterNamespaces } = builder;
+  const { top: afterModules } = builder;
   for (const [local, { request, name, offset }] of imports) {
-    const namespace = namespaces.get(request) ?? DISCARD;
+    const module = modules.get(request) ?? DISCARD;
     builder.position = offset;
     const binding = builder.callRuntime(
       DISCARD,
       RuntimeCall.BindImport,
-      namespace,
+      module,
       builder.data(name),
       builder.data(local),
     );
     initialize(builder, declared(scope, local), binding);
-    builder.top = afterNamespaces;
+    builder.top = afterModules;
   }
   builder.top = top;
 }

@@ -1,0 +1,85 @@
+// What goes with `Op.IteratorOpen`. A cursor is an index into a plain array, or an `IteratorRecord`.
+import { createAsyncFromSyncIterator } from "../../builtins/control/async-iterators.ts";
+import { recover } from "../../builtins/control/recovery.ts";
+import { createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { call } from "../../runtime/calls.ts";
+import {
+  arrayStep,
+  getIteratorFromMethod,
+  iteratorClose,
+  iteratorStepValue,
+  requireIteratorResult,
+} from "../../runtime/iteration.ts";
+import { createDataPropertyOrThrow, get, getMethod } from "../../runtime/objects.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { textOf } from "../../runtime/strings.ts";
+import { SYMBOLS } from "../../runtime/symbols.ts";
+import {
+  HOLE,
+  isNullish,
+  isObject,
+  type JSFunction,
+  type JSObject,
+  type JSString,
+  type Value,
+} from "../../runtime/values.ts";
+
+import type { Cursor } from "../iterator-cursors.ts";
+
+const FUEL_PER_STEP = 2;
+
+export function closeCursor(realm: Realm, _iterable: Value, cursor: Cursor): undefined {
+  if (typeof cursor !== "number") iteratorClose(realm, cursor.iterator);
+}
+
+export function abortCursor(realm: Realm, iterable: Value, cursor: Cursor): undefined {
+  const { reentries } = realm.stack;
+  try {
+    closeCursor(realm, iterable, cursor);
+  } catch (ignored) {
+    recover(realm, ignored, reentries);
+  }
+}
+
+export function skipValue(realm: Realm, iterable: Value, cursor: Cursor): Value {
+  if (typeof cursor === "number") return arrayStep(realm, iterable as JSArray, cursor);
+  const result = requireIteratorResult(realm, call(realm, cursor.next, cursor.iterator));
+  return get(realm, result, "done") ? HOLE : undefined;
+}
+
+export function takeRest(realm: Realm, iterable: Value, cursor: Cursor): JSArray {
+  const rest = realm.root(createArray(realm));
+  for (let count = 0; ; count++) {
+    realm.meter.charge(FUEL_PER_STEP);
+    const value =
+      typeof cursor === "number"
+        ? arrayStep(realm, iterable as JSArray, cursor + count)
+        : iteratorStepValue(realm, cursor);
+    if (value === HOLE) break;
+    createDataPropertyOrThrow(realm, rest, count, value);
+  }
+  return rest;
+}
+
+function syncMethod(realm: Realm, iterable: Value, text: JSString, kind: string): JSFunction {
+  const method = isNullish(iterable) ? undefined : getMethod(realm, iterable, SYMBOLS.iterator);
+  if (method === undefined) throw realm.typeError(`${textOf(realm, text)} is not ${kind}`);
+  return method;
+}
+
+function callForIterator(realm: Realm, iterable: Value, method: JSFunction, name: string): JSObject {
+  const iterator = call(realm, method, iterable);
+  if (isObject(iterator)) return iterator;
+  throw realm.typeError(`Result of the Symbol.${name} method is not an object`);
+}
+
+export function getIteratorObject(realm: Realm, iterable: Value, text: JSString): JSObject {
+  return callForIterator(realm, iterable, syncMethod(realm, iterable, text, "iterable"), "iterator");
+}
+
+export function getAsyncIteratorObject(realm: Realm, iterable: Value, text: JSString): JSObject {
+  const method = isNullish(iterable) ? undefined : getMethod(realm, iterable, SYMBOLS.asyncIterator);
+  if (method !== undefined) return callForIterator(realm, iterable, method, "asyncIterator");
+  const record = getIteratorFromMethod(realm, iterable, syncMethod(realm, iterable, text, "async iterable"));
+  return createAsyncFromSyncIterator(realm, record).iterator;
+}

@@ -1,0 +1,132 @@
+// The parts of array, object and template literals that no opcode covers.
+import type { Immediate } from "../../bytecode/function-code.ts";
+import { MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
+import {
+  arrayLength,
+  createArray,
+  denseElement,
+  type JSArray,
+  taggedElements,
+  tryDouble,
+} from "../../runtime/array-storage.ts";
+import { toObject } from "../../runtime/conversions.ts";
+import { Descriptor } from "../../runtime/descriptor.ts";
+import { iterate } from "../../runtime/iteration.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
+import { addProperty, changeVariant } from "../../runtime/named-properties.ts";
+import {
+  createDataPropertyOrThrow,
+  definePropertyOrThrow,
+  get,
+  getOwnProperty,
+  ownPropertyKeys,
+  set,
+  setPrototypeOf,
+} from "../../runtime/objects.ts";
+import { Flags } from "../../runtime/property.ts";
+import { keyToFunctionName, toPropertyKey } from "../../runtime/property-keys.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { ElementsKind } from "../../runtime/shape.ts";
+import { makeString, textOf } from "../../runtime/strings.ts";
+import {
+  HOLE,
+  isNullish,
+  isObject,
+  type JSFunction,
+  type JSObject,
+  type JSString,
+  type PropertyKey,
+  type Value,
+} from "../../runtime/values.ts";
+import { sourceObject } from "../source-objects.ts";
+
+const FUEL_PER_COPIED_PROPERTY = 4;
+
+export function setFunctionName(realm: Realm, callee: JSFunction, key: Value, prefix: string): undefined {
+  const name = makeString(realm, prefix + keyToFunctionName(toPropertyKey(realm, key)));
+  definePropertyOrThrow(realm, callee, "name", Descriptor.of(name, Flags.Configurable));
+}
+
+export function defineMethod(
+  realm: Realm,
+  object: JSObject,
+  key: Value,
+  method: JSFunction,
+  flags: MethodFlag,
+): undefined {
+  const isGetter = (flags & MethodFlag.Getter) !== 0;
+  const isSetter = (flags & MethodFlag.Setter) !== 0;
+  if (flags & MethodFlag.Unnamed) setFunctionName(realm, method, key, isGetter ? "get " : isSetter ? "set " : "");
+  const descriptor = isGetter || isSetter ? new Descriptor() : Descriptor.of(method, Flags.Method);
+  descriptor.hasGetter = isGetter;
+  descriptor.hasSetter = isSetter;
+  if (isGetter) descriptor.getter = method;
+  if (isSetter) descriptor.setter = method;
+  descriptor.enumerable = (flags & MethodFlag.Enumerable) !== 0;
+  descriptor.configurable = true;
+  definePropertyOrThrow(realm, object, toPropertyKey(realm, key), descriptor);
+}
+
+export function setLiteralPrototype(realm: Realm, object: JSObject, prototype: Value): undefined {
+  if (prototype === null || isObject(prototype)) setPrototypeOf(realm, object, prototype);
+}
+
+/** https://tc39.es/ecma262/#sec-copydataproperties */
+export function copyProperties(
+  realm: Realm,
+  target: JSObject,
+  source: Value,
+  excluded: JSArray | undefined,
+): undefined {
+  if (isNullish(source)) return;
+  const object = realm.root(toObject(realm, source));
+  let skipped: Set<PropertyKey> | null = null;
+  if (excluded !== undefined)
+    skipped = new Set(taggedElements(realm, excluded).map((key) => toPropertyKey(realm, key)));
+  for (const key of realm.root(ownPropertyKeys(realm, object))) {
+    realm.meter.charge(FUEL_PER_COPIED_PROPERTY);
+    if (skipped?.has(key) || !getOwnProperty(realm, object, key)?.enumerable) continue;
+    createDataPropertyOrThrow(realm, target, key, get(realm, object, key));
+  }
+}
+
+export function arrayFromConstants(realm: Realm, constants: readonly Immediate[]): JSArray {
+  realm.meter.charge(constants.length >> 2);
+  realm.meter.reserve(constants.length * WORD_BYTES);
+  const array = createArray(realm, constants.slice());
+  if (constants.some((value) => typeof value === "number" && (value | 0) !== value)) tryDouble(realm, array);
+  return array;
+}
+
+export function appendChunk(realm: Realm, array: JSArray, chunk: JSArray): undefined {
+  const start = arrayLength(array);
+  const count = arrayLength(chunk);
+  realm.meter.charge(count);
+  for (let index = 0; index < count; index++) {
+    const value = denseElement(chunk, index);
+    if (value !== HOLE) createDataPropertyOrThrow(realm, array, start + index, value);
+  }
+  if (arrayLength(array) < start + count) set(realm, array, "length", start + count);
+}
+
+export function appendSpread(realm: Realm, array: JSArray, iterable: Value, text: JSString): undefined {
+  const append = (value: Value): void => createDataPropertyOrThrow(realm, array, arrayLength(array), value);
+  iterate(realm, iterable, append, textOf(realm, text));
+}
+
+function frozenStrings(realm: Realm, texts: readonly (string | undefined)[], raw: JSArray | null): JSArray {
+  const array = createArray(
+    realm,
+    texts.map((text) => (text === undefined ? undefined : makeString(realm, text))),
+  );
+  if (raw !== null) addProperty(realm, array, "raw", raw, Flags.None);
+  changeVariant(realm, array, ElementsKind.Frozen, false);
+  return array;
+}
+
+/** https://tc39.es/ecma262/#sec-gettemplateobject */
+export function getTemplateObject(realm: Realm, strings: TemplateStrings): JSObject {
+  return sourceObject(realm, strings.source, strings, () =>
+    frozenStrings(realm, strings.cooked, frozenStrings(realm, strings.raw, null)),
+  );
+}

@@ -1,0 +1,90 @@
+// Running top-level code: scripts, `eval` and the text of dynamic functions.
+import { type CompiledScript, compileDynamicFunction, compileEval, compileScript } from "../bytecode/compile.ts";
+import type { SourceFile } from "../bytecode/function-code.ts";
+import type { Position } from "../runtime/call-stack.ts";
+import { call } from "../runtime/calls.ts";
+import { createClosure, GLOBAL_SCOPE } from "../runtime/closures.ts";
+import { createError, GuestThrow } from "../runtime/errors.ts";
+import { Executable } from "../runtime/executable.ts";
+import type { Realm } from "../runtime/realm.ts";
+import { makeString } from "../runtime/strings.ts";
+import type { JSFunction, Scope, Value } from "../runtime/values.ts";
+import type { EvalSite } from "../syntax/analyze.ts";
+import type { Tick } from "../syntax/source.ts";
+import { SourceError } from "../syntax/syntax-error.ts";
+
+/** About what a syntax tree takes for each character, while it lasts. */
+const TREE_BYTES_PER_CHARACTER = 16;
+
+/** A place in text that has no bytecode, for a stack trace. */
+function positionIn(source: SourceFile, offset: number): Position {
+  const code = compileScript("").template.compile(() => {});
+  const template = { ...code.template, source, start: offset, compile: () => code };
+  return { code: { ...code, template, positions: new Int32Array(0) }, pc: 0 };
+}
+
+/** A guest `SyntaxError` whose stack points into the text at fault. */
+export function syntaxErrorAt(realm: Realm, message: string, source: SourceFile, offset: number): GuestThrow {
+  const prototype = realm.intrinsic("SyntaxError.prototype");
+  return new GuestThrow(createError(realm, prototype, makeString(realm, message), [positionIn(source, offset)]));
+}
+
+/** Compiles text that a guest supplied or asked for, under its limits. A `SourceError` is the caller's to handle. */
+export function compileMetered<Compiled extends CompiledScript>(
+  realm: Realm,
+  length: number,
+  compile: (tick: Tick) => Compiled,
+): Compiled {
+  const { meter } = realm;
+  meter.charge(length);
+  meter.reserve(length * TREE_BYTES_PER_CHARACTER);
+  const compiled = compile((units) => meter.tick(units));
+  meter.allocateLate(compiled.retainedBytes);
+  return compiled;
+}
+
+function compileOrThrow(realm: Realm, length: number, compile: (tick: Tick) => CompiledScript): CompiledScript {
+  try {
+    return compileMetered(realm, length, compile);
+  } catch (error) {
+    throw error instanceof SourceError ? realm.syntaxError(error.message) : error;
+  }
+}
+
+function runIn(realm: Realm, { template }: CompiledScript, scope: Scope): Value {
+  return call(realm, createClosure(new Executable(realm, template), scope), realm.globalObject);
+}
+
+/** Gives the completion value. Where `compiled.template.isAsync`, which only `compileRun` gives, it is a promise of it. */
+export function runScript(realm: Realm, compiled: CompiledScript): Value {
+  return runIn(realm, compiled, GLOBAL_SCOPE);
+}
+
+export function evaluateIndirectly(realm: Realm, text: string): Value {
+  return runScript(
+    realm,
+    compileOrThrow(realm, text.length, (tick) => compileEval(text, null, { tick })),
+  );
+}
+
+export function evaluateDirectly(realm: Realm, text: string, scope: Scope, site: EvalSite): Value {
+  return runIn(
+    realm,
+    compileOrThrow(realm, text.length, (tick) => compileEval(text, site, { tick })),
+    scope,
+  );
+}
+
+export function createDynamicFunction(
+  realm: Realm,
+  isAsync: boolean,
+  isGenerator: boolean,
+  parameters: string,
+  body: string,
+): JSFunction {
+  const prefix = `${isAsync ? "async " : ""}function${isGenerator ? "*" : ""}` as const;
+  const compiled = compileOrThrow(realm, parameters.length + body.length, (tick) =>
+    compileDynamicFunction(prefix, parameters, body, { tick }),
+  );
+  return runScript(realm, compiled) as JSFunction;
+}
