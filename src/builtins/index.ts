@@ -13,6 +13,10 @@ import { DATE_INTRINSICS } from "./date/date.ts";
 import { ERROR_INTRINSICS } from "./error.ts";
 import { FUNCTION_INTRINSICS } from "./function/function.ts";
 import { ITERATOR_INTRINSICS } from "./iterators/iterator-class.ts";
+import { JSON_INTRINSICS } from "./json/json.ts";
+import { BIGINT_INTRINSICS } from "./number/bigint.ts";
+import { MATH_INTRINSICS } from "./number/math.ts";
+import { NUMBER_INTRINSICS } from "./number/number.ts";
 import { OBJECT_INTRINSICS } from "./object/constructor.ts";
 import { PROXY_INTRINSICS } from "./proxy/proxy.ts";
 import { REFLECT_INTRINSICS } from "./reflect.ts";
@@ -29,6 +33,9 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ...BOOLEAN_INTRINSICS,
 
   // Numbers and dates
+  ...NUMBER_INTRINSICS,
+  ...BIGINT_INTRINSICS,
+  ...MATH_INTRINSICS,
   ...DATE_INTRINSICS,
 
   // Text
@@ -46,6 +53,7 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ...CONTROL_INTRINSICS,
 
   // Reflection and structured data
+  ...JSON_INTRINSICS,
   ...REFLECT_INTRINSICS,
   ...PROXY_INTRINSICS,
 

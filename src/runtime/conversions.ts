@@ -1,6 +1,7 @@
 // https://tc39.es/ecma262/#sec-type-conversion. ToBoolean is the host's own truthiness, for every guest value.
 import { bigIntToString, bigIntValue, makeBigInt, stringToBigInt } from "./bigints.ts";
 import { call } from "./calls.ts";
+import { stringToNumber } from "./number-text.ts";
 import { get, getMethod } from "./objects.ts";
 import type { Realm } from "./realm.ts";
 import { makeString, textOf } from "./strings.ts";
@@ -52,7 +53,7 @@ function convertToNumber(realm: Realm, value: Value): number {
   if (typeof primitive !== "object" || primitive === null) return Number(primitive);
   const text = textOf(realm, primitive);
   realm.meter.tick(text.length >> 2);
-  return Number(text);
+  return stringToNumber(realm.meter, text);
 }
 
 export function toNumeric(realm: Realm, value: Value): number | JSBigInt {

@@ -1,0 +1,248 @@
+// https://tc39.es/ecma262/#sec-json.stringify, with its own stack.
+import { peek } from "../../runtime/access.ts";
+import { call } from "../../runtime/calls.ts";
+import type { Census } from "../../runtime/census.ts";
+import { toIntegerOrInfinity, toNumber, toString } from "../../runtime/conversions.ts";
+import { describeKey } from "../../runtime/describe.ts";
+import { readSlot } from "../../runtime/layouts.ts";
+import { addProperty } from "../../runtime/named-properties.ts";
+import { ObjectClass } from "../../runtime/object-class.ts";
+import { get, getV, lengthOfArrayLike } from "../../runtime/objects.ts";
+import { Flags } from "../../runtime/property.ts";
+import { indexToKey, nameToKey } from "../../runtime/property-keys.ts";
+import { createObject } from "../../runtime/prototypes.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import type { Shape } from "../../runtime/shape.ts";
+import { MAX_SHORT_STRING_LENGTH, textOf } from "../../runtime/strings.ts";
+import {
+  HOLE,
+  isBigInt,
+  isCallable,
+  isCell,
+  isObject,
+  isString,
+  type JSFunction,
+  type JSObject,
+  type JSString,
+  Kind,
+  type Value,
+} from "../../runtime/values.ts";
+import { BIGINT_WRAPPER, BOOLEAN_WRAPPER, NUMBER_WRAPPER, STRING_WRAPPER } from "../../runtime/wrappers.ts";
+import { keyToGuest, recordNames } from "../object/enumeration.ts";
+import { isArray } from "../proxy/is-array.ts";
+import { type Cursor, type Key, openCursor } from "./containers.ts";
+import { quote, Writer } from "./writer.ts";
+
+/** What `JSON.rawJSON` makes. It holds the text. */
+export const RAW_JSON = new ObjectClass<JSString>("Object");
+
+const MAX_GAP = 10;
+const MAX_PLANS = 64;
+const MAX_PLANNED_KEYS = 64;
+/** So many of the outermost containers are searched in turn for a cycle. The rest are in a set. */
+const SEARCHED_DEPTH = 16;
+
+/** How to write the objects of one shape, whose properties are all enumerable data. */
+interface Plan {
+  readonly shape: Shape;
+  /** By position, `"key":`, and the same after a comma. */
+  readonly labels: readonly string[];
+  readonly laterLabels: readonly string[];
+}
+
+class PlanCache {
+  private readonly plans = new Map<Shape, Plan | null>();
+
+  planFor(realm: Realm, shape: Shape): Plan | null {
+    if (shape.kind !== Kind.Plain || shape.dictionary !== null || shape.count > MAX_PLANNED_KEYS) return null;
+    let plan = this.plans.get(shape);
+    if (plan === undefined) {
+      if (this.plans.size === MAX_PLANS) this.plans.clear();
+      plan = createPlan(realm, shape);
+      this.plans.set(shape, plan);
+    }
+    return plan;
+  }
+
+  /** It keeps no shape alive. */
+  trace(_census: Census): void {
+    this.plans.clear();
+  }
+}
+
+function createPlanCache(): PlanCache {
+  return new PlanCache();
+}
+
+function createPlan(realm: Realm, shape: Shape): Plan | null {
+  const names = recordNames(realm, shape);
+  if (names === null || names.some((name) => name.length > MAX_SHORT_STRING_LENGTH)) return null;
+  if (shape.properties().some(({ flags }) => flags & Flags.Accessor)) return null;
+  // Joining gives flat text, where `+` would give a rope to be walked again at each use.
+  const labels = names.map((name) => [quote(name), ":"].join(""));
+  return { shape, labels, laterLabels: labels.map((label) => [",", label].join("")) };
+}
+
+function readChosenKeys(realm: Realm, list: JSObject): Key[] {
+  const keys = realm.root(new Set<Key>());
+  const length = lengthOfArrayLike(realm, list);
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(8);
+    const item = get(realm, list, indexToKey(index));
+    if (!isString(item) && typeof item !== "number" && !STRING_WRAPPER.is(item) && !NUMBER_WRAPPER.is(item)) continue;
+    const name = toString(realm, item);
+    realm.meter.charge(name.length >> 4);
+    realm.meter.allocate(64);
+    keys.add(nameToKey(name));
+  }
+  return realm.root([...keys]);
+}
+
+function readGap(realm: Realm, space: Value): string {
+  if (typeof space === "number" || NUMBER_WRAPPER.is(space)) {
+    return " ".repeat(Math.max(0, Math.min(toIntegerOrInfinity(realm, space), MAX_GAP)));
+  }
+  return isString(space) || STRING_WRAPPER.is(space) ? toString(realm, space).slice(0, MAX_GAP) : "";
+}
+
+function isOmitted(value: Value): boolean {
+  return value === undefined || typeof value === "symbol" || isCallable(value);
+}
+
+class Serializer {
+  private readonly realm: Realm;
+  private readonly replacer: JSFunction | null;
+  private readonly chosenKeys: readonly Key[] | null;
+  private readonly gap: string;
+  private readonly writer: Writer;
+  private readonly plans: PlanCache;
+  private readonly cursors: Cursor<Plan | null>[];
+  private deepObjects: Set<JSObject> | null = null;
+  /** The innermost container has nothing in it yet. */
+  private isEmpty = true;
+
+  constructor(realm: Realm, replacer: Value, space: Value) {
+    this.realm = realm;
+    this.replacer = isCallable(replacer) ? replacer : null;
+    this.chosenKeys =
+      !isCallable(replacer) && isArray(realm, replacer) ? readChosenKeys(realm, replacer as JSObject) : null;
+    this.gap = readGap(realm, space);
+    this.writer = new Writer(realm);
+    this.plans = realm.state(createPlanCache);
+    this.cursors = realm.root([]);
+  }
+
+  serialize(root: Value): JSString | undefined {
+    const { realm, cursors } = this;
+    let holder: JSObject | undefined;
+    if (this.replacer !== null) {
+      holder = createObject(realm);
+      addProperty(realm, holder, "", root);
+    }
+    const value = this.substitute(holder, "", root);
+    if (isOmitted(value)) return undefined;
+    this.writeValue(value, "");
+    const mark = realm.markRoots();
+    while (cursors.length > 0) {
+      realm.meter.charge(8);
+      const cursor = cursors[cursors.length - 1];
+      if (cursor.index < cursor.length) this.writeMember(cursor);
+      else this.close(cursor);
+      realm.releaseRoots(mark);
+    }
+    return this.writer.finish();
+  }
+
+  private writeMember(cursor: Cursor<Plan | null>): void {
+    const { realm, writer } = this;
+    const { object, key, index, note: plan } = cursor;
+    cursor.index++;
+    let value =
+      plan?.shape === object.shape ? readSlot(object, plan.shape.list.items[index].slot) : get(realm, object, key);
+    if (isCell(value) || typeof value === "bigint" || this.replacer !== null)
+      value = this.substitute(object, key, value);
+    if (isOmitted(value)) {
+      if (cursor.keys !== null) return;
+      value = null;
+    }
+    if (plan !== null && this.gap === "") {
+      writer.write(this.isEmpty ? plan.labels[index] : plan.laterLabels[index]);
+    } else {
+      if (!this.isEmpty) writer.write(",");
+      this.breakLine();
+      if (cursor.keys !== null) {
+        writer.writeQuoted(String(key));
+        writer.write(this.gap === "" ? ":" : ": ");
+      }
+    }
+    this.isEmpty = false;
+    this.writeValue(value, key);
+  }
+
+  /** What is written for a value: after `toJSON`, the replacer and unwrapping. It stays rooted. */
+  private substitute(holder: JSObject | undefined, key: Key, original: Value): Value {
+    const { realm, replacer } = this;
+    let value = realm.root(original);
+    if (isObject(value) || isBigInt(value)) {
+      const known = isObject(value) && value.shape.dictionary === null ? peek(realm, value, "toJSON") : HOLE;
+      const toJSON = known === HOLE ? getV(realm, value, "toJSON") : known;
+      if (isCallable(toJSON)) value = realm.root(call(realm, toJSON, value, keyToGuest(realm, key)));
+    }
+    if (replacer !== null) value = realm.root(call(realm, replacer, holder, keyToGuest(realm, key), value));
+    if (!isCell(value) || value.shape.kind !== Kind.Special) return value;
+    if (NUMBER_WRAPPER.is(value)) return toNumber(realm, value);
+    if (STRING_WRAPPER.is(value)) return toString(realm, value);
+    return BOOLEAN_WRAPPER.is(value) || BIGINT_WRAPPER.is(value) ? value.data : value;
+  }
+
+  private writeValue(value: Value, key: Key): void {
+    const { realm, writer } = this;
+    if (isString(value)) writer.writeQuoted(textOf(realm, value));
+    else if (typeof value === "number") writer.write(Number.isFinite(value) ? `${value}` : "null");
+    else if (typeof value === "boolean") writer.write(value ? "true" : "false");
+    else if (value === null) writer.write("null");
+    else if (isBigInt(value)) throw realm.typeError("Do not know how to serialize a BigInt");
+    else if (RAW_JSON.is(value)) writer.write(textOf(realm, value.data));
+    else this.open(value as JSObject, key);
+  }
+
+  private open(object: JSObject, key: Key): void {
+    const { realm, cursors, chosenKeys } = this;
+    if (this.isOpen(object)) {
+      throw realm.typeError(`Converting circular structure to JSON: property '${describeKey(key)}' closes the circle`);
+    }
+    if (cursors.length >= SEARCHED_DEPTH) {
+      this.deepObjects ??= new Set();
+      this.deepObjects.add(object);
+    }
+    const plan = chosenKeys === null ? this.plans.planFor(realm, object.shape) : null;
+    const cursor = openCursor(realm, object, cursors.length, plan, chosenKeys);
+    cursors.push(cursor);
+    this.writer.write(cursor.keys === null ? "[" : "{");
+    this.isEmpty = true;
+  }
+
+  private isOpen(object: JSObject): boolean {
+    const { cursors } = this;
+    for (let depth = Math.min(cursors.length, SEARCHED_DEPTH) - 1; depth >= 0; depth--) {
+      if (cursors[depth].object === object) return true;
+    }
+    return this.deepObjects?.has(object) === true;
+  }
+
+  private close(cursor: Cursor<Plan | null>): void {
+    this.cursors.pop();
+    this.deepObjects?.delete(cursor.object);
+    if (!this.isEmpty) this.breakLine();
+    this.writer.write(cursor.keys === null ? "]" : "}");
+    this.isEmpty = false;
+  }
+
+  private breakLine(): void {
+    if (this.gap !== "") this.writer.write(`\n${this.gap.repeat(this.cursors.length)}`);
+  }
+}
+
+export function stringifyJson(realm: Realm, value: Value, replacer: Value, space: Value): JSString | undefined {
+  return new Serializer(realm, replacer, space).serialize(value);
+}
