@@ -1,0 +1,68 @@
+// Runs test262, and ends with the line `passed N of M`.
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { availableParallelism } from "node:os";
+import { join, sep } from "node:path";
+import { InvalidArgumentError, Option, program } from "commander";
+import { build } from "esbuild";
+import { BUNDLE_OPTIONS } from "../../scripts/bundle.ts";
+import type { Settings } from "./run-test.ts";
+import { Tally } from "./tally.ts";
+import { runInWorkers } from "./workers.ts";
+
+const ARCHIVE = "../shared/conformance/test262.tar.gz";
+const UNPACKED = ".suites/test262";
+const WORKER = ".build/conformance/test262-worker.js";
+
+interface Options {
+  readonly root?: string;
+  readonly tier: Settings["tier"];
+  readonly jobs: number;
+  readonly slow?: number;
+}
+
+function unpackSuite(): string {
+  if (existsSync(UNPACKED)) return UNPACKED;
+  if (!existsSync(ARCHIVE)) program.error(`There is no ${ARCHIVE}. Pass --root with a test262 folder and its harness.`);
+  mkdirSync(".suites", { recursive: true });
+  execFileSync("tar", ["-xzf", ARCHIVE, "-C", ".suites"]);
+  return UNPACKED;
+}
+
+function parseCount(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a whole number above 0.");
+}
+
+function findTests(root: string, filters: readonly string[]): string[] {
+  const folder = existsSync(join(root, "test")) ? "test" : ".";
+  return readdirSync(join(root, folder), { recursive: true, encoding: "utf8" })
+    .map((path) => join(folder, path).replaceAll(sep, "/"))
+    .filter((path) => /\.js$/i.test(path) && !path.includes("_FIXTURE") && !path.startsWith("harness/"))
+    .filter((path) => filters.length === 0 || filters.some((filter) => path.includes(filter)))
+    .sort();
+}
+
+program
+  .name("npm run conformance:js --")
+  .option("--root <folder>", `the suite, or any part of it (default: unpacked from ${ARCHIVE})`)
+  .addOption(new Option("--tier <name>").choices(["auto", "interpreter", "stress"]).default("auto"))
+  .option("--jobs <count>", "processes to run at once", parseCount, availableParallelism())
+  .option("--slow <ms>", "name the tests that take longer than this", parseCount)
+  .argument("[filters...]", "run only the tests whose paths contain one of these")
+  .parse();
+const { root = unpackSuite(), tier, jobs, slow = Infinity } = program.opts<Options>();
+if (!existsSync(root)) program.error(`There is no folder ${root}`);
+const tests = findTests(root, program.args);
+if (tests.length === 0) program.error(`There are no matching tests in ${root}`);
+const harness = join(existsSync(join(root, "harness")) ? root : unpackSuite(), "harness");
+
+await build({ ...BUNDLE_OPTIONS, entryPoints: ["conformance/js/worker.ts"], outfile: WORKER, packages: "external" });
+const tally = new Tally();
+await runInWorkers(WORKER, { root, harness, tier }, tests, jobs, (test, outcome) => {
+  const { elapsedMs = 0 } = outcome;
+  if (elapsedMs > slow) console.log(`SLOW ${test}: ${Math.round(elapsedMs)} ms`);
+  tally.add(test, outcome);
+});
+tally.print(tier === "stress");
+process.exitCode = tally.surprises === 0 ? 0 : 1;
