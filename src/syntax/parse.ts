@@ -2,7 +2,7 @@ import { isParseError, type Options, parse } from "meriyah";
 import type * as Ast from "./ast.ts";
 import { type Goal, type Language, MAX_SOURCE_LENGTH, type Source, type Tick } from "./source.ts";
 import { SourceError } from "./syntax-error.ts";
-import { parseTypeScript } from "./typescript/parse.ts";
+import { adoptJavaScript, parseTypeScript, readsAsJavaScript } from "./typescript/parse.ts";
 
 /** A syntax tree, and how its offsets lead back to the source. */
 export interface Tree<Root> {
@@ -113,7 +113,16 @@ function checkLength(source: Source): void {
 
 export function parseProgram(source: Source, goal: Goal, language: Language, tick: Tick): Tree<Ast.Program> {
   checkLength(source);
-  if (language === "ts") return wholeTree(parseTypeScript(source, goal, language, tick), true);
+  if (language === "js") return parseJavaScript(source, goal, tick);
+  // Much of what is run as TypeScript has no types, and can do without the slower parser.
+  const plain = readsAsJavaScript(source.text) ? attempt(() => parseJavaScript(source, goal, tick)) : null;
+  if (plain === null || plain instanceof SourceError)
+    return wholeTree(parseTypeScript(source, goal, language, tick), true);
+  adoptJavaScript(plain.root, goal, tick);
+  return plain;
+}
+
+function parseJavaScript(source: Source, goal: Goal, tick: Tick): Tree<Ast.Program> {
   if (goal === "run") return parseRun(source, tick);
   return parsePlain(source, { sourceType: goal === "module" ? "module" : "script" }, tick);
 }

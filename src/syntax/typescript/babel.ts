@@ -1,0 +1,2 @@
+// Loaded by `require`, which a bundler turns into initialization on first use.
+export { parse } from "@babel/parser";
