@@ -48,7 +48,7 @@ export function constructArray(realm: Realm, values: Value[], newTarget: JSFunct
 }
 
 /** What `from` and `of` fill. It is rooted. `length` is left out where it is not yet known. */
-function createResult(realm: Realm, maker: Value, length?: number): JSObject {
+export function createResult(realm: Realm, maker: Value, length?: number): JSObject {
   const isPlain = !isConstructor(maker) || maker === realm.intrinsic("Array");
   if (!isPlain) return realm.root(construct(realm, maker, length === undefined ? [] : [length]));
   requireArrayLength(realm, length ?? 0);

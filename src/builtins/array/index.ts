@@ -14,6 +14,7 @@ import { isArray } from "../proxy/is-array.ts";
 import { constructArray, from, of } from "./constructor.ts";
 import { COPIERS } from "./copiers.ts";
 import { thisObject } from "./elements.ts";
+import { fromAsync } from "./from-async.ts";
 import { ARRAY_ITERATOR_PROTOTYPE, iterationMethods } from "./iterator.ts";
 import { MUTATORS } from "./mutators.ts";
 import { type Sequence, sharedMethods } from "./shared-methods.ts";
@@ -44,7 +45,13 @@ export const ARRAY_INTRINSICS = [
       makeSparse(realm, prototype);
       return prototype;
     },
-    statics: [method("isArray", 1, (realm, _receiver, value) => isArray(realm, value)), from, of, speciesGetter()],
+    statics: [
+      method("isArray", 1, (realm, _receiver, value) => isArray(realm, value)),
+      from,
+      fromAsync,
+      of,
+      speciesGetter(),
+    ],
     members: [
       ...sharedMethods(ARRAY_LIKE),
       ...MUTATORS,

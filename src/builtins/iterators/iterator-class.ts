@@ -13,6 +13,11 @@ import { Flags } from "../../runtime/property.ts";
 import { createObject } from "../../runtime/prototypes.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { isObject, type NamedKey } from "../../runtime/values.ts";
+import { ADAPTERS } from "./adapters.ts";
+import { CONSUMERS } from "./consumers.ts";
+import { HELPER_PROTOTYPE } from "./helper-objects.ts";
+import { CONCAT, FROM, WRAPPER_PROTOTYPE } from "./sources.ts";
+import { ZIPPERS } from "./zip.ts";
 
 /** An accessor whose setter is SetterThatIgnoresPrototypeProperties. */
 function overridable(key: NamedKey, getter: FixedCall): PropertyDefinition {
@@ -36,13 +41,15 @@ const construct: ConstructCall = (realm, _values, newTarget, callee) => {
 };
 
 export const ITERATOR_INTRINSICS = [
-  intrinsic("Iterator", [reference("prototype", "Iterator.prototype", Flags.None)], {
+  intrinsic("Iterator", [reference("prototype", "Iterator.prototype", Flags.None), FROM, CONCAT, ...ZIPPERS], {
     isGlobal: true,
     parent: "Function.prototype",
     native: defineNative("Iterator", 0, { callList, construct }),
   }),
   intrinsic("Iterator.prototype", [
     overridable("constructor", (realm) => realm.intrinsic("Iterator")),
+    ...ADAPTERS,
+    ...CONSUMERS,
     method(SYMBOLS.iterator, 0, (_realm, receiver) => receiver),
     method(SYMBOLS.dispose, 0, (realm, receiver) => {
       const close = getMethod(realm, receiver, "return");
@@ -51,4 +58,6 @@ export const ITERATOR_INTRINSICS = [
     }),
     overridable(SYMBOLS.toStringTag, () => "Iterator"),
   ]),
+  HELPER_PROTOTYPE,
+  WRAPPER_PROTOTYPE,
 ];

@@ -1,3 +1,4 @@
+import { disposeIntoPromise, getDisposeMethod, suppressError } from "../../builtins/control/disposal.ts";
 import { RuntimeCall } from "../../bytecode/runtime-calls.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { requireIteratorResult } from "../../runtime/iteration.ts";
@@ -30,7 +31,6 @@ import {
   hasPrivate,
   setSuper,
 } from "./classes.ts";
-import { disposeIntoPromise, getDisposeMethod, suppressError } from "./disposal.ts";
 import {
   abortCursor,
   closeCursor,
