@@ -14,6 +14,8 @@ export interface CompileOptions {
   readonly filename?: string;
   /** JavaScript by default. */
   readonly language?: Language;
+  /** For `eval` and dynamic functions: what `import()` is relative to. */
+  readonly referrer?: string;
   readonly tick?: Tick;
 }
 
@@ -83,7 +85,7 @@ export function compileModule(text: string, options: CompileOptions = {}): Compi
 
 /** `site` is `null` for an indirect `eval`. The closure of a direct one must capture the scope at its site. */
 export function compileEval(text: string, site: EvalSite | null, options: CompileOptions = {}): CompiledScript {
-  const source = new Source(options.filename ?? "<eval>", text);
+  const source = new Source(options.filename ?? "<eval>", text, options.referrer);
   if (site === null) return compileProgram(source, "eval", options);
   const { tick = ignoreTicks } = options;
   return guardingHostStack(source, () =>
@@ -99,7 +101,7 @@ export function compileDynamicFunction(
   options: CompileOptions = {},
 ): CompiledScript {
   const head = `${prefix} anonymous(${parameters}\n) `;
-  const source = new Source(options.filename ?? "<function>", `${head}{\n${body}\n}`);
+  const source = new Source(options.filename ?? "<function>", `${head}{\n${body}\n}`, options.referrer);
   const { tick = ignoreTicks } = options;
   return guardingHostStack(source, () =>
     generate(parseDynamicFunction(source, head.length, tick), source, "function", null, tick),

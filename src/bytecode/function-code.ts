@@ -22,6 +22,8 @@ export const enum FunctionKind {
 export interface SourceFile {
   readonly filename: string;
   readonly text: string;
+  /** What its `import()` calls are relative to. */
+  readonly referrer: string;
 }
 
 /** A function as its parent knows it. Immutable but for its cached code, and shared between sandboxes. */

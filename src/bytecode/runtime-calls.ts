@@ -1,5 +1,5 @@
 import type { EscapingNames } from "../syntax/binder.ts";
-import type { SourceFile } from "./function-code.ts";
+import type { ScopeLayout, SourceFile } from "./function-code.ts";
 
 /** The operations behind `Op.CallRuntime`, each with its arguments. Names and messages arrive as guest strings. */
 export const enum RuntimeCall {
@@ -25,8 +25,10 @@ export const enum RuntimeCall {
   CreateVariableObject,
   /** that object, name. */
   DeclareEvalVariable,
-  /** object, name, whether it is a `with`'s: the object if it binds the name, or else `undefined`. */
+  /** scope, how many scopes with a `DynamicLayout` to try, name: the object that binds it, or else `undefined`. */
   FindBinding,
+  /** what `FindBinding` gave: the `this` for a call of the name. */
+  BindingReceiver,
   /** object, name, strict. */
   GetBinding,
   /** object, name, value, strict. */
@@ -38,6 +40,10 @@ export const enum RuntimeCall {
   /** arguments object, scope, the slot of each parameter or -1: the mapped object to use in its place. */
   MapArguments,
 
+  /** name, value. This and the next are for strict code inside a sloppy function. */
+  SetGlobalStrictly,
+  /** base, key, value. */
+  SetStrictly,
   /** object, key, strict. */
   Delete,
   /** object, key, value: CreateDataPropertyOrThrow. */
@@ -115,6 +121,11 @@ export const enum MethodFlag {
   Enumerable = 4,
   /** Its key is computed, so it gets its name now. */
   Unnamed = 8,
+}
+
+/** Of a scope that holds the object of a `with`, or the variables of an `eval`. */
+export interface DynamicLayout extends ScopeLayout {
+  readonly objectSlot: number;
 }
 
 export interface GlobalDeclarations extends EscapingNames {

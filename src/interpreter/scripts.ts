@@ -1,8 +1,15 @@
 // Running top-level code: scripts, `eval` and the text of dynamic functions.
-import { type CompiledScript, compileDynamicFunction, compileEval, compileScript } from "../bytecode/compile.ts";
+import {
+  type CompiledScript,
+  type CompileOptions,
+  compileDynamicFunction,
+  compileEval,
+  compileScript,
+} from "../bytecode/compile.ts";
 import type { SourceFile } from "../bytecode/function-code.ts";
 import type { Position } from "../runtime/call-stack.ts";
 import { call } from "../runtime/calls.ts";
+import type { Census } from "../runtime/census.ts";
 import { createClosure, GLOBAL_SCOPE } from "../runtime/closures.ts";
 import { createError, GuestThrow } from "../runtime/errors.ts";
 import { Executable } from "../runtime/executable.ts";
@@ -10,11 +17,19 @@ import type { Realm } from "../runtime/realm.ts";
 import { makeString } from "../runtime/strings.ts";
 import type { JSFunction, Scope, Value } from "../runtime/values.ts";
 import type { EvalSite } from "../syntax/analyze.ts";
-import type { Tick } from "../syntax/source.ts";
+import { BYTES_PER_UNIT, type Tick } from "../syntax/source.ts";
 import { SourceError } from "../syntax/syntax-error.ts";
 
-/** About what a syntax tree takes for each character, while it lasts. */
-const TREE_BYTES_PER_CHARACTER = 16;
+const RESERVATION_BYTES = 1 << 16;
+
+/** Shows a census the syntax tree and the tables of a compilation under way. */
+class Footprint {
+  bytes = 0;
+
+  trace(census: Census): void {
+    census.add(this.bytes);
+  }
+}
 
 /** A place in text that has no bytecode, for a stack trace. */
 function positionIn(source: SourceFile, offset: number): Position {
@@ -37,15 +52,34 @@ export function compileMetered<Compiled extends CompiledScript>(
 ): Compiled {
   const { meter } = realm;
   meter.charge(length);
-  meter.reserve(length * TREE_BYTES_PER_CHARACTER);
-  const compiled = compile((units) => meter.tick(units));
-  meter.allocateLate(compiled.retainedBytes);
-  return compiled;
+  const mark = realm.markRoots();
+  const footprint = realm.root(new Footprint());
+  let unreserved = 0;
+  try {
+    const compiled = compile((units) => {
+      meter.tick(units);
+      unreserved += units * BYTES_PER_UNIT;
+      if (unreserved < RESERVATION_BYTES) return;
+      meter.reserve(unreserved);
+      footprint.bytes += unreserved;
+      unreserved = 0;
+    });
+    // What it keeps includes code that only a later call will generate.
+    meter.reserve(Math.max(0, compiled.retainedBytes - footprint.bytes));
+    return compiled;
+  } finally {
+    realm.releaseRoots(mark);
+  }
 }
 
-function compileOrThrow(realm: Realm, length: number, compile: (tick: Tick) => CompiledScript): CompiledScript {
+function compileOrThrow(
+  realm: Realm,
+  length: number,
+  compile: (options: CompileOptions) => CompiledScript,
+): CompiledScript {
+  const referrer = realm.stack.positions(1).at(0)?.code.template.source.referrer;
   try {
-    return compileMetered(realm, length, compile);
+    return compileMetered(realm, length, (tick) => compile({ tick, referrer }));
   } catch (error) {
     throw error instanceof SourceError ? realm.syntaxError(error.message) : error;
   }
@@ -63,14 +97,14 @@ export function runScript(realm: Realm, compiled: CompiledScript): Value {
 export function evaluateIndirectly(realm: Realm, text: string): Value {
   return runScript(
     realm,
-    compileOrThrow(realm, text.length, (tick) => compileEval(text, null, { tick })),
+    compileOrThrow(realm, text.length, (options) => compileEval(text, null, options)),
   );
 }
 
 export function evaluateDirectly(realm: Realm, text: string, scope: Scope, site: EvalSite): Value {
   return runIn(
     realm,
-    compileOrThrow(realm, text.length, (tick) => compileEval(text, site, { tick })),
+    compileOrThrow(realm, text.length, (options) => compileEval(text, site, options)),
     scope,
   );
 }
@@ -83,8 +117,8 @@ export function createDynamicFunction(
   body: string,
 ): JSFunction {
   const prefix = `${isAsync ? "async " : ""}function${isGenerator ? "*" : ""}` as const;
-  const compiled = compileOrThrow(realm, parameters.length + body.length, (tick) =>
-    compileDynamicFunction(prefix, parameters, body, { tick }),
+  const compiled = compileOrThrow(realm, parameters.length + body.length, (options) =>
+    compileDynamicFunction(prefix, parameters, body, options),
   );
   return runScript(realm, compiled) as JSFunction;
 }

@@ -1,4 +1,5 @@
 import { type FunctionCode, FunctionKind, type FunctionTemplate } from "../bytecode/function-code.ts";
+import { SourceError } from "../syntax/syntax-error.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
 import { WORD_BYTES } from "./layouts.ts";
@@ -86,7 +87,7 @@ export class Executable {
   prepare(): FunctionCode {
     if (this.code !== null) return this.code;
     const { realm } = this;
-    const code = this.template.compile((units) => realm.meter.tick(units));
+    const code = generateCode(realm, this.template);
     realm.meter.allocateLate(codeBytes(code) + code.sites.length * SITE_BYTES);
     this.constants = code.constants.map((constant) => toGuestConstant(realm, constant));
     this.sites = code.sites.map((name) => new Site(name));
@@ -124,6 +125,14 @@ export class Executable {
     for (const [index, constant] of this.constants.entries()) {
       if (constant !== this.code?.constants[index]) census.visit(constant);
     }
+  }
+}
+
+function generateCode(realm: Realm, template: FunctionTemplate): FunctionCode {
+  try {
+    return template.compile((units) => realm.meter.tick(units));
+  } catch (error) {
+    throw error instanceof SourceError ? realm.rangeError(error.message) : error;
   }
 }
 

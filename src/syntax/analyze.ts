@@ -3,7 +3,7 @@ import { visitStatements } from "./analyze-statements.ts";
 import type * as Ast from "./ast.ts";
 import { Binder, type EscapingNames } from "./binder.ts";
 import type { Surroundings, Tree } from "./parse.ts";
-import { FunctionForm, FunctionSummary, type Scope } from "./scopes.ts";
+import { FunctionForm, FunctionSummary, type Scope, ScopeKind } from "./scopes.ts";
 import type { Goal, Source, Tick } from "./source.ts";
 
 /** The place of a direct `eval`. */
@@ -18,8 +18,11 @@ export interface Analysis {
 }
 
 const BYTES_PER_KEPT_CHARACTER = 40;
-const BYTES_PER_SCOPE = 500;
-const BYTES_PER_VARIABLE = 150;
+const BYTES_PER_SCOPE = 350;
+const BYTES_PER_VARIABLE = 170;
+/** One that is generated with its parent has bytecode whether or not it ever runs. */
+const BYTES_PER_EAGER_FUNCTION = 1200;
+const BYTES_PER_FUNCTION = 500;
 
 function isModuleItem({ type }: Ast.BodyItem): boolean {
   return type === "ImportDeclaration" || type.startsWith("Export");
@@ -46,7 +49,10 @@ export function analyze(
   binder.finish();
 
   let bytes = tree.isKept ? source.text.length * BYTES_PER_KEPT_CHARACTER : 0;
-  for (const scope of binder.scopes) bytes += BYTES_PER_SCOPE + scope.variables.size * BYTES_PER_VARIABLE;
+  for (const { variables, kind, owner } of binder.scopes) {
+    bytes += BYTES_PER_SCOPE + variables.size * BYTES_PER_VARIABLE;
+    if (kind === ScopeKind.Function) bytes += owner.isEager ? BYTES_PER_EAGER_FUNCTION : BYTES_PER_FUNCTION;
+  }
   source.summaryBytes = bytes;
   return { top, escaping: binder.escaping };
 }

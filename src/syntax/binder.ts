@@ -29,7 +29,8 @@ export const enum Use {
 }
 const LOOP_DEPTH_SHIFT = 6;
 const NODES_PER_TICK = 256;
-const UNITS_PER_NODE = 8;
+const UNITS_PER_NODE = 16;
+const UNITS_PER_SCOPE = 300;
 
 /** The `var`-like names of a top level. A script or a sloppy `eval` declares them outside its own code. */
 export interface EscapingNames {
@@ -197,6 +198,7 @@ export class Binder {
   }
 
   private enter(scope: Scope): void {
+    this.tick(UNITS_PER_SCOPE);
     scope.enteredAt = this.clock++;
     scope.loopDepth = this.loopDepth;
     this.scopes.push(scope);
@@ -286,8 +288,8 @@ export class Binder {
     const isForeign = scope.owner !== from.owner;
     if ((detail & Use.Hoisted) === 0) variable.isReferenced = true;
     if (isForeign || (detail & Use.Exported) !== 0) variable.isCaptured = true;
-    if (variable.kind === VariableKind.Arguments && (isForeign || (detail & Use.ArgumentOp) === 0)) {
-      scope.owner.needsArgumentsObject = true;
+    if (variable.kind === VariableKind.Arguments) {
+      scope.owner.needsArgumentsObject ||= isForeign || (detail & Use.ArgumentOp) === 0 || isInsideWith(from);
     }
     if ((detail & Use.Write) === 0) return;
     const mayRepeat = isForeign || detail >> LOOP_DEPTH_SHIFT !== scope.loopDepth;
@@ -305,6 +307,13 @@ export class Binder {
     if (owner.form === FunctionForm.DerivedConstructor) this.useHidden(owner.scope, Hidden.Callee, from);
     if (owner.home !== null) this.useHidden(owner.home.scope, owner.home.name, from);
   }
+}
+
+function isInsideWith(from: Scope): boolean {
+  for (let scope: Scope | null = from; scope?.owner === from.owner; scope = scope.parent) {
+    if (scope.kind === ScopeKind.With) return true;
+  }
+  return false;
 }
 
 function expose(from: Scope): void {
@@ -342,5 +351,5 @@ function layOut(scope: Scope): void {
     if (variable.isCaptured && !variable.isGlobal) variable.index = scope.capturedCount++;
   }
   scope.depth = (parent === null ? 0 : parent.depth) + (scope.capturedCount > 0 ? 1 : 0);
-  scope.isDynamic = dynamicObject !== null || (parent !== null && parent.isDynamic);
+  scope.dynamicDepth = (parent === null ? 0 : parent.dynamicDepth) + (dynamicObject === null ? 0 : 1);
 }

@@ -93,8 +93,8 @@ export class Scope {
   readonly variables = new Map<string, Variable>();
   /** Holds the object of a `with`, or the one that takes the `var`s of a sloppy direct `eval`. */
   dynamicObject: Variable | null = null;
-  /** This scope or one around it has a dynamic object. */
-  isDynamic = false;
+  /** How many scopes have a dynamic object, from this one outwards. */
+  dynamicDepth = 0;
   /** A direct `eval` can see it. */
   isExposed = false;
   /** The scope exists at run time only if this is above 0. */

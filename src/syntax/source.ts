@@ -1,7 +1,10 @@
 export type Language = "js" | "ts";
 
-/** Watches the deadline during parsing and compiling. May throw. */
+/** Hears of the work of parsing and compiling, so that a limit can stop it by throwing. */
 export type Tick = (units: number) => void;
+
+/** About how much host memory one unit of that work takes, until the whole text is compiled. */
+export const BYTES_PER_UNIT = 2;
 
 /**
  * What a whole text is. `run` is a script that may also hold top-level `await`, `return`, `import` and `export`.
@@ -12,10 +15,13 @@ export type Goal = "script" | "module" | "eval" | "run" | "function";
 export class Source {
   readonly filename: string;
   readonly text: string;
+  /** What its `import()` calls are relative to: for evaluated text, the file that evaluated it. */
+  readonly referrer: string;
   /** An estimate of what its scope summaries and any kept tree take. Whatever holds its code holds those too. */
   summaryBytes = 0;
 
-  constructor(filename: string, text: string) {
+  constructor(filename: string, text: string, referrer = filename) {
+    this.referrer = referrer;
     this.filename = filename;
     this.text = text;
   }

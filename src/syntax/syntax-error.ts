@@ -2,7 +2,6 @@ import { MAX_NESTING, type Source } from "./source.ts";
 
 /** Guest source that cannot run. It becomes a guest `SyntaxError`. */
 export class SourceError extends Error {
-  override readonly name = "SourceError";
   readonly source: Source;
   /** Where in the text the fault lies. */
   readonly offset: number;

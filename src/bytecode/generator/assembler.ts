@@ -1,12 +1,15 @@
-import type { Tick } from "../../syntax/source.ts";
+import type { Source, Tick } from "../../syntax/source.ts";
+import { SourceError } from "../../syntax/syntax-error.ts";
 import type { Handler, Immediate } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
 
 /** Each call copies the constant registers, so they are few, and loops get more of them than other code. */
 const CONSTANT_REGISTERS = 24;
 const CONSTANT_REGISTERS_FOR_LOOPS = 56;
-const INSTRUCTIONS_PER_TICK = 256;
-const UNITS_PER_INSTRUCTION = 16;
+const WORDS_PER_TICK = 1024;
+const UNITS_PER_WORD = 8;
+/** Nested clean-up code can make bytecode far larger than its source. */
+const MAX_WORDS = 2 ** 24;
 /** A `Map` takes -0 for 0. */
 const NEGATIVE_ZERO = Symbol("-0");
 
@@ -50,12 +53,15 @@ export class Assembler {
 
   private readonly words: number[] = [];
   private readonly positions: number[] = [];
+  private readonly source: Source;
   private lastPosition = -1;
+  private nextTickAt = WORDS_PER_TICK;
   private readonly constantIndexes = new Map<unknown, number>();
   private readonly constantRegisters = new Map<unknown, number>();
   private readonly constantValues: Immediate[] = [];
 
-  constructor(tick: Tick) {
+  constructor(source: Source, tick: Tick) {
+    this.source = source;
     this.tick = tick;
   }
 
@@ -121,7 +127,8 @@ export class Assembler {
       this.positions.push(words.length, this.position);
       this.lastPosition = this.position;
     }
-    if (++this.instructionCount % INSTRUCTIONS_PER_TICK === 0) this.tick(INSTRUCTIONS_PER_TICK * UNITS_PER_INSTRUCTION);
+    this.instructionCount++;
+    if (words.length >= this.nextTickAt) this.reportWork();
     words.push(op);
     if (a !== undefined) words.push(a);
     if (b !== undefined) words.push(b);
@@ -206,6 +213,12 @@ export class Assembler {
     for (let index = 0; index < this.frameSize; index++) registers.push(undefined);
     for (const value of this.constantValues) registers.push(value);
     return { words, positions: new Int32Array(this.positions), registers };
+  }
+
+  private reportWork(): void {
+    if (this.words.length > MAX_WORDS) throw new SourceError("The function is too large", this.source, this.position);
+    this.nextTickAt = this.words.length + WORDS_PER_TICK;
+    this.tick(WORDS_PER_TICK * UNITS_PER_WORD);
   }
 
   private target(label: Label): void {

@@ -39,7 +39,7 @@ export class Builder extends Assembler {
   private readonly residents: (Variable | null)[] = [];
 
   constructor(summary: FunctionSummary, tree: Tree<unknown>, tick: Tick) {
-    super(tick);
+    super(summary.unit.source, tick);
     this.summary = summary;
     this.tree = tree;
     this.scope = summary.scope;

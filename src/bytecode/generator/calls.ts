@@ -11,7 +11,7 @@ import { emitFieldInitialization } from "./classes.ts";
 import { emitOperand, emitValue, hasVirtualArguments, protect } from "./expressions.ts";
 import { emitArray } from "./literals.ts";
 import { describe, type Later } from "./node-facts.ts";
-import { emitChain, isDynamicName, readMember, readName, resolveMember, resolveName } from "./references.ts";
+import { emitChain, readMember, readName, resolveMember, resolveName } from "./references.ts";
 import { initialize, ownerVariable, read, readUnchecked } from "./variables.ts";
 
 type Arguments = readonly (Ast.Expression | Ast.SpreadElement)[];
@@ -34,7 +34,7 @@ export function emitOperands(builder: Builder, list: readonly (Ast.Expression | 
     if (node === null) return builder.constant(HOLE);
     const register = emitValue(builder, node);
     return builder.residentOf(register)?.isWrittenInExpression
-      ? protect(builder, register, list.slice(index + 1))
+      ? protect(builder, register, list.slice(index + 1, index + 2 + MAX_LISTED_ARGUMENTS))
       : register;
   });
 }
@@ -50,13 +50,11 @@ function emitCallee(builder: Builder, node: Ast.Expression, later: Later): Calle
     const reference = resolveMember(builder, node, later);
     return { callee: readMember(builder, reference, DISCARD), receiver: reference.receiver };
   }
-  if (
-    node.type === "Identifier" &&
-    builder.scope.isDynamic &&
-    isDynamicName(builder, builder.scope.lookup(node.name))
-  ) {
-    const receiver = builder.temporary();
-    return { callee: readName(builder, resolveName(builder, node, receiver), DISCARD), receiver };
+  if (node.type === "Identifier" && builder.scope.dynamicDepth > 0) {
+    const reference = resolveName(builder, node);
+    const callee = protect(builder, readName(builder, reference, DISCARD), later);
+    if (reference.base === DISCARD) return { callee, receiver: builder.constant(undefined) };
+    return { callee, receiver: builder.callRuntime(reference.base, RuntimeCall.BindingReceiver, reference.base) };
   }
   if (node.type === "ChainExpression" && node.expression.type === "MemberExpression") {
     const callee = builder.temporary();

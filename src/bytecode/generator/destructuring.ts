@@ -127,7 +127,7 @@ function quietTargets(builder: Builder, node: Ast.ArrayPattern, mode: BindingMod
     const variable = builder.scope.lookup(element.name);
     if (variable === null) return null;
     const reference = { kind: "name", node: element, variable, base: DISCARD } as const;
-    if (mode === "assign" && (builder.scope.isDynamic || writableRegister(reference) === null)) return null;
+    if (mode === "assign" && (builder.scope.dynamicDepth > 0 || writableRegister(reference) === null)) return null;
     variables.push(variable);
   }
   return variables;

@@ -21,7 +21,7 @@ export function emitEffect(builder: Builder, node: Ast.Expression): void {
 }
 
 function emitIdentifier(builder: Builder, node: Ast.Identifier, destination: number): number {
-  const variable = builder.scope.isDynamic ? null : builder.scope.lookup(node.name);
+  const variable = builder.scope.dynamicDepth > 0 ? null : builder.scope.lookup(node.name);
   const register = variable === null ? null : readableRegister(variable);
   if (register !== null) return register;
   const constant = constantOf(node, builder.scope);

@@ -20,7 +20,7 @@ function shortString(text: string): string | typeof NOT_CONSTANT {
 
 function globalConstant(name: string, scope: Scope): Immediate | typeof NOT_CONSTANT {
   if (name !== "undefined" && name !== "NaN" && name !== "Infinity") return NOT_CONSTANT;
-  if (scope.isDynamic || scope.lookup(name)?.isGlobal === false) return NOT_CONSTANT;
+  if (scope.dynamicDepth > 0 || scope.lookup(name)?.isGlobal === false) return NOT_CONSTANT;
   return name === "undefined" ? undefined : Number(name);
 }
 

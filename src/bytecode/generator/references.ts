@@ -1,7 +1,7 @@
 // Whatever can be assigned: its parts are evaluated once, and it can then be read and written.
 import type * as Ast from "../../syntax/ast.ts";
 import { staticKey, yieldsPrimitive } from "../../syntax/ast.ts";
-import { Hidden, type Scope, ScopeKind, type Variable, VariableKind } from "../../syntax/scopes.ts";
+import { Hidden, type Variable, VariableKind } from "../../syntax/scopes.ts";
 import { Op } from "../opcodes.ts";
 import { RuntimeCall } from "../runtime-calls.ts";
 import { Label } from "./assembler.ts";
@@ -31,41 +31,29 @@ export interface MemberReference {
 
 export type Reference = NameReference | MemberReference;
 
-/** The scopes with dynamic objects that may bind a name before `variable` does, innermost first. */
-function dynamicScopes(from: Scope, variable: Variable | null): Scope[] {
-  const scopes: Scope[] = [];
-  for (let scope: Scope | null = from; scope?.isDynamic; scope = scope.parent) {
-    if (scope === variable?.scope && variable.kind !== VariableKind.OwnName) break;
-    if (scope.dynamicObject !== null) scopes.push(scope);
-    if (scope === variable?.scope) break;
-  }
-  return scopes;
+/** How many dynamic objects may bind a name before `variable` does. */
+function dynamicObjectCount({ scope }: Builder, variable: Variable | null): number {
+  if (variable === null) return scope.dynamicDepth;
+  // A function's own name lies outside the variables that an `eval` adds to it.
+  const home = variable.kind === VariableKind.OwnName ? variable.scope.parent : variable.scope;
+  return scope.dynamicDepth - (home === null ? 0 : home.dynamicDepth);
 }
 
-/** Whether a `with` or an `eval` may give the name another meaning. */
-export function isDynamicName(builder: Builder, variable: Variable | null): boolean {
-  return builder.scope.isDynamic && dynamicScopes(builder.scope, variable).length > 0;
-}
-
-/** If `receiver` is given, it gets the `this` for a call of the name. */
-export function resolveName(builder: Builder, node: Ast.Identifier, receiver = DISCARD): NameReference {
+export function resolveName(builder: Builder, node: Ast.Identifier): NameReference {
   const found = builder.scope.lookup(node.name);
   const variable = found === null || found.isGlobal ? null : found;
-  if (!isDynamicName(builder, found)) return { kind: "name", node, variable, base: DISCARD };
+  const count = dynamicObjectCount(builder, found);
+  if (count === 0) return { kind: "name", node, variable, base: DISCARD };
   const base = builder.temporary();
-  const done = new Label();
-  const { top } = builder;
   builder.at(node);
-  for (const { dynamicObject, kind } of dynamicScopes(builder.scope, found)) {
-    if (dynamicObject === null) continue;
-    const isWith = kind === ScopeKind.With;
-    const object = read(builder, dynamicObject, base);
-    builder.callRuntime(base, RuntimeCall.FindBinding, object, builder.string(node.name), builder.constant(isWith));
-    builder.deliver(receiver, isWith ? base : builder.constant(undefined));
-    builder.jumpIf(Op.JumpIfNullish, base, false, done);
-    builder.top = top;
-  }
-  builder.bind(done);
+  builder.callRuntime(
+    base,
+    RuntimeCall.FindBinding,
+    builder.scope.register,
+    builder.constant(count),
+    builder.string(node.name),
+  );
+  builder.top = base + 1;
   return { kind: "name", node, variable, base };
 }
 
@@ -115,8 +103,14 @@ export function readName(builder: Builder, reference: NameReference, destination
   return result;
 }
 
+/** The head of a class in a sloppy function. The store ops take their strictness from the function. */
+function isStrictIsland(builder: Builder): boolean {
+  return builder.isStrict && !builder.summary.isStrict;
+}
+
 function writeStatic(builder: Builder, { node, variable }: NameReference, value: number): void {
   if (variable !== null) assign(builder, variable, value);
+  else if (isStrictIsland(builder)) builder.perform(RuntimeCall.SetGlobalStrictly, builder.string(node.name), value);
   else builder.emit(Op.SetGlobal, builder.site(node.name), value);
 }
 
@@ -214,7 +208,9 @@ export function write(builder: Builder, reference: Reference, value: number): vo
     return;
   }
   const { kind, object, key, name } = reference;
-  if (kind === "named") {
+  if (isStrictIsland(builder) && (kind === "named" || kind === "keyed")) {
+    builder.perform(RuntimeCall.SetStrictly, object, kind === "named" ? builder.string(name) : key, value);
+  } else if (kind === "named") {
     if (reference.node.object.type === "ThisExpression") builder.thisProperties.add(name);
     builder.emit(Op.SetNamed, object, builder.site(name), value);
   } else if (kind === "super") {

@@ -19,6 +19,8 @@ const KINDS: Readonly<Record<FunctionForm, FunctionKind>> = {
   [FunctionForm.StaticBlock]: FunctionKind.Method,
 };
 
+const UNITS_PER_FUNCTION = 600;
+
 /** How to generate a function whose syntax tree is at hand. */
 export interface Recipe {
   readonly tree: Tree<unknown>;
@@ -65,6 +67,7 @@ export class Template implements FunctionTemplate {
   private generate(tick: Tick, pending: Template[]): FunctionCode {
     const { summary } = this;
     const { tree, emit } = this.recipe ?? this.reparse(tick);
+    tick(UNITS_PER_FUNCTION);
     const builder = new Builder(summary, tree, tick);
     emit(builder);
     const code: FunctionCode = {

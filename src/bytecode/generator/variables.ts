@@ -2,19 +2,19 @@
 import { type Hidden, Readiness, type Scope, ScopeKind, type Variable, VariableKind } from "../../syntax/scopes.ts";
 import { HOLE, type ScopeLayout, ScopeSlot } from "../function-code.ts";
 import { Op, Register } from "../opcodes.ts";
-import { RuntimeCall } from "../runtime-calls.ts";
+import { type DynamicLayout, RuntimeCall } from "../runtime-calls.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 
 export function slotOf(variable: Variable): number {
   return ScopeSlot.FirstVariable + variable.index;
 }
 
-function layoutOf(scope: Scope): ScopeLayout {
+function layoutOf(scope: Scope): ScopeLayout | DynamicLayout {
   const initialValues: (undefined | typeof HOLE)[] = [];
   for (const variable of scope.variables.values()) {
     if (variable.index >= 0) initialValues.push(variable.hasDeadZone ? HOLE : undefined);
   }
-  return { initialValues };
+  return scope.dynamicObject === null ? { initialValues } : { initialValues, objectSlot: slotOf(scope.dynamicObject) };
 }
 
 /** Takes registers for the scope and its variables, except those of `housed`, which have theirs already. */

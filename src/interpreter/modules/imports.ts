@@ -124,7 +124,7 @@ function attributesOf(realm: Realm, options: Value): Map<string, string> {
 
 /** https://tc39.es/ecma262/#sec-evaluate-import-call */
 export function dynamicImport(realm: Realm, specifier: Value, options: Value, source: SourceFile): JSPromise {
-  return startImport(realm, source.filename, false, () => ({
+  return startImport(realm, source.referrer, false, () => ({
     specifier: toString(realm, specifier),
     attributes: attributesOf(realm, options),
     offset: 0,
@@ -132,7 +132,7 @@ export function dynamicImport(realm: Realm, specifier: Value, options: Value, so
 }
 
 export function importRequest(realm: Realm, request: ModuleRequest, source: SourceFile): JSPromise {
-  return startImport(realm, source.filename, true, () => request);
+  return startImport(realm, source.referrer, true, () => request);
 }
 
 /** Later programs find the name among the globals, with the value that it has now. */

@@ -1,6 +1,8 @@
 // Names that are looked up at run time: globals, `with` and `eval`.
-import type { GlobalDeclarations } from "../../bytecode/runtime-calls.ts";
+import { ScopeSlot } from "../../bytecode/function-code.ts";
+import type { DynamicLayout, GlobalDeclarations } from "../../bytecode/runtime-calls.ts";
 import { denseElement, type JSArray } from "../../runtime/array-storage.ts";
+import { parentScope } from "../../runtime/closures.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import type { GuestThrow } from "../../runtime/errors.ts";
 import {
@@ -9,6 +11,7 @@ import {
   initializeGlobalLexical,
   removeGlobalLexical,
 } from "../../runtime/globals.ts";
+import { ObjectClass } from "../../runtime/object-class.ts";
 import {
   createDataProperty,
   definePropertyOrThrow,
@@ -21,6 +24,7 @@ import {
   putV,
 } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
+import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
@@ -37,6 +41,10 @@ import type { EvalSite } from "../../syntax/analyze.ts";
 import { evaluateDirectly } from "../scripts.ts";
 
 const FUEL_PER_DECLARATION = 4;
+const FUEL_PER_SCOPE = 2;
+
+/** Holds the `var`s that a direct `eval` adds to a function. No guest ever gets one. */
+const EVAL_VARIABLES = new ObjectClass<null>("Object");
 
 function redeclarationError(realm: Realm, name: string): GuestThrow {
   return realm.syntaxError(`Identifier '${name}' has already been declared`);
@@ -118,17 +126,36 @@ export function deleteGlobal(realm: Realm, name: JSString): boolean {
   return !hasGlobalLexical(realm, text) && deleteProperty(realm, realm.globalObject, text);
 }
 
+export function createVariableObject(realm: Realm): JSObject {
+  return createSpecial(realm, EVAL_VARIABLES, null, null);
+}
+
 export function declareEvalVariable(realm: Realm, object: JSObject, name: JSString): undefined {
   const text = textOf(realm, name);
   if (!hasOwnProperty(realm, object, text)) createDataProperty(realm, object, text, undefined);
 }
 
 /** https://tc39.es/ecma262/#sec-object-environment-records-hasbinding-n */
-export function findBinding(realm: Realm, object: JSObject, name: JSString, isWith: boolean): Value {
-  const text = textOf(realm, name);
-  if (!hasProperty(realm, object, text)) return undefined;
-  const unscopables = isWith ? get(realm, object, SYMBOLS.unscopables) : undefined;
-  return isObject(unscopables) && get(realm, unscopables, text) ? undefined : object;
+function hasBinding(realm: Realm, object: JSObject, name: string): boolean {
+  if (!hasProperty(realm, object, name)) return false;
+  const unscopables = EVAL_VARIABLES.is(object) ? undefined : get(realm, object, SYMBOLS.unscopables);
+  return !isObject(unscopables) || !get(realm, unscopables, name);
+}
+
+export function findBinding(realm: Realm, innermost: Scope, count: number, name: JSString): Value {
+  for (let scope = innermost, left = count; left > 0; scope = parentScope(scope)) {
+    realm.meter.charge(FUEL_PER_SCOPE);
+    const layout = scope[ScopeSlot.Layout] as unknown as DynamicLayout;
+    if (!Object.hasOwn(layout, "objectSlot")) continue;
+    const object = scope[layout.objectSlot] as JSObject;
+    if (hasBinding(realm, object, textOf(realm, name))) return object;
+    left--;
+  }
+  return undefined;
+}
+
+export function bindingReceiver(_realm: Realm, base: Value): Value {
+  return EVAL_VARIABLES.is(base) ? undefined : base;
 }
 
 export function getBinding(realm: Realm, object: JSObject, name: JSString, isStrict: boolean): Value {

@@ -1,15 +1,23 @@
 import { disposeIntoPromise, getDisposeMethod, suppressError } from "../../builtins/control/disposal.ts";
 import { RuntimeCall } from "../../bytecode/runtime-calls.ts";
 import { toObject } from "../../runtime/conversions.ts";
+import { setGlobal } from "../../runtime/globals.ts";
 import { requireIteratorResult } from "../../runtime/iteration.ts";
-import { createDataPropertyOrThrow, deleteProperty, deletePropertyOrThrow, getMethod } from "../../runtime/objects.ts";
+import {
+  createDataPropertyOrThrow,
+  deleteProperty,
+  deletePropertyOrThrow,
+  getMethod,
+  putV,
+} from "../../runtime/objects.ts";
 import { toPropertyKey } from "../../runtime/property-keys.ts";
-import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
 import type { JSFunction, JSObject, JSString, Value } from "../../runtime/values.ts";
 import { bindImport, dynamicImport, importMeta, importRequest } from "../modules/imports.ts";
 import {
+  bindingReceiver,
+  createVariableObject,
   declareEvalVariable,
   declareGlobals,
   deleteGlobal,
@@ -78,15 +86,20 @@ const IMPLEMENTATIONS: Readonly<Record<RuntimeCall, Implementation>> = {
   [RuntimeCall.DeleteGlobal]: deleteGlobal,
 
   [RuntimeCall.ToObject]: toObject,
-  [RuntimeCall.CreateVariableObject]: (realm) => createObject(realm, null),
+  [RuntimeCall.CreateVariableObject]: createVariableObject,
   [RuntimeCall.DeclareEvalVariable]: declareEvalVariable,
   [RuntimeCall.FindBinding]: findBinding,
+  [RuntimeCall.BindingReceiver]: bindingReceiver,
   [RuntimeCall.GetBinding]: getBinding,
   [RuntimeCall.SetBinding]: setBinding,
   [RuntimeCall.IsEval]: (realm, callee: Value) => callee === realm.intrinsic("eval"),
   [RuntimeCall.DirectEval]: directEval,
   [RuntimeCall.MapArguments]: mapArguments,
 
+  [RuntimeCall.SetGlobalStrictly]: (realm, name: JSString, value: Value) =>
+    setGlobal(realm, textOf(realm, name), value, true),
+  [RuntimeCall.SetStrictly]: (realm, base: Value, key: Value, value: Value) =>
+    putV(realm, base, toPropertyKey(realm, key), value, true),
   [RuntimeCall.Delete]: deleteKeyed,
   [RuntimeCall.DefineKeyed]: (realm, object: JSObject, key: Value, value: Value) =>
     createDataPropertyOrThrow(realm, object, toPropertyKey(realm, key), value),
