@@ -1,5 +1,6 @@
 // The embedder that a test runs in: a job queue, a module loader, `print` and `$262`.
 import { dirname, join } from "node:path";
+import { ARRAY_BUFFER, detachArrayBuffer } from "../../src/builtins/binary/index.ts";
 import { INTRINSICS } from "../../src/builtins/index.ts";
 import { compileScript } from "../../src/bytecode/compile.ts";
 import { INTERPRETER } from "../../src/interpreter/interpreter.ts";
@@ -18,7 +19,7 @@ import { definePropertyOrThrow } from "../../src/runtime/objects.ts";
 import { Flags } from "../../src/runtime/property.ts";
 import { createObject } from "../../src/runtime/prototypes.ts";
 import { Realm } from "../../src/runtime/realm.ts";
-import type { JSObject, Value } from "../../src/runtime/values.ts";
+import type { JSFunction, JSObject, Value } from "../../src/runtime/values.ts";
 import { SourceError } from "../../src/syntax/syntax-error.ts";
 import { readText } from "./test-file.ts";
 
@@ -65,6 +66,8 @@ export class TestHost implements Host {
   readonly printed: string[] = [];
   private readonly agent: Agent;
   private readonly realms: Realm[] = [];
+  private readonly timers = new Map<number, { callback: JSFunction; due: number }>();
+  private lastTimerId = 0;
   private jobs: Job[] = [];
   private runningJobs: Job[] = [];
 
@@ -80,18 +83,36 @@ export class TestHost implements Host {
     this.jobs.push(job);
   }
 
+  setTimer(callback: JSFunction, delayMs: number): number {
+    this.timers.set(++this.lastTimerId, { callback, due: this.now() + delayMs });
+    return this.lastTimerId;
+  }
+
+  clearTimer(id: number): void {
+    this.timers.delete(id);
+  }
+
   trackRejection(): void {}
 
   trace(census: Census): void {
-    for (const held of [this.realms, this.jobs, this.runningJobs]) census.visit(held);
+    for (const held of [this.realms, this.jobs, this.runningJobs, this.timers]) census.visit(held);
   }
 
   runJobs(): void {
-    while (this.jobs.length > 0) {
+    while (this.jobs.length > 0 || this.timers.size > 0) {
+      if (this.timers.size > 0) this.fireTimer();
       this.runningJobs = this.jobs;
       this.jobs = [];
       for (const job of this.runningJobs) job.run();
     }
+  }
+
+  /** The earliest, if it is due. With no job left to run, it is not waited for. */
+  private fireTimer(): void {
+    const [[id, { callback, due }]] = [...this.timers].sort(([, first], [, second]) => first.due - second.due);
+    if (due > this.now() && this.jobs.length > 0) return;
+    this.timers.delete(id);
+    call(this.realm, callback, undefined);
   }
 
   /** Gives the realm's `$262`. */
@@ -107,7 +128,7 @@ export class TestHost implements Host {
     defineMethod(realm, hooks, "evalScript", (text) => evalScript(realm, toString(realm, text)));
     defineMethod(realm, hooks, "gc", () => void realm.meter.census());
     defineMethod(realm, hooks, "detachArrayBuffer", (buffer) => {
-      call(realm, realm.original("ArrayBuffer.prototype", "transfer"), buffer, 0);
+      detachArrayBuffer(ARRAY_BUFFER.require(realm, buffer, "$262.detachArrayBuffer"));
       return null;
     });
     return hooks;

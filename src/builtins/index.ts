@@ -6,6 +6,7 @@ import {
   reference,
 } from "../runtime/definitions.ts";
 import { ARRAY_INTRINSICS } from "./array/index.ts";
+import { BINARY_INTRINSICS } from "./binary/index.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
 import { COLLECTION_INTRINSICS } from "./collections/index.ts";
 import { CONTROL_INTRINSICS } from "./control/index.ts";
@@ -44,6 +45,7 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
 
   // Arrays and binary data
   ...ARRAY_INTRINSICS,
+  ...BINARY_INTRINSICS,
 
   // Collections
   ...COLLECTION_INTRINSICS,

@@ -65,6 +65,9 @@ export interface Host {
   now(): number;
   random(): number;
   enqueueJob(job: Job): void;
+  /** Calls `callback` once, as the guest's `setTimeout` would. Gives an id for `clearTimer`. */
+  setTimer(callback: JSFunction, delayMs: number): number;
+  clearTimer(id: number): void;
   /** HostPromiseRejectionTracker. */
   trackRejection(promise: JSObject, isHandled: boolean): void;
   /** Visits every guest value that the host holds: its realms, its jobs, what its wrappers stand for. */

@@ -6,6 +6,7 @@ import { indexToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
 import { HOLE, isNullish, isObject, type JSObject, Kind, type Value } from "../../runtime/values.ts";
+import { isTypedArray, typedElement } from "../binary/typed-array-exotic.ts";
 
 /** The most elements that one host call copies or fills, since nothing can interrupt it. */
 export const MAX_BULK_LENGTH = 2 ** 20;
@@ -48,6 +49,8 @@ export function elementAt(realm: Realm, object: JSObject, index: number): Value 
   if (object.shape.kind === Kind.Array) {
     const element = denseElement(object as JSArray, index);
     if (element !== HOLE) return element;
+  } else if (isTypedArray(object)) {
+    return typedElement(realm, object, index);
   }
   return get(realm, object, indexToKey(index));
 }

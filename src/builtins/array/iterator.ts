@@ -14,6 +14,7 @@ import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
+import { isTypedArray, validLength } from "../binary/typed-array-exotic.ts";
 import { elementAt } from "./elements.ts";
 import type { Sequence } from "./shared-methods.ts";
 
@@ -36,11 +37,13 @@ export function createArrayIterator(realm: Realm, target: JSObject, kind: Iterat
   return createSpecial(realm, ARRAY_ITERATOR, realm.arrayIteration.prototype, { target, index, kind });
 }
 
+const NEXT = "Array Iterator.prototype.next";
+
 function step(realm: Realm, receiver: Value): Value {
-  const state = ARRAY_ITERATOR.require(realm, receiver, "Array Iterator.prototype.next").data;
+  const state = ARRAY_ITERATOR.require(realm, receiver, NEXT).data;
   const { target, index, kind } = state;
   if (target === null) return HOLE;
-  if (index >= lengthOfArrayLike(realm, target)) {
+  if (index >= (isTypedArray(target) ? validLength(realm, target, NEXT) : lengthOfArrayLike(realm, target))) {
     state.target = null;
     return HOLE;
   }

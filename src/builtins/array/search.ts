@@ -1,7 +1,10 @@
 // Looking for a value in an array-like. Each element looked at costs one unit of fuel.
 import { isStrictlyEqual, sameValueZero } from "../../runtime/equality.ts";
 import type { Realm } from "../../runtime/realm.ts";
+import { ElementsKind } from "../../runtime/shape.ts";
 import { isCell, type JSObject, Kind, type Value } from "../../runtime/values.ts";
+import { searchRange } from "../binary/bulk.ts";
+import { isTypedArray } from "../binary/typed-array-exotic.ts";
 import { holdsDoubles } from "./dense.ts";
 import { elementAt, elementOrHole, isReadableList } from "./elements.ts";
 
@@ -22,6 +25,9 @@ export function findElement(
   length: number,
   isIncludes: boolean,
 ): number {
+  if (isTypedArray(object) && object.elements.length === length && object.shape.elementsKind < ElementsKind.Float16) {
+    if (typeof wanted === "number" && wanted === wanted) return searchRange(realm, object.elements, wanted, start);
+  }
   const isSmall = length - start <= MAX_HOST_SEARCH_LENGTH;
   if (isSmall && isReadableList(realm, object) && object.elements.length === length && isFoundByIdentity(wanted)) {
     const found = holdsDoubles(object)

@@ -10,6 +10,7 @@ import {
   variadicMethod,
 } from "../../runtime/definitions.ts";
 import { iterate } from "../../runtime/iteration.ts";
+import { fromFloat16Bits, toFloat16Bits } from "../binary/float16.ts";
 import { ExactSum } from "./exact-sum.ts";
 
 const CONSTANTS = ["E", "LN10", "LN2", "LOG10E", "LOG2E", "PI", "SQRT1_2", "SQRT2"] as const;
@@ -22,8 +23,6 @@ const UNARY_FUNCTIONS = [
 
 /** How many arguments the host's `hypot` gets at once. */
 const HYPOT_BATCH = 256;
-/** From here on a 16-bit float rounds to infinity. */
-const FLOAT16_OVERFLOW = 65520;
 
 function unary(name: string, compute: (x: number) => number): PropertyDefinition {
   return method(name, 1, (realm, _receiver, x) => compute(toNumber(realm, x)));
@@ -33,18 +32,10 @@ function binary(name: string, compute: (x: number, y: number) => number): Proper
   return method(name, 2, (realm, _receiver, x, y) => compute(toNumber(realm, x), toNumber(realm, y)));
 }
 
-function roundToFloat16(x: number): number {
-  const magnitude = Math.abs(x);
-  if (x === 0 || !(magnitude < FLOAT16_OVERFLOW)) return x * (x === 0 ? 1 : Infinity);
-  // Beside this, a double has just the precision that a 16-bit float has at that magnitude.
-  const ballast = (1 << (31 - Math.clz32((magnitude * 0x4000) | 1))) * 0x1000_0000;
-  return Math.sign(x) * (magnitude + ballast - ballast);
-}
-
 const MEMBERS: readonly PropertyDefinition[] = [
   ...CONSTANTS.map((name) => constant(name, Math[name])),
   ...UNARY_FUNCTIONS.map((name) => unary(name, Math[name])),
-  unary("f16round", roundToFloat16),
+  unary("f16round", (x) => fromFloat16Bits(toFloat16Bits(x))),
   binary("atan2", Math.atan2),
   binary("imul", Math.imul),
   binary("pow", Math.pow),

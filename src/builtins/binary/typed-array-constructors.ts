@@ -1,0 +1,126 @@
+// https://tc39.es/ecma262/#sec-typedarray-constructors, and the statics that they inherit.
+
+import { createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { call } from "../../runtime/calls.ts";
+import { requireCallable, toIndex, toObject } from "../../runtime/conversions.ts";
+import { method, variadicMethod } from "../../runtime/definitions.ts";
+import { arrayStep, getIteratorFromMethod, hasPlainIteration, iteratorStepValue } from "../../runtime/iteration.ts";
+import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { getMethod, getPrototypeFromConstructor, lengthOfArrayLike } from "../../runtime/objects.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { SYMBOLS } from "../../runtime/symbols.ts";
+import {
+  argumentAt,
+  HOLE,
+  isConstructor,
+  isObject,
+  type JSFunction,
+  type JSObject,
+  type Value,
+} from "../../runtime/values.ts";
+import { elementAt } from "../array/elements.ts";
+import { CALLBACK_COST } from "../array/shared-methods.ts";
+import { isAnyArrayBuffer, type JSArrayBuffer, requireAttached } from "./buffers.ts";
+import type { ElementType } from "./element-types.ts";
+import {
+  constructTypedArray,
+  copyTypedArray,
+  createTypedArray,
+  createTypedArrayOver,
+  requireSameContent,
+} from "./typed-array-create.ts";
+import { elementTypeOf, isTypedArray, type JSTypedArray, setTypedElement, validLength } from "./typed-array-exotic.ts";
+
+/** An array of all that an iterable gives, or else the value as an array-like. It is rooted. */
+function collect(realm: Realm, source: Value): JSObject {
+  const iteratorMethod = getMethod(realm, source, SYMBOLS.iterator);
+  if (iteratorMethod === undefined) return realm.root(toObject(realm, source));
+  const isPlain = iteratorMethod === realm.arrayIteration.values && hasPlainIteration(realm, source);
+  const record = isPlain ? null : realm.root(getIteratorFromMethod(realm, source, iteratorMethod));
+  const list = emptyList();
+  const array = realm.root(createArray(realm, list));
+  for (let index = 0; ; index++) {
+    realm.meter.charge(2);
+    const value = record === null ? arrayStep(realm, source as JSArray, index) : iteratorStepValue(realm, record);
+    if (value === HOLE) return array;
+    realm.meter.allocate(WORD_BYTES);
+    list.push(value);
+  }
+}
+
+export function copyArrayLike(realm: Realm, source: JSObject, length: number, target: JSTypedArray, to: number): void {
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(1);
+    setTypedElement(realm, target, to + index, elementAt(realm, source, index));
+  }
+}
+
+/** https://tc39.es/ecma262/#sec-initializetypedarrayfromarraybuffer */
+function constructOverBuffer(
+  realm: Realm,
+  type: ElementType,
+  prototype: JSObject,
+  buffer: JSArrayBuffer,
+  offsetValue: Value,
+  lengthValue: Value,
+): JSTypedArray {
+  const { name, size } = type;
+  const byteOffset = toIndex(realm, offsetValue, "typed array offset");
+  if (byteOffset % size !== 0) throw realm.rangeError(`start offset of ${name} should be a multiple of ${size}`);
+  let length = lengthValue === undefined ? null : toIndex(realm, lengthValue, "typed array length");
+  requireAttached(realm, buffer, "Construct");
+  const { byteLength } = buffer.data.bytes;
+  if (byteOffset > byteLength) throw realm.rangeError(`Start offset ${byteOffset} is outside the bounds of the buffer`);
+  if (length === null && buffer.data.maxByteLength === null) {
+    if (byteLength % size !== 0) throw realm.rangeError(`byte length of ${name} should be a multiple of ${size}`);
+    length = (byteLength - byteOffset) / size;
+  }
+  if (length !== null && byteOffset + length * size > byteLength)
+    throw realm.rangeError(`Invalid typed array length: ${length}`);
+  return createTypedArrayOver(realm, type, buffer, byteOffset, length, prototype);
+}
+
+export function constructOfType(realm: Realm, type: ElementType, values: Value[], newTarget: JSFunction): JSTypedArray {
+  const source = argumentAt(values, 0);
+  const givenLength = isObject(source) ? 0 : toIndex(realm, source, "typed array length");
+  const prototype = realm.root(getPrototypeFromConstructor(realm, newTarget, type.prototypeName));
+  if (!isObject(source)) return createTypedArray(realm, type, givenLength, prototype);
+  if (isAnyArrayBuffer(source))
+    return constructOverBuffer(realm, type, prototype, source, argumentAt(values, 1), argumentAt(values, 2));
+  if (isTypedArray(source)) {
+    const copy = realm.root(createTypedArray(realm, type, validLength(realm, source, "Construct"), prototype));
+    requireSameContent(realm, type, elementTypeOf(source));
+    copyTypedArray(realm, source, copy, 0);
+    return copy;
+  }
+  const items = collect(realm, source);
+  const length = lengthOfArrayLike(realm, items);
+  const array = realm.root(createTypedArray(realm, type, length, prototype));
+  copyArrayLike(realm, items, length, array, 0);
+  return array;
+}
+
+function requireConstructor(realm: Realm, maker: Value): void {
+  if (!isConstructor(maker)) throw realm.typeError(`${realm.describe(maker)} is not a constructor`);
+}
+
+export const from = method("from", 1, (realm, maker, source, mapper, thisArgument) => {
+  requireConstructor(realm, maker);
+  if (mapper !== undefined) requireCallable(realm, mapper);
+  const items = collect(realm, source);
+  const length = lengthOfArrayLike(realm, items);
+  const array = constructTypedArray(realm, maker, [length], "%TypedArray%.from");
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(CALLBACK_COST);
+    const item = elementAt(realm, items, index);
+    setTypedElement(realm, array, index, mapper === undefined ? item : call(realm, mapper, thisArgument, item, index));
+  }
+  return array;
+});
+
+export const of = variadicMethod("of", 0, (realm, maker, values) => {
+  requireConstructor(realm, maker);
+  const array = constructTypedArray(realm, maker, [values.length], "%TypedArray%.of");
+  copyArrayLike(realm, createArray(realm, values), values.length, array, 0);
+  return array;
+});
