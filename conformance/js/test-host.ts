@@ -131,6 +131,11 @@ export class TestHost implements Host {
       detachArrayBuffer(ARRAY_BUFFER.require(realm, buffer, "$262.detachArrayBuffer"));
       return null;
     });
+    // Tests of timeouts use these two without starting an agent, so there is never a report.
+    const agent = createObject(realm);
+    define(realm, hooks, "agent", agent);
+    defineMethod(realm, agent, "getReport", () => null);
+    defineMethod(realm, agent, "monotonicNow", () => performance.now());
     return hooks;
   }
 }
