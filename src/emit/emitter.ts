@@ -1,0 +1,185 @@
+// Turns a reducible graph into structured host code, by its dominator tree: a block with one way in is written where
+// it is reached, and any other follows a labelled block that its predecessors break out of.
+import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
+import { Trait } from "../ir/op-info.ts";
+import { OPS } from "../ir/ops.ts";
+import { Schedule } from "./schedule.ts";
+import { StatementWriter, type Target } from "./statements.ts";
+import { assignVariables, type Variables } from "./variables.ts";
+
+export interface EmittedBody {
+  /** Statements that declare every variable but the parameters, and never run off their end. */
+  readonly text: string;
+  readonly variableCount: number;
+}
+
+export function emitBody(graph: Graph, target: Target): EmittedBody {
+  const schedule = new Schedule(graph);
+  const variables = assignVariables(graph, schedule, target.parameterCount, target.frames !== null);
+  const body = new StructureWriter(graph, target, new StatementWriter(target, schedule, variables), variables).tree(
+    graph.entry,
+    null,
+  );
+  const names = ["t", "e", "x", "f"];
+  for (let index = target.parameterCount; index < variables.count; index++) names.push(`v${index}`);
+  return { text: `var ${names.join(", ")};\n${body}`, variableCount: variables.count };
+}
+
+class StructureWriter {
+  private readonly target: Target;
+  private readonly statements: StatementWriter;
+  private readonly variables: Variables;
+  /** By block: the labelled blocks that follow its own code, and, for a header, those that follow its loop. */
+  private readonly followers: Block[][];
+  private readonly loopFollowers: Block[][];
+  private readonly isLabelled: Uint8Array;
+  /** By block: how many blocks are written within it. */
+  private readonly weights: Int32Array;
+  /** What the last `code` left to be written straight after it. */
+  private next: Block | null = null;
+
+  constructor(graph: Graph, target: Target, statements: StatementWriter, variables: Variables) {
+    this.target = target;
+    this.statements = statements;
+    this.variables = variables;
+    this.followers = graph.blocks.map(() => []);
+    this.loopFollowers = graph.blocks.map(() => []);
+    this.isLabelled = new Uint8Array(graph.blocks.length);
+    this.weights = new Int32Array(graph.blocks.length).fill(1);
+    for (const block of graph.blocks) if (block.dominator !== null) this.place(block, block.dominator);
+    for (const block of graph.blocks.toReversed()) {
+      if (block.dominator !== null && this.isLabelled[block.index] === 0)
+        this.weights[block.dominator.index] += this.weights[block.index];
+    }
+  }
+
+  /** A block and all that it dominates. Running off the end of the text reaches `fallthrough`. */
+  tree(start: Block, fallthrough: Block | null): string {
+    const { savedCount } = this.statements;
+    let text = "";
+    for (let block: Block | null = start; block !== null; block = this.next) {
+      const current: Block = block;
+      text += current.isLoopHeader
+        ? this.followedBy(this.loopFollowers[current.index], fallthrough, () => this.loop(current))
+        : this.followedBy(this.followers[current.index], fallthrough, (after) => this.code(current, 0, after));
+    }
+    this.statements.forgetSaves(savedCount);
+    return text;
+  }
+
+  private place(block: Block, dominator: Block): void {
+    let left: Loop | null = null;
+    for (let loop = dominator.loop; loop !== null && !loop.contains(block); loop = loop.parent) left = loop;
+    const isJoin = !block.isLoopHeader && block.predecessors.length > 1;
+    // A block that only leaves the function is as well written inside the loop.
+    if (left !== null && (isJoin || block.successors.length > 0)) this.loopFollowers[left.header.index].push(block);
+    else if (isJoin) this.followers[dominator.index].push(block);
+    else return;
+    this.isLabelled[block.index] = 1;
+  }
+
+  /** The last follower is left in `next`, so that a long sequence of them does not nest. */
+  private followedBy(
+    followers: readonly Block[],
+    fallthrough: Block | null,
+    write: (after: Block | null) => string,
+  ): string {
+    if (followers.length === 0) return write(fallthrough);
+    let text = followers.reduce((opening, follower) => `b${follower.index}: {\n${opening}`, "");
+    text += this.finish(write(followers[0]), followers[0]);
+    for (let index = 1; index < followers.length; index++)
+      text += `}\n${this.tree(followers[index - 1], followers[index])}`;
+    this.next = followers[followers.length - 1];
+    return `${text}}\n`;
+  }
+
+  /** Adds what `text` left to be written. */
+  private finish(text: string, fallthrough: Block | null): string {
+    return this.next === null ? text : text + this.tree(this.next, fallthrough);
+  }
+
+  private loop(header: Block): string {
+    const { statements } = this;
+    const loop = header.loop as Loop;
+    const first = header.nodes[0];
+    const safepoints = loop.blocks.flatMap((block) => block.nodes.filter((node) => node.op.traits & Trait.Safepoint));
+    const hasCalls = safepoints.some((node) => node.op !== OPS.Poll);
+    const saves = hasCalls ? statements.saveRoots(this.variables.liveIn[header.index]) : "";
+    const label = `l${header.index}`;
+    const isPollOutside = first.op === OPS.Poll && !hasCalls;
+    const poll = isPollOutside ? statements.poll(first) : "";
+    const isFuelLocal =
+      isPollOutside && safepoints.length === 1 && !loop.blocks.some((block) => block.nodes.some(mayTouchMeter));
+    statements.localFuelLoop = isFuelLocal ? loop : null;
+    const body = this.finish(
+      this.followedBy(this.followers[header.index], header, (after) => this.code(header, isPollOutside ? 1 : 0, after)),
+      header,
+    );
+    statements.localFuelLoop = null;
+    this.next = null;
+    if (!isPollOutside) return `${saves}${label}: for (;;) {\n${body}}\n`;
+    // With the poll outside it, the inner loop has no call, and the host can keep its loads in registers.
+    const fuel = `${this.target.constants.constant(first.data)}.fuel`;
+    const inner = `${label}: for (;;) {\nif (${isFuelLocal ? "f" : fuel} < 0) break;\n${body}}\n`;
+    return `for (;;) {\n${isFuelLocal ? `f = ${fuel} | 0;\n` : ""}${inner}${poll}}\n`;
+  }
+
+  private code(block: Block, start: number, fallthrough: Block | null): string {
+    const { statements } = this;
+    const { terminator, successors, nodes } = block;
+    const isGuarded = terminator.op === OPS.Catch && nodes.length > 1;
+    const text = statements.write(block, start, nodes.length - (isGuarded ? 2 : 1));
+    const operand = terminator.inputs.length > 0 ? statements.operand(terminator.inputs[0]) : "";
+    this.next = null;
+    switch (terminator.op) {
+      case OPS.Goto:
+        return text + statements.phiMoves(block, successors[0]) + this.transfer(block, successors[0], fallthrough);
+      case OPS.Branch: {
+        const [truthy, falsy] = successors;
+        const isTruthyNested = this.weightOf(truthy) <= this.weightOf(falsy);
+        const nested = this.arm(block, isTruthyNested ? truthy : falsy);
+        return `${text}if (${isTruthyNested ? "" : "!"}${operand}) {\n${nested}}\n${this.transfer(block, isTruthyNested ? falsy : truthy, fallthrough)}`;
+      }
+      case OPS.Switch: {
+        const cases = (terminator.data as number[][]).map(
+          (values, index) =>
+            `${values.map((value) => `case ${value | 0}:`).join(" ")}\n${this.arm(block, successors[index])}`,
+        );
+        return `${text}switch (${operand}) {\n${cases.join("")}}\n${this.transfer(block, successors[cases.length], fallthrough)}`;
+      }
+      case OPS.Catch: {
+        const thrower = nodes[nodes.length - 2];
+        const attempt = isGuarded ? `${statements.safepoint(thrower)}try {\n${statements.bare(thrower)}}` : "try {}";
+        return `${text}${attempt} catch (thrown) {\ne = thrown;\n${this.arm(block, successors[1])}}\n${this.transfer(block, successors[0], fallthrough)}`;
+      }
+      case OPS.Return:
+        return `${text}${this.target.epilogue}return ${operand};\n`;
+      case OPS.Throw:
+        return `${text}throw ${operand};\n`;
+      default:
+        return text + statements.exit(terminator);
+    }
+  }
+
+  private weightOf(block: Block): number {
+    return this.isLabelled[block.index] === 1 ? 0 : this.weights[block.index];
+  }
+
+  /** A successor's code, which never runs off its end. */
+  private arm(from: Block, to: Block): string {
+    this.next = null;
+    return this.finish(this.transfer(from, to, null), null);
+  }
+
+  private transfer(from: Block, to: Block, fallthrough: Block | null): string {
+    const isBackward = to.index <= from.index;
+    this.next = isBackward || this.isLabelled[to.index] === 1 ? null : to;
+    if (this.next !== null || to === fallthrough) return "";
+    return isBackward ? `continue l${to.index};\n` : `break b${to.index};\n`;
+  }
+}
+
+/** Engine functions may bring the next poll forward, which changes the meter's fuel. */
+function mayTouchMeter({ op, data }: Node): boolean {
+  return typeof data === "function" && op !== OPS.CallPure;
+}

@@ -1,0 +1,214 @@
+import type { Block, Loop, Node } from "../ir/graph.ts";
+import { type ExitReason, type Template, Trait } from "../ir/op-info.ts";
+import { OPS } from "../ir/ops.ts";
+import { Type } from "../ir/types.ts";
+import type { ConstantTable } from "./constants.ts";
+import type { Schedule } from "./schedule.ts";
+import type { Variables } from "./variables.ts";
+
+/** What differs between the front ends. Emitted code may use `t`, `e` and `x`; a target may declare other names. */
+export interface Target {
+  readonly constants: ConstantTable;
+  /** They are `v0` and up. */
+  readonly parameterCount: number;
+  /** Runs before each return. */
+  readonly epilogue: string;
+  /** `null` where no census walks the frames. */
+  readonly frames: FrameLayout | null;
+  /** Numbers a guard's exit. `leaves` are the values that it passes. */
+  registerExit(guard: Node, reason: ExitReason, leaves: readonly Node[]): number;
+  /** An expression that takes an exit, and gives the function's result. */
+  takeExit(exit: string, leaves: readonly string[]): string;
+}
+
+export interface FrameLayout {
+  /** Statements that show a variable to a census. A variable always has the same slot. */
+  saveRoot(variable: number): string;
+  /** Statements that record where the frame is, and which variables' slots are live. */
+  markSafepoint(node: Node, variables: readonly number[]): string;
+}
+
+const PLACEHOLDER = /\$([\drd])/;
+const SPLIT_TEMPLATES = new Map<string, readonly string[]>();
+
+/** Writes the straight-line code of blocks. */
+export class StatementWriter {
+  /** In this loop `f` holds the meter's fuel too, so a charge need not read it back. */
+  localFuelLoop: Loop | null = null;
+  private readonly target: Target;
+  private readonly schedule: Schedule;
+  private readonly variables: Variables;
+  /** The values that are in their slots already, in the order of saving. */
+  private readonly saved: Node[] = [];
+  private readonly isSaved = new Set<Node>();
+  private labelCount = 0;
+
+  constructor(target: Target, schedule: Schedule, variables: Variables) {
+    this.target = target;
+    this.schedule = schedule;
+    this.variables = variables;
+  }
+
+  get savedCount(): number {
+    return this.saved.length;
+  }
+
+  /** For leaving the blocks that those saves dominate. */
+  forgetSaves(count: number): void {
+    while (this.saved.length > count) this.isSaved.delete(this.saved.pop() as Node);
+  }
+
+  operand(input: Node): string {
+    const { root } = input;
+    if (root.isConstant) {
+      const text = this.target.constants.constant(root.data);
+      // Digits cannot be followed by a dot.
+      return typeof root.data === "number" && !text.startsWith("(") ? `${text} ` : text;
+    }
+    return this.schedule.isNested(root) ? `(${this.expand(root.op.js as Template, root)})` : this.variable(root);
+  }
+
+  /** The nodes from `start` up to `end`. Guards that resume at one state share the text that passes its values. */
+  write(block: Block, start: number, end: number): string {
+    const statements = block.nodes.slice(start, end).filter((node) => this.schedule.isStatement(node));
+    let text = "";
+    for (let index = 0; index < statements.length; index++) {
+      const first = statements[index];
+      if (first.op.exit === null) {
+        text += this.statement(first);
+        continue;
+      }
+      let last = index;
+      for (let next = index + 1; next < statements.length; next++) {
+        if (statements[next].op.exit === null) continue;
+        if (statements[next].state !== first.state) break;
+        last = next;
+      }
+      text += last === index ? this.loneGuard(first) : this.guardGroup(statements.slice(index, last + 1));
+      index = last;
+    }
+    return text;
+  }
+
+  exit(node: Node): string {
+    return this.exitText(String(this.register(node)), node);
+  }
+
+  saveRoots(values: readonly Node[]): string {
+    let text = "";
+    for (const value of values) {
+      if (this.isSaved.has(value) || !(value.type & Type.Rooted) || this.target.frames === null) continue;
+      this.isSaved.add(value);
+      this.saved.push(value);
+      text += this.target.frames.saveRoot(this.variables.indices[value.id]);
+    }
+    return text;
+  }
+
+  safepoint(node: Node): string {
+    const { frames } = this.target;
+    if (frames === null || !(node.op.traits & Trait.Safepoint)) return "";
+    const roots = this.variables.roots.get(node) as Node[];
+    return (
+      this.saveRoots(roots) +
+      frames.markSafepoint(
+        node,
+        roots.map((value) => this.variables.indices[value.id]),
+      )
+    );
+  }
+
+  /** The slow path of a `Poll`. It is rare, so what it saves does not count as saved. */
+  poll(node: Node): string {
+    const count = this.savedCount;
+    const text = `${this.safepoint(node)}${this.target.constants.constant(node.data)}.poll();\n`;
+    this.forgetSaves(count);
+    return text;
+  }
+
+  /** A statement without its safepoint. */
+  bare(node: Node): string {
+    const { op } = node;
+    if (op === OPS.Caught) return this.schedule.defines(node) ? `${this.variable(node)} = e;\n` : "";
+    if (op.js === null) return "";
+    const text = this.expand(op.js, node);
+    if (this.schedule.defines(node)) return `${this.variable(node)} = ${text};\n`;
+    return op.result === Type.None ? `${text};\n` : `(${text});\n`;
+  }
+
+  /** Assigns the successor's phis, all at once. */
+  phiMoves(block: Block, successor: Block): string {
+    const edge = successor.predecessors.indexOf(block);
+    let moves = successor.phis
+      .map((phi) => ({ to: this.variable(phi), from: this.operand(phi.inputs[edge]) }))
+      .filter(({ to, from }) => to !== from);
+    let text = "";
+    while (moves.length > 0) {
+      const sources = new Set(moves.map(({ from }) => from));
+      const ready = moves.filter(({ to }) => !sources.has(to));
+      for (const { to, from } of ready) text += `${to} = ${from};\n`;
+      moves = moves.filter(({ to }) => sources.has(to));
+      if (ready.length > 0) continue;
+      const { to: blocked } = moves[0];
+      text += `t = ${blocked};\n`;
+      for (const move of moves) if (move.from === blocked) move.from = "t";
+    }
+    return text;
+  }
+
+  private variable(node: Node): string {
+    return `v${this.variables.indices[node.id]}`;
+  }
+
+  private statement(node: Node): string {
+    if (node.op !== OPS.Poll && node.op !== OPS.Charge) return this.safepoint(node) + this.bare(node);
+    const fuel = `${this.target.constants.constant(node.data)}.fuel`;
+    if (node.op === OPS.Poll) return `if (${fuel} < 0) {\n${this.poll(node)}}\n`;
+    const units = this.operand(node.inputs[0]);
+    const isFuelLocal = this.localFuelLoop !== null && node.block?.loop === this.localFuelLoop;
+    return isFuelLocal ? `${fuel} = f = f - ${units}| 0;\n` : `${fuel} -= ${units};\n`;
+  }
+
+  private loneGuard(guard: Node): string {
+    return `${this.bare(guard)}if (${this.expand(guard.op.failsIf as Template, guard)}) ${this.exit(guard)}`;
+  }
+
+  private guardGroup(nodes: readonly Node[]): string {
+    const label = this.labelCount++;
+    let text = `g${label}: { x${label}: {\n`;
+    for (const node of nodes) {
+      text += this.statement(node);
+      if (node.op.exit === null) continue;
+      text += `if (${this.expand(node.op.failsIf as Template, node)}) { x = ${this.register(node)}; break x${label}; }\n`;
+    }
+    return `${text}break g${label}; }\n${this.exitText("x", nodes[0])}}\n`;
+  }
+
+  private register(guard: Node): number {
+    const reason = (guard.op === OPS.Exit ? guard.data : guard.op.exit) as ExitReason;
+    return this.target.registerExit(guard, reason, this.schedule.leavesOf(guard.state as Node));
+  }
+
+  private exitText(exit: string, guard: Node): string {
+    const leaves = this.schedule.leavesOf(guard.state as Node).map((leaf) => this.variable(leaf));
+    return `return ${this.target.takeExit(exit, leaves)};\n`;
+  }
+
+  private expand(template: Template, node: Node): string {
+    const inputs = node.inputs.map((input) => this.operand(input));
+    if (typeof template !== "string") return template(inputs, node, this.target.constants);
+    let parts = SPLIT_TEMPLATES.get(template);
+    if (parts === undefined) {
+      parts = template.split(PLACEHOLDER);
+      SPLIT_TEMPLATES.set(template, parts);
+    }
+    let text = parts[0];
+    for (let index = 1; index < parts.length; index += 2) {
+      const name = parts[index];
+      if (name === "r") text += this.variable(node);
+      else text += name === "d" ? this.target.constants.constant(node.data) : inputs[Number(name)];
+      text += parts[index + 1];
+    }
+    return text;
+  }
+}

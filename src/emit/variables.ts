@@ -1,0 +1,136 @@
+// Gives SSA values host variables, and reuses each once its value is dead. The host's frames, and the time that its
+// compiler takes, grow with their number.
+import type { Block, Graph, Node } from "../ir/graph.ts";
+import { Trait } from "../ir/op-info.ts";
+import { OPS } from "../ir/ops.ts";
+import { Type } from "../ir/types.ts";
+import type { Schedule } from "./schedule.ts";
+
+export interface Variables {
+  /** By node. Parameters have the first ones, in order. */
+  readonly indices: Int32Array;
+  readonly count: number;
+  /** By block: what is live on entry, its phis left out. */
+  readonly liveIn: readonly Node[][];
+  /** For each safepoint, the values that a census must see there. */
+  readonly roots: ReadonlyMap<Node, Node[]>;
+}
+
+/** Linear in the total length of the live ranges. */
+export function assignVariables(
+  graph: Graph,
+  schedule: Schedule,
+  parameterCount: number,
+  needsRoots: boolean,
+): Variables {
+  const liveIn = findLiveIn(graph, schedule);
+  const indices = new Int32Array(graph.nodeCount).fill(-1);
+  const roots = new Map<Node, Node[]>();
+  /** By node: the position, in the current block, of its last use. */
+  const lastUse = new Int32Array(graph.nodeCount);
+  const holders: (Node | null)[] = new Array(parameterCount).fill(null);
+  const feeds = new Map<Node, Node>();
+  for (const block of graph.blocks)
+    for (const phi of block.phis) for (const input of phi.inputs) feeds.set(input.root, phi);
+
+  const isFree = (index: number, position: number): boolean => {
+    const holder = holders[index];
+    return holder === null || lastUse[holder.id] <= position;
+  };
+  const assign = (node: Node, position: number): void => {
+    const relatives = node.op === OPS.Phi ? node.inputs : [];
+    const phi = feeds.get(node);
+    const hints = phi === undefined ? relatives : [phi, ...phi.inputs.slice(0, 4), ...relatives];
+    let index = hints.map(({ root }) => indices[root.id]).find((hint) => hint >= 0 && isFree(hint, position)) ?? -1;
+    for (let candidate = 0; index < 0; candidate++) {
+      if (candidate === holders.length) holders.push(null);
+      if (isFree(candidate, position)) index = candidate;
+    }
+    indices[node.id] = index;
+    holders[index] = node;
+  };
+
+  for (const block of graph.blocks) {
+    holders.fill(null);
+    markLastUses(block, schedule, liveIn, lastUse);
+    for (const value of liveIn[block.index]) holders[indices[value.id]] = value;
+    for (const node of block.nodes) {
+      if (node.op !== OPS.Parameter) continue;
+      indices[node.id] = node.data as number;
+      holders[node.data as number] = node;
+    }
+    for (const phi of block.phis) assign(phi, -1);
+    block.nodes.forEach((node, position) => {
+      if (needsRoots && node.op.traits & Trait.Safepoint) {
+        const after = node.op.traits & Trait.NeedsRootedInputs ? position - 1 : position;
+        roots.set(
+          node,
+          holders.filter(
+            (holder): holder is Node =>
+              holder !== null && (holder.type & Type.Rooted) !== 0 && lastUse[holder.id] > after,
+          ),
+        );
+      }
+      // A guard is tested after its result is assigned, so that must not take the place of an input.
+      if (node.op !== OPS.Parameter && schedule.defines(node))
+        assign(node, node.op.exit === null ? position : position - 1);
+    });
+  }
+  return { indices, count: holders.length, liveIn, roots };
+}
+
+function forEachUse(node: Node, schedule: Schedule, visit: (value: Node) => void): void {
+  if (!schedule.isStatement(node)) return;
+  schedule.forEachOperand(node, visit);
+  if (node.op.exit !== null) for (const leaf of schedule.leavesOf(node.state as Node)) visit(leaf);
+}
+
+function forEachPhiInput(block: Block, visit: (value: Node) => void): void {
+  if (block.successors.length !== 1 || block.successors[0].phis.length === 0) return;
+  const [successor] = block.successors;
+  const edge = successor.predecessors.indexOf(block);
+  for (const phi of successor.phis) if (!phi.inputs[edge].root.isConstant) visit(phi.inputs[edge].root);
+}
+
+function markLastUses(block: Block, schedule: Schedule, liveIn: readonly Node[][], lastUse: Int32Array): void {
+  let position = 0;
+  const mark = (value: Node): void => {
+    lastUse[value.id] = position;
+  };
+  // Phis are assigned together, so even an unused one needs a variable to itself.
+  for (const phi of block.phis) mark(phi);
+  for (const node of block.nodes) {
+    mark(node);
+    forEachUse(node, schedule, mark);
+    position++;
+  }
+  forEachPhiInput(block, mark);
+  for (const successor of block.successors) for (const value of liveIn[successor.index]) mark(value);
+}
+
+/** Walks back from each value's uses to its definition. */
+function findLiveIn(graph: Graph, schedule: Schedule): Node[][] {
+  const usingBlocks = new Map<Node, Block[]>();
+  for (const block of graph.blocks) {
+    const note = (value: Node): void => {
+      if (value.block === block) return;
+      const blocks = usingBlocks.get(value);
+      if (blocks === undefined) usingBlocks.set(value, [block]);
+      else if (blocks[blocks.length - 1] !== block) blocks.push(block);
+    };
+    for (const node of block.nodes) forEachUse(node, schedule, note);
+    forEachPhiInput(block, note);
+  }
+  const liveIn = graph.blocks.map((): Node[] => []);
+  const lastReached = new Int32Array(graph.blocks.length).fill(-1);
+  for (const [value, pending] of usingBlocks) {
+    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+      if (block === value.block || lastReached[block.index] === value.id) continue;
+      if (block === graph.entry) throw new Error(`v${value.id} = ${value.op.name} does not dominate a use`);
+      lastReached[block.index] = value.id;
+      liveIn[block.index].push(value);
+      for (const predecessor of block.predecessors) pending.push(predecessor);
+    }
+  }
+  return liveIn;
+}

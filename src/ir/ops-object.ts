@@ -1,0 +1,287 @@
+// Checks on JavaScript values, and access to the objects that they prove.
+import { ARRAY_BYTES } from "../runtime/array-storage.ts";
+import { CLOSURE_BYTES, scopeBytes } from "../runtime/closures.ts";
+import { appendSlot, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
+import type { Property } from "../runtime/property.ts";
+import { ElementsKind, type Shape } from "../runtime/shape.ts";
+import { Kind } from "../runtime/values.ts";
+import type { Node } from "./graph.ts";
+import { defineOps, type Emission, Heap, PURE, Trait } from "./op-info.ts";
+import { typeTest } from "./type-tests.ts";
+import { Type, typeOfKind } from "./types.ts";
+
+const ANY = [Type.Any];
+const OBJECT = Type.AnyObject;
+const LIST = Type.Raw | Type.Internal;
+const GUARD = Trait.Refines | Trait.RepeatsInputs;
+
+function reading(reads: Heap): { reads: Heap; writes: Heap } {
+  return { reads, writes: Heap.None };
+}
+
+function writing(writes: Heap): { reads: Heap; writes: Heap; result: Type } {
+  return { reads: Heap.None, writes, result: Type.None };
+}
+
+export function typeOfShapes(shapes: readonly Shape[]): Type {
+  return shapes.reduce((type, shape) => type | typeOfKind(shape.kind), Type.None);
+}
+
+/** A primitive has no `shape`, and whatever the host's prototypes may give for one is no `Shape`. */
+function shapeTest(value: string, node: Node, emission: Emission): string {
+  const isNullable = (node.inputs[0].type & Type.Nullish) !== 0;
+  const shapes = node.data as Shape[];
+  if (shapes.length === 1) return `${value}${isNullable ? "?." : "."}shape === ${emission.constant(shapes[0])}`;
+  const tests = shapes.map(
+    (shape, index) =>
+      `${index === 0 ? `(t = ${value}${isNullable ? "?." : "."}shape)` : "t"} === ${emission.constant(shape)}`,
+  );
+  return tests.join(" || ");
+}
+
+function slotText(object: string, slot: number): string {
+  return slot < FIRST_SPILL_SLOT ? `${object}.s${slot}` : `${object}.spill[${slot - FIRST_SPILL_SLOT}]`;
+}
+
+function newObjectText(values: readonly string[], shape: Shape, emission: Emission): string {
+  const spill =
+    values.length > shape.capacity ? `[${values.slice(shape.capacity).join(", ")}]` : emission.constant(NO_VALUES);
+  const slots = Array.from(
+    { length: shape.capacity },
+    (_, slot) => `s${slot}: ${slot < values.length ? values[slot] : "void 0"}`,
+  );
+  return `{shape: ${emission.constant(shape)}, spill: ${spill}, ${slots.join(", ")}}`;
+}
+
+function typedElementType(kind: ElementsKind): Type {
+  return kind >= ElementsKind.Int8 && kind <= ElementsKind.Int32 ? Type.Int32 : Type.Number;
+}
+
+const propertyKey = (node: Node): unknown => (node.data as Property).key;
+const dataItself = (node: Node): unknown => node.data;
+
+export const OBJECT_OPS = defineOps({
+  /** Data: a `Type`, as for `CheckType`. */
+  IsType: {
+    ...PURE,
+    args: ANY,
+    result: Type.Boolean,
+    traits: Trait.RepeatsInputs,
+    js: ([value], node, emission) => typeTest(value, node.data as Type, node.inputs[0].type, emission),
+  },
+  CheckType: {
+    ...PURE,
+    args: ANY,
+    result: Type.Any,
+    traits: GUARD,
+    exit: "wrong-type",
+    failsIf: ([value], node, emission) => `!(${typeTest(value, node.data as Type, node.inputs[0].type, emission)})`,
+    typeOf: (node) => node.inputs[0].type & (node.data as Type),
+  },
+  /** Data: a list of shapes, as for `CheckShape`. */
+  HasShape: {
+    ...reading(Heap.Shapes),
+    args: ANY,
+    result: Type.Boolean,
+    js: ([value], node, emission) => shapeTest(value, node, emission),
+  },
+  CheckShape: {
+    ...reading(Heap.Shapes),
+    args: ANY,
+    result: OBJECT,
+    traits: GUARD,
+    exit: "wrong-shape",
+    failsIf: ([value], node, emission) => `!(${shapeTest(value, node, emission)})`,
+    typeOf: (node) => typeOfShapes(node.data as Shape[]),
+  },
+  /** That the two inputs are identical. */
+  CheckValue: { ...PURE, args: ANY, result: Type.None, failsIf: "$0 !== $1", exit: "wrong-value" },
+  /** That it is a closure of the `Executable` in the data. */
+  CheckExecutable: {
+    ...PURE,
+    args: ANY,
+    result: Type.Callable,
+    traits: GUARD,
+    failsIf: "$0?.data !== $d",
+    exit: "wrong-target",
+  },
+  HasExecutable: { ...PURE, args: ANY, result: Type.Boolean, js: "$0?.data === $d" },
+  /** Data: the compiled code. It follows calls, before the next thing that relies on a watchpoint. */
+  CheckValid: { ...reading(Heap.Validity), args: [], result: Type.None, failsIf: "!$d.isValid", exit: "invalidated" },
+  /** Exits when the countdown in the data ends. Only the stress tier has it. */
+  CheckCountdown: { ...writing(Heap.Order), args: [], failsIf: "--$d.left === 0", exit: "forced" },
+  /** index, length. */
+  CheckBounds: {
+    ...PURE,
+    args: [Type.Int32],
+    result: Type.Int32,
+    traits: GUARD,
+    failsIf: "$0 >>> 0 >= $1",
+    exit: "out-of-bounds",
+  },
+  /** A NaN in a `Double` list is a hole. */
+  CheckNotNaN: { ...PURE, args: [Type.Number], result: Type.Number, traits: GUARD, failsIf: "$0 !== $0", exit: "hole" },
+  /** `===` where both sides may be boxed. Data: the comparison for boxes. */
+  StrictlyEqual: {
+    ...PURE,
+    args: ANY,
+    result: Type.Boolean,
+    js: `$0 === $1 || typeof $0 === "object" && $0 !== null && $0.shape.kind < ${Kind.Plain} && $d($0, $1)`,
+  },
+
+  /** Data: the `Property`, for these four. The front end sets a load's type. */
+  LoadSlot: {
+    ...reading(Heap.Slots),
+    args: [OBJECT],
+    result: Type.Value,
+    alias: propertyKey,
+    js: ([object], node) => slotText(object, (node.data as Property).slot),
+  },
+  StoreSlot: {
+    ...writing(Heap.Slots),
+    args: [OBJECT, Type.Value],
+    alias: propertyKey,
+    loadedBy: "LoadSlot",
+    js: ([object, value], node) => `${slotText(object, (node.data as Property).slot)} = ${value}`,
+  },
+  LoadCell: { ...reading(Heap.Cells), args: [], result: Type.Value, alias: dataItself, js: "$d.value" },
+  StoreCell: {
+    ...writing(Heap.Cells),
+    args: [Type.Value],
+    alias: dataItself,
+    loadedBy: "LoadCell",
+    js: "$d.value = $0",
+  },
+  /** Adds a property. Data: the shape that has it. Nothing has read that slot, so it changes only the shape. */
+  AddSlot: {
+    ...writing(Heap.Shapes),
+    args: [OBJECT, Type.Value],
+    traits: Trait.RepeatsInputs,
+    loadedBy: "LoadSlot",
+    alias: (node) => (node.data as Shape).lastProperty.key,
+    bytes: (node) => ((node.data as Shape).lastProperty.slot < FIRST_SPILL_SLOT ? 0 : 2 * WORD_BYTES),
+    js([object, value], node, emission) {
+      const { slot } = (node.data as Shape).lastProperty;
+      const store =
+        slot < FIRST_SPILL_SLOT
+          ? `${slotText(object, slot)} = ${value}`
+          : `${emission.constant(appendSlot)}(${object}, ${slot}, ${value})`;
+      return `${store}; ${object}.shape = ${emission.constant(node.data)}`;
+    },
+  },
+
+  /** A closure's scope, or a typed array's view. Neither ever changes. */
+  LoadClosureScope: { ...PURE, args: [Type.Callable], result: Type.Internal, js: "$0.elements" },
+  LoadView: { ...PURE, args: [OBJECT], result: Type.Raw, js: "$0.elements" },
+  LoadParentScope: { ...PURE, args: ANY, result: Type.Internal, js: "$0[1]" },
+  /** Data: the slot. */
+  LoadVariable: { ...reading(Heap.Scopes), args: ANY, result: Type.Register, alias: dataItself, js: "$0[$d]" },
+  StoreVariable: { ...writing(Heap.Scopes), args: ANY, alias: dataItself, loadedBy: "LoadVariable", js: "$0[$d] = $1" },
+
+  LoadList: { ...reading(Heap.Lists), args: [OBJECT], result: Type.Raw, js: "$0.elements" },
+  ListLength: { ...reading(Heap.Lengths), args: [LIST], result: Type.Int32, js: "$0.length" },
+  /** list, an index within it. Data: whether the list is `Double`. */
+  LoadElement: {
+    ...reading(Heap.Elements),
+    args: [LIST, Type.Int32],
+    result: Type.Value | Type.Hole,
+    alias: dataItself,
+    js: "$0[$1]",
+    typeOf: (node) => (node.data ? Type.Number : Type.Value | Type.Hole),
+  },
+  StoreElement: {
+    ...writing(Heap.Elements),
+    args: [LIST, Type.Int32, Type.Register],
+    alias: dataItself,
+    loadedBy: "LoadElement",
+    js: "$0[$1] = $2",
+  },
+  AppendElement: { ...writing(Heap.Lengths), args: [LIST, Type.Value], js: "$0.push($1)", bytes: () => WORD_BYTES },
+  /** The list is not empty. */
+  DropElement: { ...writing(Heap.Lengths | Heap.Elements), args: [LIST], js: "$0.pop()" },
+  ViewLength: { ...reading(Heap.Views), args: [LIST], result: Type.Number, js: "$0.length" },
+  /** view, index. `undefined` past the end, where a host typed array consults no prototype. Data: its `ElementsKind`. */
+  LoadTyped: {
+    ...reading(Heap.Bytes),
+    args: [LIST, Type.Int32],
+    result: Type.Number | Type.Undefined,
+    js: "$0[$1]",
+    typeOf: (node) => typedElementType(node.data as ElementsKind) | Type.Undefined,
+  },
+  StoreTyped: { ...writing(Heap.Bytes), args: [LIST, Type.Int32, Type.Arithmetic], js: "$0[$1] = $2" },
+
+  /** These three take flat host text of any length, and an index within it. */
+  TextLength: {
+    ...PURE,
+    args: [Type.ShortString | Type.Raw],
+    result: Type.Int32,
+    js: "$0.length",
+    fold: ([text]: string[]) => text.length,
+  },
+  CodeUnitAt: { ...PURE, args: [Type.ShortString | Type.Raw, Type.Int32], result: Type.Int32, js: "$0.charCodeAt($1)" },
+  CharacterAt: { ...PURE, args: [Type.ShortString | Type.Raw, Type.Int32], result: Type.ShortString, js: "$0[$1]" },
+  /** Data: a function that flattens a long string. */
+  TextOf: {
+    ...PURE,
+    args: [Type.String],
+    result: Type.Raw,
+    js: 'typeof $0 === "string" ? $0 : $0.data.joins === 0 ? $0.data.text : $d($0)',
+  },
+  StringLength: {
+    ...PURE,
+    args: [Type.String],
+    result: Type.Int32,
+    js: 'typeof $0 === "string" ? $0.length : $0.data.text.length',
+  },
+
+  /** The values of its properties. Data: its shape. */
+  NewObject: {
+    ...PURE,
+    args: [Type.Value],
+    result: Type.Object,
+    traits: Trait.Allocates,
+    js: (values, node, emission) => newObjectText(values, node.data as Shape, emission),
+    bytes: (node) =>
+      (node.data as Shape).bytes + Math.max(0, node.inputs.length - (node.data as Shape).capacity) * WORD_BYTES,
+  },
+  /** Data: whether it is a `Double` list. */
+  NewList: {
+    ...PURE,
+    args: ANY,
+    result: Type.Raw,
+    traits: Trait.Allocates,
+    bytes: (node) => node.inputs.length * WORD_BYTES,
+    js: (values) => `[${values.join(", ")}]`,
+  },
+  /** list, origin. Data: its shape. */
+  NewArray: {
+    ...PURE,
+    args: [LIST, Type.Any],
+    result: Type.Object,
+    traits: Trait.Allocates,
+    bytes: () => ARRAY_BYTES,
+    js: ([list, origin], node, emission) =>
+      `{shape: ${emission.constant(node.data)}, spill: ${emission.constant(NO_VALUES)}, elements: ${list}, data: ${origin}}`,
+  },
+  /** scope, `Executable`. Data: its shape. */
+  NewClosure: {
+    ...PURE,
+    args: ANY,
+    result: Type.Callable,
+    traits: Trait.Allocates,
+    bytes: () => CLOSURE_BYTES,
+    js: ([scope, executable], node, emission) =>
+      `{shape: ${emission.constant(node.data)}, spill: ${emission.constant(NO_VALUES)}, elements: ${scope}, data: ${executable}}`,
+  },
+  /** layout, parent, variables: its inputs are its slots. */
+  NewScope: {
+    ...PURE,
+    args: ANY,
+    result: Type.Internal,
+    traits: Trait.Allocates,
+    js: (values) => `[${values.join(", ")}]`,
+    bytes: (node) => scopeBytes(node.inputs.length),
+  },
+  /** Counts its constant input as allocated. Data: the `Meter`. */
+  CountBytes: { ...writing(Heap.Order), args: [Type.Int32], js: "$d.allocated += $0" },
+});
