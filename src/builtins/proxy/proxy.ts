@@ -40,10 +40,16 @@ const constructProxy = internalMethod<JSObject, Value[], Value>(
   },
 );
 
+/** A proxy has no realm of its own. Only the interpreter's frames know theirs, so the innermost of those decides. */
+function callerRealm(realm: Realm): Realm {
+  return realm.stack.frame?.executable.realm ?? realm;
+}
+
 const PROXY_FUNCTION = defineNative("", 0, {
-  callList: (realm, receiver, values, callee) => callProxy(realm, callee as JSObject as JSProxy, receiver, values),
+  callList: (realm, receiver, values, callee) =>
+    callProxy(callerRealm(realm), callee as JSObject as JSProxy, receiver, values),
   construct: (realm, values, newTarget, callee) =>
-    constructProxy(realm, callee as JSObject as JSProxy, values, newTarget),
+    constructProxy(callerRealm(realm), callee as JSObject as JSProxy, values, newTarget),
   target: (realm, callee) => proxyTarget(realm, callee as JSObject as JSProxy, "GetFunctionRealm") as JSFunction,
 });
 

@@ -1,3 +1,4 @@
+import { FunctionKind } from "../../bytecode/function-code.ts";
 import { describeKey } from "../../runtime/describe.ts";
 import { uninitializedError } from "../../runtime/globals.ts";
 import { addProperty, findOwn } from "../../runtime/named-properties.ts";
@@ -95,7 +96,11 @@ export function setSuper(
 
 export function derivedResult(realm: Realm, returned: Value, receiver: Value): Value {
   if (isObject(returned)) return returned;
-  if (returned !== undefined) throw realm.typeError("Derived constructors may only return object or undefined");
-  if (receiver === HOLE) throw uninitializedError(realm, "this");
-  return receiver;
+  if (returned === undefined && receiver !== HOLE) return receiver;
+  // The standard throws these once the constructor has left the stack, so they belong to its caller's realm.
+  const { frame } = realm.stack;
+  const caller = frame?.code.template.kind === FunctionKind.DerivedConstructor ? frame.parent : frame;
+  const callerRealm = caller?.executable.realm ?? realm;
+  if (returned === undefined) throw uninitializedError(callerRealm, "this");
+  throw callerRealm.typeError("Derived constructors may only return object or undefined");
 }
