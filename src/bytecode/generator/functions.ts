@@ -182,7 +182,8 @@ function emitDerivedBody(builder: Builder, body: readonly Ast.Statement[]): void
   const returned = builder.temporary();
   const { barrier } = guard(builder, returned, () => emitBodyStatements(builder, body));
   builder.position = builder.summary.bodyEnd - 1;
-  builder.emit(Op.Return, read(builder, thisVariable));
+  if (thisVariable.readiness === Readiness.Ready) builder.emit(Op.Return, read(builder, thisVariable));
+  else builder.emit(Op.Move, returned, builder.constant(undefined));
   for (const landing of barrier.landings.values()) builder.bind(landing);
   builder.emit(
     Op.Return,
