@@ -13,6 +13,7 @@ import { CONTROL_INTRINSICS } from "./control/index.ts";
 import { DATE_INTRINSICS } from "./date/date.ts";
 import { ERROR_INTRINSICS } from "./error.ts";
 import { FUNCTION_INTRINSICS } from "./function/function.ts";
+import { INTL_INTRINSICS } from "./intl/index.ts";
 import { ITERATOR_INTRINSICS } from "./iterators/iterator-class.ts";
 import { JSON_INTRINSICS } from "./json/json.ts";
 import { BIGINT_INTRINSICS } from "./number/bigint.ts";
@@ -24,6 +25,7 @@ import { REFLECT_INTRINSICS } from "./reflect.ts";
 import { REGEXP_INTRINSICS } from "./regexp/index.ts";
 import { STRING_INTRINSICS } from "./string/index.ts";
 import { SYMBOL_INTRINSICS } from "./symbol.ts";
+import { WEB_INTRINSICS } from "./web/index.ts";
 
 const DEFINITIONS: readonly IntrinsicDefinition[] = [
   // Fundamental objects
@@ -60,6 +62,8 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ...PROXY_INTRINSICS,
 
   // Beyond the language
+  ...INTL_INTRINSICS,
+  ...WEB_INTRINSICS,
 ];
 
 const GLOBAL_OBJECT = intrinsic("globalThis", [

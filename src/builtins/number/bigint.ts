@@ -1,11 +1,12 @@
 // https://tc39.es/ecma262/#sec-bigint-objects
-import { bigIntToString, bigIntWords, MAX_BIGINT_BITS, makeBigInt } from "../../runtime/bigints.ts";
+import { bigIntToString, bigIntValue, bigIntWords, MAX_BIGINT_BITS, makeBigInt } from "../../runtime/bigints.ts";
 import { toBigInt, toIndex, toPrimitive } from "../../runtime/conversions.ts";
 import { builtinClass, method, type PropertyDefinition, toStringTag } from "../../runtime/definitions.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { makeString } from "../../runtime/strings.ts";
 import { argumentAt, isBigInt, type JSBigInt, type Value } from "../../runtime/values.ts";
 import { BIGINT_WRAPPER } from "../../runtime/wrappers.ts";
+import { formatLocaleNumber } from "../intl/locale-text.ts";
 import { toRadix } from "./number.ts";
 
 /** Any greater width gives the same result as this one: the value itself, or one that is too large. */
@@ -42,6 +43,10 @@ export const BIGINT_INTRINSICS = builtinClass({
     method("toString", 0, (realm, receiver, radix) => {
       const value = thisBigIntValue(realm, receiver, "BigInt.prototype.toString");
       return makeString(realm, bigIntToString(realm, value, toRadix(realm, radix)));
+    }),
+    method("toLocaleString", 0, (realm, receiver, locales, options) => {
+      const value = bigIntValue(thisBigIntValue(realm, receiver, "BigInt.prototype.toLocaleString"));
+      return makeString(realm, formatLocaleNumber(realm, value, locales, options));
     }),
     method("valueOf", 0, (realm, receiver) => thisBigIntValue(realm, receiver, "BigInt.prototype.valueOf")),
     toStringTag("BigInt"),

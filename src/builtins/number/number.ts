@@ -17,6 +17,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { makeString } from "../../runtime/strings.ts";
 import type { Value } from "../../runtime/values.ts";
 import { NUMBER_WRAPPER } from "../../runtime/wrappers.ts";
+import { formatLocaleNumber } from "../intl/locale-text.ts";
 
 const MAX_DIGITS = 100;
 
@@ -93,6 +94,10 @@ const MEMBERS: readonly PropertyDefinition[] = [
     const number = thisNumberValue(realm, receiver, "Number.prototype.toString");
     const radix = toRadix(realm, value);
     return formatted(realm, radix === 10 ? String(number) : number.toString(radix));
+  }),
+  method("toLocaleString", 0, (realm, receiver, locales, options) => {
+    const value = thisNumberValue(realm, receiver, "Number.prototype.toLocaleString");
+    return makeString(realm, formatLocaleNumber(realm, value, locales, options));
   }),
   method("valueOf", 0, (realm, receiver) => thisNumberValue(realm, receiver, "Number.prototype.valueOf")),
 ];
