@@ -1,4 +1,3 @@
-import type { LimitError } from "./limit-error.ts";
 import type { ResolvedLimits } from "./limits.ts";
 
 /** What one entry has spent of its limits. It outlives the stretches of running that it pays for. */
@@ -8,11 +7,15 @@ export class Budget {
   readonly wallDeadline: number;
   fuelUsed = 0;
   cpuUsedMs = 0;
-  /** Once set it is thrown at every later poll, so swallowing it gains nothing. */
-  spent: LimitError | null = null;
+  peakMemoryBytes = 0;
+  /** Why it may not go on, such as a `LimitError`. It is thrown at every later poll, so swallowing it gains nothing. */
+  spent: Error | null = null;
 
-  constructor(limits: ResolvedLimits) {
+  constructor(limits: ResolvedLimits, now = performance.now()) {
     this.limits = limits;
-    this.wallDeadline = performance.now() + limits.timeoutMs;
+    this.wallDeadline = now + limits.timeoutMs;
   }
+
+  /** A job may name the budget that pays for it. That is no part of the guest's heap. */
+  trace(): void {}
 }

@@ -10,6 +10,9 @@ const LARGE_BYTES = 1 << 14;
 const CENSUS_SPACING = 1 / 8;
 /** Room past the limit, granted once, so that a full sandbox can still run the code that frees it. */
 const RESERVE_BYTES = 1 << 18;
+/** Far below the limit no census is needed, so the peak is sampled each time that the growth doubles, between these. */
+const FIRST_SAMPLE_BYTES = 1 << 19;
+const LAST_SAMPLE_BYTES = 1 << 24;
 
 /** What the meter asks of the engine that it limits. */
 export interface Metered {
@@ -27,8 +30,10 @@ export class Meter {
   fuel = SLICE;
   /** Bytes allocated since the last poll. Hot code adds to it. Like `fuel`, it stays a small integer. */
   allocated = 0;
-  budget = new Budget(UNLIMITED);
+  budget = new Budget(UNLIMITED, 0);
   peakMemoryBytes = 0;
+  /** The last reading of `performance.now()`: while a guest runs, it is at most one slice old. */
+  clock = 0;
 
   private readonly subject: Metered;
   private slice = SLICE;
@@ -40,6 +45,7 @@ export class Meter {
   private liveBytes = 0;
   private bytesSinceCensus = 0;
   private reserveCeiling = 0;
+  private nextSampleBytes = FIRST_SAMPLE_BYTES;
 
   constructor(subject: Metered = NOTHING_METERED) {
     this.subject = subject;
@@ -112,15 +118,15 @@ export class Meter {
   }
 
   /** Starts charging `budget`. Pass the result to `leave`, in a `finally`. Entries may nest. */
-  enter(budget: Budget): Budget {
+  enter(budget: Budget, now = performance.now()): Budget {
     const outer = this.budget;
-    this.switchTo(budget);
+    this.switchTo(budget, now);
     this.depth++;
     return outer;
   }
 
   leave(outer: Budget): void {
-    this.switchTo(outer);
+    this.switchTo(outer, performance.now());
     this.depth--;
   }
 
@@ -136,6 +142,7 @@ export class Meter {
     const { budget } = this;
     if (budget.spent !== null) throw budget.spent;
     const now = performance.now();
+    this.clock = now;
     const { timeoutMs, cpuMs } = budget.limits;
     if (now > budget.wallDeadline) this.spend("time", `The guest ran past its ${timeoutMs} ms of wall time`, "wall");
     if (budget.cpuUsedMs + now - this.runningSince > cpuMs) {
@@ -148,24 +155,44 @@ export class Meter {
     this.liveBytes = this.subject.measureLiveBytes(ceiling);
     this.allocated = 0;
     this.bytesSinceCensus = 0;
-    this.peakMemoryBytes = Math.max(this.peakMemoryBytes, this.liveBytes);
+    this.notePeak(this.liveBytes);
     return this.liveBytes;
   }
 
-  private checkMemory(comingBytes: number): void {
+  /** Brings the peak up to date, for a report. It walks the heap only if that has grown enough to pay for the walk. */
+  samplePeak(): number {
+    const growth = this.bytesSinceCensus + this.allocated;
+    const isWorthWalking = growth > Math.max(RESERVE_BYTES, this.liveBytes * CENSUS_SPACING);
+    if (isWorthWalking && this.depth === 0) return this.census();
+    const estimate = isWorthWalking ? this.liveBytes : this.liveBytes + growth;
+    this.notePeak(estimate);
+    return estimate;
+  }
+
+  /** Checks that what is live, and `comingBytes` more, are within the limit. May run a census. */
+  checkMemory(comingBytes: number): void {
     this.bytesSinceCensus += this.allocated;
     this.allocated = 0;
     const { memoryBytes } = this.budget.limits;
     const limit = Math.max(memoryBytes, this.reserveCeiling);
     const growth = this.bytesSinceCensus + comingBytes;
-    if (this.liveBytes + growth <= limit) return;
-    if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;
+    if (growth > this.nextSampleBytes) this.nextSampleBytes = growth > LAST_SAMPLE_BYTES ? Infinity : 2 * growth;
+    else if (this.liveBytes + growth <= limit) return;
+    else if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;
 
     const live = this.census(2 * limit);
     if (live + comingBytes <= memoryBytes) this.reserveCeiling = 0;
-    if (live + comingBytes <= limit) return;
+    if (live + comingBytes <= limit) {
+      this.notePeak(live + comingBytes);
+      return;
+    }
     if (live > memoryBytes - RESERVE_BYTES && this.reserveCeiling === 0) this.reserveCeiling = live + RESERVE_BYTES;
     this.spend("memory", `The guest needs more than its ${memoryBytes} bytes of memory`);
+  }
+
+  private notePeak(bytes: number): void {
+    this.peakMemoryBytes = Math.max(this.peakMemoryBytes, bytes);
+    this.budget.peakMemoryBytes = Math.max(this.budget.peakMemoryBytes, bytes);
   }
 
   private spend(limit: LimitKind, message: string, clock?: ClockKind): never {
@@ -174,8 +201,8 @@ export class Meter {
     throw this.budget.spent;
   }
 
-  private switchTo(budget: Budget): void {
-    const now = performance.now();
+  private switchTo(budget: Budget, now: number): void {
+    this.clock = now;
     if (this.depth > 0) {
       this.budget.cpuUsedMs += now - this.runningSince;
       this.settledCpuMs += now - this.runningSince;

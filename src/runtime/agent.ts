@@ -1,5 +1,6 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Resumption } from "../bytecode/opcodes.ts";
+import type { Budget } from "../limits/budget.ts";
 import { Meter, type Metered } from "../limits/meter.ts";
 import { AccessCache } from "./access-cache.ts";
 import { CallStack } from "./call-stack.ts";
@@ -52,6 +53,8 @@ export interface Compiler {
 
 /** It keeps what it needs in fields, where a census finds them. */
 export interface Job {
+  /** The budget of the code that asked for it, which may not be the one that makes it ready. `null` for that one. */
+  readonly payer: Budget | null;
   run(): void;
 }
 

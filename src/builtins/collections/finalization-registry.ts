@@ -33,6 +33,7 @@ function deactivate(registration: Registration): void {
 
 /** It is its own cleanup job. */
 class Registry implements Job {
+  readonly payer = null;
   private readonly realm: Realm;
   private readonly cleanup: JSFunction;
   private watched: Registration[] = [];

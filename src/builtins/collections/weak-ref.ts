@@ -12,6 +12,7 @@ import { requireWeakKey } from "./weak-collections.ts";
 
 /** The standard's [[KeptAlive]]. It holds its targets for as long as it waits in the job queue. */
 class Keeper implements Job {
+  readonly payer = null;
   targets: Value[] | null = [];
 
   run(): void {

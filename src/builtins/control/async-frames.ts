@@ -1,5 +1,7 @@
 // Runs a frame from one `await` to the next, for async functions and async generators alike.
 import { Resumption, Suspension } from "../../bytecode/opcodes.ts";
+import type { Position } from "../../runtime/call-stack.ts";
+import { ERROR, GuestThrow } from "../../runtime/errors.ts";
 import type { Frame } from "../../runtime/frame.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Value } from "../../runtime/values.ts";
@@ -18,6 +20,8 @@ export abstract class AsyncDriver extends Reaction {
   /** What the frame last yielded, returned or threw. */
   protected outcome: Value = undefined;
 
+  protected noteThrow(_thrown: unknown): void {}
+
   protected advance(frame: Frame, firstResumption: Resumption, firstValue: Value): Stop {
     const { realm } = this;
     const { reentries } = realm.stack;
@@ -29,6 +33,7 @@ export abstract class AsyncDriver extends Reaction {
         value = realm.agent.interpreter.resume(frame, resumption, value);
       } catch (thrown) {
         this.outcome = recover(realm, thrown, reentries);
+        this.noteThrow(thrown);
         return Stop.Threw;
       }
       if (frame.suspension !== Suspension.Await) {
@@ -47,6 +52,15 @@ export abstract class AsyncDriver extends Reaction {
   }
 }
 
+function createThrowSites(): WeakMap<JSPromise, Position> {
+  return new WeakMap();
+}
+
+/** A rejected promise's reason, as an exception. A reason that is no error has no stack to say where it came from. */
+export function rejectionOf(realm: Realm, promise: JSPromise): GuestThrow {
+  return new GuestThrow(promise.data.result, realm.state(createThrowSites).get(promise) ?? null);
+}
+
 class AsyncCall extends AsyncDriver {
   readonly promise: JSPromise;
   private readonly frame: Frame;
@@ -55,6 +69,12 @@ class AsyncCall extends AsyncDriver {
     super(realm);
     this.promise = createPromise(realm);
     this.frame = frame;
+  }
+
+  protected override noteThrow(thrown: unknown): void {
+    if (thrown instanceof GuestThrow && thrown.position !== null && !ERROR.is(thrown.value)) {
+      this.realm.state(createThrowSites).set(this.promise, thrown.position);
+    }
   }
 
   react(isRejection: boolean, value: Value): void {

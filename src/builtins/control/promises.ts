@@ -1,4 +1,5 @@
 // Promises as the engine uses them: https://tc39.es/ecma262/#sec-promise-abstract-operations
+import type { Budget } from "../../limits/budget.ts";
 import type { Job } from "../../runtime/agent.ts";
 import { call, construct } from "../../runtime/calls.ts";
 import { allocateSpecial, Capacity, NO_VALUES } from "../../runtime/layouts.ts";
@@ -48,12 +49,14 @@ export type JSPromise = SpecialObject<PromiseData>;
  */
 export abstract class Reaction implements Job {
   readonly realm: Realm;
+  payer: Budget;
   nextReaction: Reaction | null = null;
   private isRejection = false;
   private argument: Value = undefined;
 
   constructor(realm: Realm) {
     this.realm = realm;
+    this.payer = realm.meter.budget;
     realm.meter.allocate(REACTION_BYTES);
   }
 
@@ -71,6 +74,7 @@ export abstract class Reaction implements Job {
     stack.root(this);
     const argument = stack.root(this.argument);
     this.argument = undefined;
+    this.payer = meter.budget;
     meter.charge(JOB_FUEL);
     this.react(this.isRejection, argument);
     stack.rootCount = rootCount;

@@ -1,0 +1,213 @@
+// Copies a host value into the guest.
+import { type Collection, createMap, createSet, MAP, SET } from "../../builtins/collections/tables.ts";
+import { createDate } from "../../builtins/date/date-object.ts";
+import { regExpCreate } from "../../builtins/regexp/create.ts";
+import { createArray, isArrayObject, type JSArray, tryDouble } from "../../runtime/array-storage.ts";
+import { makeBigInt } from "../../runtime/bigints.ts";
+import { construct } from "../../runtime/calls.ts";
+import type { Census } from "../../runtime/census.ts";
+import { toObject } from "../../runtime/conversions.ts";
+import { createError, ERROR } from "../../runtime/errors.ts";
+import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { addProperty } from "../../runtime/named-properties.ts";
+import { createDataProperty, set } from "../../runtime/objects.ts";
+import { Flags } from "../../runtime/property.ts";
+import { nameToKey } from "../../runtime/property-keys.ts";
+import { createObject } from "../../runtime/prototypes.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { MAX_SHORT_STRING_LENGTH, makeString, reserveString } from "../../runtime/strings.ts";
+import { type JSObject, type JSString, Kind, type Value } from "../../runtime/values.ts";
+import { GuestError } from "../errors.ts";
+import { copyBytesIn, copyViewIn } from "./binary.ts";
+import type { Boundary } from "./boundary.ts";
+import { Crossing, OBJECT_FUEL, type PathKey, VALUE_FUEL } from "./crossing.ts";
+import { errorClassFor, HostKind, hostKindOf, tagOf } from "./host-kinds.ts";
+
+type HostRecord = Record<string, unknown>;
+
+export class Inbound extends Crossing<object, JSObject> {
+  private readonly boundary: Boundary;
+  private readonly realm: Realm;
+  /** Reading a host object's keys is slow, so those that sized the newest copy are kept for filling it. */
+  private keysOwner: object | null = null;
+  private keys: string[] | null = null;
+  /** Host text has no identity. This makes one cell of a long string that repeats. */
+  private lastLongString: JSString = "";
+
+  constructor(boundary: Boundary) {
+    super();
+    this.boundary = boundary;
+    this.realm = boundary.realm;
+  }
+
+  protected get destination(): string {
+    return "the guest";
+  }
+
+  /** The copy is empty until `finish`. Root this object meanwhile. */
+  copy(value: unknown, key: PathKey): Value {
+    switch (typeof value) {
+      case "string":
+        return this.copyText(value);
+      case "object":
+        return value === null ? null : (this.find(value) ?? this.begin(value, key));
+      case "function":
+        return this.realm.root(this.boundary.functions.toGuest(value as () => unknown, this.current));
+      case "bigint":
+        return this.realm.root(makeBigInt(this.realm, value));
+      case "symbol":
+        throw this.refusal(key, "a symbol");
+      default:
+        return value as Value;
+    }
+  }
+
+  finish(): void {
+    this.fillAll();
+  }
+
+  trace(census: Census): void {
+    for (let pair = this.first; pair !== null; pair = pair.next) census.visit(pair.copy);
+    census.visit(this.lastLongString);
+  }
+
+  protected fill(source: object, copy: JSObject): void {
+    if (copy.shape.kind === Kind.Plain) this.fillRecord(source as HostRecord, copy);
+    else if (isArrayObject(copy)) this.fillArray(source as unknown[], copy);
+    else if (ERROR.is(copy)) this.fillError(source as Error, copy);
+    else if (MAP.is(copy) || SET.is(copy)) this.fillCollection(source as Map<unknown, unknown>, copy);
+  }
+
+  private copyText(text: string): JSString {
+    const { realm, lastLongString } = this;
+    if (text.length <= MAX_SHORT_STRING_LENGTH) return makeString(realm, text);
+    if (typeof lastLongString !== "string" && lastLongString.data.text === text) return lastLongString;
+    reserveString(realm, text.length);
+    this.lastLongString = realm.root(makeString(realm, text));
+    return this.lastLongString;
+  }
+
+  private begin(source: object, key: PathKey): JSObject {
+    const { realm } = this;
+    realm.meter.charge(OBJECT_FUEL);
+    const kind = hostKindOf(source);
+    if (kind === HostKind.Record) {
+      this.keysOwner = source;
+      this.keys = Object.keys(source);
+      return this.add(source, createObject(realm, realm.objectPrototype, this.keys.length), key, true);
+    }
+    const isContainer = kind <= HostKind.Error;
+    return this.add(
+      source,
+      isContainer ? this.createEmpty(source, kind) : this.copyWhole(source, kind, key),
+      key,
+      isContainer,
+    );
+  }
+
+  private createEmpty(source: object, kind: HostKind): JSObject {
+    const { realm } = this;
+    if (kind === HostKind.Array) return createArray(realm);
+    if (kind === HostKind.Map) return createMap(realm);
+    if (kind === HostKind.Set) return createSet(realm);
+    const error = source as Error;
+    const name = String(error instanceof GuestError ? error.guestName : error.name);
+    const className = errorClassFor(name).name;
+    const copy = createError(realm, realm.intrinsic(`${className}.prototype`), this.copyText(String(error.message)));
+    if (name !== className) addProperty(realm, copy, "name", makeString(realm, name), Flags.Method);
+    return copy;
+  }
+
+  private copyWhole(source: object, kind: HostKind, key: PathKey): JSObject {
+    const { realm } = this;
+    switch (kind) {
+      case HostKind.Date:
+        return createDate(realm, (source as Date).getTime());
+      case HostKind.RegExp:
+        return regExpCreate(realm, this.copyText((source as RegExp).source), (source as RegExp).flags);
+      case HostKind.Promise:
+        return this.boundary.promises.toGuest(source as PromiseLike<unknown>);
+      case HostKind.Buffer:
+        return copyBytesIn(realm, source as ArrayBuffer, 0, (source as ArrayBuffer).byteLength);
+      case HostKind.View: {
+        const view = source as ArrayBufferView;
+        if (hostKindOf(view.buffer) !== HostKind.Buffer) throw this.refusal(key, "a view of a SharedArrayBuffer");
+        // The rest of a buffer may be someone else's, as in Node's pool.
+        const isWhole = view.byteLength === view.buffer.byteLength;
+        return copyViewIn(realm, view, isWhole ? (this.copy(view.buffer, key) as JSObject) : this.find(view.buffer));
+      }
+      case HostKind.Boxed:
+        return toObject(realm, this.copy(source.valueOf(), key));
+      case HostKind.Url:
+        return construct(realm, realm.intrinsic(tagOf(source)), [this.copyText(String(source))]);
+      default:
+        throw this.refusal(key, `a ${tagOf(source)}`);
+    }
+  }
+
+  private fillRecord(source: HostRecord, copy: JSObject): void {
+    const { realm } = this;
+    const names = this.keysOwner === source ? (this.keys as string[]) : Object.keys(source);
+    for (let index = 0; index < names.length; index++) {
+      realm.meter.charge(VALUE_FUEL);
+      const name = names[index];
+      const key = nameToKey(name);
+      const value = this.copy(source[name], key);
+      if (typeof key === "number") createDataProperty(realm, copy, key, value);
+      else addProperty(realm, copy, key, value);
+    }
+  }
+
+  private fillArray(source: unknown[], copy: JSArray): void {
+    const { realm } = this;
+    const { length } = source;
+    const elements = emptyList();
+    copy.elements = elements;
+    let hasFraction = false;
+    for (let index = 0; index < length; index++) {
+      const element = source[index];
+      if (!Object.hasOwn(source, index)) break;
+      realm.meter.charge(VALUE_FUEL);
+      realm.meter.allocate(WORD_BYTES);
+      hasFraction ||= typeof element === "number" && (element | 0) !== element;
+      elements.push(this.copy(element, index));
+    }
+    const denseLength = elements.length;
+    if (hasFraction) tryDouble(realm, copy);
+    // Listing the keys of a long dense array costs more than copying it, so only short or sparse ones are asked.
+    if (denseLength === length && length > MAX_LENGTH_WITH_NAMES) return;
+    for (const name of Object.keys(source).slice(denseLength)) {
+      realm.meter.charge(VALUE_FUEL);
+      const key = nameToKey(name);
+      createDataProperty(realm, copy, key, this.copy((source as unknown as HostRecord)[name], key));
+    }
+    if (denseLength < length) set(realm, copy, "length", length);
+  }
+
+  private fillCollection(source: Map<unknown, unknown>, copy: Collection): void {
+    const { realm } = this;
+    let index = 0;
+    source.forEach((value, key) => {
+      realm.meter.charge(2 * VALUE_FUEL);
+      const guestKey = this.copy(key, index);
+      if (SET.is(copy)) copy.data.add(realm, guestKey);
+      else (copy as Collection).data.set(realm, guestKey, this.copy(value, typeof key === "string" ? key : index));
+      index++;
+    });
+  }
+
+  private fillError(source: Error & { code?: unknown }, copy: JSObject): void {
+    const { code, cause } = source;
+    if (code !== undefined && canCross(code)) addProperty(this.realm, copy, "code", this.copy(code, "code"));
+    if (cause === undefined || !canCross(cause)) return;
+    addProperty(this.realm, copy, "cause", this.copy(cause, "cause"), Flags.Method);
+  }
+}
+
+const MAX_LENGTH_WITH_NAMES = 64;
+
+function canCross(value: unknown): boolean {
+  return typeof value === "object" && value !== null
+    ? hostKindOf(value) !== HostKind.Refused
+    : typeof value !== "symbol";
+}

@@ -1,0 +1,75 @@
+import { type CompiledScript, compileRun, compileScript } from "../bytecode/compile.ts";
+import { compileMetered } from "../interpreter/scripts.ts";
+import { Budget } from "../limits/budget.ts";
+import { resolveLimits } from "../limits/limits.ts";
+import { Meter } from "../limits/meter.ts";
+import type { Realm } from "../runtime/realm.ts";
+import type { Tick } from "../syntax/source.ts";
+import { SourceError } from "../syntax/syntax-error.ts";
+import { syntaxError } from "./boundary/guest-errors.ts";
+import { checkScriptOptions, checkText, languageOf } from "./options.ts";
+import type { Language, ScriptOptions } from "./types.ts";
+
+/** How a text is read: as the standard's script, or with what `run` adds. */
+export type Goal = "script" | "run";
+
+export const DEFAULT_FILENAME = "<anonymous>";
+
+const COMPILERS = { script: compileScript, run: compileRun };
+
+/** Kept outside the class, so that its public face is all that it has. */
+const COMPILED = new WeakMap<Script, Map<Goal, CompiledScript>>();
+
+function compileFor(script: Script, goal: Goal, tick: Tick): CompiledScript {
+  const known = COMPILED.get(script) as Map<Goal, CompiledScript>;
+  const { source, filename, language } = script;
+  const compiled = known.get(goal) ?? COMPILERS[goal](source, { filename, language, tick });
+  known.set(goal, compiled);
+  return compiled;
+}
+
+/** Source that is parsed once, for any number of sandboxes. A syntax error is thrown here, as a `GuestError`. */
+export class Script {
+  readonly source: string;
+  readonly filename: string;
+  readonly language: Language;
+
+  constructor(source: string, options?: ScriptOptions) {
+    const checked = checkScriptOptions(options);
+    this.source = checkText("source", source);
+    this.filename = checked.filename ?? DEFAULT_FILENAME;
+    this.language = languageOf(checked, "js");
+    COMPILED.set(this, new Map());
+
+    // No sandbox is involved yet, so the default time limit stands in for one.
+    const meter = new Meter();
+    meter.enter(new Budget(resolveLimits()));
+    const faults: SourceError[] = [];
+    for (const goal of ["script", "run"] as const) {
+      try {
+        compileFor(this, goal, (units) => meter.tick(units));
+        return;
+      } catch (error) {
+        if (!(error instanceof SourceError)) throw error;
+        faults.push(error);
+      }
+    }
+    throw syntaxError(faults[faults[1].offset > faults[0].offset ? 1 : 0]);
+  }
+}
+
+/** Runs in a turn. */
+export function compileSource(
+  realm: Realm,
+  source: string | Script,
+  goal: Goal,
+  options: ScriptOptions,
+): CompiledScript {
+  if (typeof source !== "string") {
+    realm.meter.allocateLate(source.source.length);
+    return compileFor(source, goal, (units) => realm.meter.tick(units));
+  }
+  const filename = options.filename ?? DEFAULT_FILENAME;
+  const language = languageOf(options, goal === "run" ? "ts" : "js");
+  return compileMetered(realm, source.length, (tick) => COMPILERS[goal](source, { filename, language, tick }));
+}
