@@ -1,4 +1,4 @@
-import { isParseError, type Options, parse } from "meriyah";
+import { isParseError, parse } from "meriyah";
 import type * as Ast from "./ast.ts";
 import { type Goal, type Language, MAX_SOURCE_LENGTH, type Source, type Tick } from "./source.ts";
 import { SourceError } from "./syntax-error.ts";
@@ -32,12 +32,28 @@ const WATCHED_LENGTH = 1 << 15;
 const UNITS_PER_CHARACTER = 8;
 const UNITS_PER_TOKEN = 32;
 
-export function parseText(text: string, options: Options, tick: Tick): Ast.Program {
+/** How to read a text. A `Checked` one has passed the checks of its declarations before. */
+export const enum Mode {
+  Script = 0,
+  Module = 1,
+  Strict = 2,
+  Checked = 4,
+}
+
+const RANGES = { start: true, end: true };
+
+export function parseText(text: string, mode: Mode, tick: Tick): Ast.Program {
   const isWatched = text.length > WATCHED_LENGTH;
   if (!isWatched) tick(text.length * UNITS_PER_CHARACTER);
-  const onToken = isWatched ? (): void => tick(UNITS_PER_TOKEN) : undefined;
-  const ranges = { start: true, end: true };
-  return parse(text, { ...options, ranges, webcompat: true, validateRegex: false, onToken }) as Ast.Program;
+  return parse(text, {
+    sourceType: mode & Mode.Module ? "module" : "script",
+    impliedStrict: (mode & Mode.Strict) !== 0,
+    lexical: (mode & Mode.Checked) === 0,
+    ranges: RANGES,
+    webcompat: true,
+    validateRegex: false,
+    onToken: isWatched ? (): void => tick(UNITS_PER_TOKEN) : undefined,
+  }) as Ast.Program;
 }
 
 /** The function in a program of one function, or of one object or class whose last member is that function. */
@@ -51,9 +67,9 @@ export function wrappedFunction(body: readonly Ast.BodyItem[]): Ast.Function | u
   return node?.type === "FunctionExpression" || node?.type === "ArrowFunctionExpression" ? node : undefined;
 }
 
-function parseChecked(source: Source, text: string, shift: number, options: Options, tick: Tick): Ast.Program {
+function parseChecked(source: Source, text: string, shift: number, mode: Mode, tick: Tick): Ast.Program {
   try {
-    return parseText(text, { ...options, lexical: true }, tick);
+    return parseText(text, mode, tick);
   } catch (error) {
     if (!isParseError(error)) throw error;
     const offset = error.start - shift;
@@ -66,16 +82,16 @@ function wholeTree(root: Ast.Program, isKept: boolean): Tree<Ast.Program> {
   return { root, isKept, sourceOffset: (offset) => offset };
 }
 
-function parsePlain(source: Source, options: Options, tick: Tick): Tree<Ast.Program> {
-  return wholeTree(parseChecked(source, source.text, 0, options, tick), false);
+function parsePlain(source: Source, mode: Mode, tick: Tick): Tree<Ast.Program> {
+  return wholeTree(parseChecked(source, source.text, 0, mode, tick), false);
 }
 
 /** The parser has no options for what only a function may hold, so the text is parsed as the body of one. */
-function parseAsBody(source: Source, [before, after]: Wrapper, options: Options, tick: Tick): Tree<Ast.Program> {
+function parseAsBody(source: Source, [before, after]: Wrapper, mode: Mode, tick: Tick): Tree<Ast.Program> {
   const shift = before.length + 1;
   const inner = source.text.startsWith("#!") ? `//${source.text.slice(2)}` : source.text;
   const text = `${before}\n${inner}\n${after}`;
-  const body = wrappedFunction(parseChecked(source, text, shift, options, tick).body)?.body;
+  const body = wrappedFunction(parseChecked(source, text, shift, mode, tick).body)?.body;
   if (body?.type !== "BlockStatement" || body.start !== before.length - 1 || body.end !== shift + inner.length + 2) {
     throw new SourceError("Unexpected token '}'", source, inner.indexOf("}"));
   }
@@ -93,9 +109,9 @@ function attempt(read: () => Tree<Ast.Program>): Tree<Ast.Program> | SourceError
 }
 
 function parseRun(source: Source, tick: Tick): Tree<Ast.Program> {
-  const asBody = attempt(() => parseAsBody(source, ["(async function(){", "})"], {}, tick));
+  const asBody = attempt(() => parseAsBody(source, ["(async function(){", "})"], Mode.Script, tick));
   if (!(asBody instanceof SourceError)) return asBody;
-  const asModule = attempt(() => parsePlain(source, { sourceType: "module" }, tick));
+  const asModule = attempt(() => parsePlain(source, Mode.Module, tick));
   if (!(asModule instanceof SourceError)) return asModule;
   const usesModules = /\b(?:import|export)\b/.test(source.text);
   if (usesModules && source.text.startsWith("return", asModule.offset)) {
@@ -124,7 +140,7 @@ export function parseProgram(source: Source, goal: Goal, language: Language, tic
 
 function parseJavaScript(source: Source, goal: Goal, tick: Tick): Tree<Ast.Program> {
   if (goal === "run") return parseRun(source, tick);
-  return parsePlain(source, { sourceType: goal === "module" ? "module" : "script" }, tick);
+  return parsePlain(source, goal === "module" ? Mode.Module : Mode.Script, tick);
 }
 
 function wrapperFor({ inMethod, inDerivedConstructor, privateNames }: Surroundings): Wrapper {
@@ -135,18 +151,18 @@ function wrapperFor({ inMethod, inDerivedConstructor, privateNames }: Surroundin
 
 export function parseDirectEval(source: Source, surroundings: Surroundings, tick: Tick): Tree<Ast.Program> {
   checkLength(source);
-  const options = { impliedStrict: surroundings.isStrict };
-  const plain = attempt(() => parsePlain(source, options, tick));
+  const mode = surroundings.isStrict ? Mode.Strict : Mode.Script;
+  const plain = attempt(() => parsePlain(source, mode, tick));
   if (!(plain instanceof SourceError)) return plain;
   const mayNeedWrapper = surroundings.inFunction || surroundings.privateNames.length > 0;
   if (!mayNeedWrapper || !/super|target|#/.test(source.text)) throw plain;
-  return parseAsBody(source, wrapperFor(surroundings), options, tick);
+  return parseAsBody(source, wrapperFor(surroundings), mode, tick);
 }
 
 /** A program whose value is the function. `bodyStart` is where its brace must be, or one part has leaked into the other. */
 export function parseDynamicFunction(source: Source, bodyStart: number, tick: Tick): Tree<Ast.Program> {
   checkLength(source);
-  const { root } = parsePlain(source, {}, tick);
+  const { root } = parsePlain(source, Mode.Script, tick);
   const [declaration] = root.body;
   if (root.body.length !== 1 || declaration.type !== "FunctionDeclaration" || declaration.body.start !== bodyStart) {
     throw new SourceError("The parameters and the body of a function must each be complete", source, bodyStart);

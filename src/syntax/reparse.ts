@@ -1,5 +1,13 @@
 import type * as Ast from "./ast.ts";
-import { CONSTRUCTOR_WRAPPER, METHOD_WRAPPER, parseText, type Tree, type Wrapper, wrappedFunction } from "./parse.ts";
+import {
+  CONSTRUCTOR_WRAPPER,
+  METHOD_WRAPPER,
+  Mode,
+  parseText,
+  type Tree,
+  type Wrapper,
+  wrappedFunction,
+} from "./parse.ts";
 import { FunctionForm, type FunctionSummary } from "./scopes.ts";
 import type { Tick } from "./source.ts";
 
@@ -77,8 +85,8 @@ export function reparseFunction(summary: FunctionSummary, tick: Tick): Tree<Ast.
   excerpt.text += isArrow ? ")=>" : ")";
   copyWithoutBodies(excerpt, text, summary.bodyStart, summary.bodyEnd, lazy);
 
-  const sourceType = summary.unit.hasModuleSyntax ? "module" : "script";
-  let root = wrappedFunction(parseText(excerpt.text + after, { sourceType }, tick).body);
+  const mode = Mode.Checked | (summary.unit.hasModuleSyntax ? Mode.Module : Mode.Script);
+  let root = wrappedFunction(parseText(excerpt.text + after, mode, tick).body);
   if (isArrow && root?.body.type === "BlockStatement") root = wrappedFunction(root.body.body);
   if (root === undefined) throw new Error(`The function at offset ${summary.start} did not parse as it did before`);
   return { root, isKept: false, sourceOffset: (offset) => excerpt.sourceOffset(offset) };

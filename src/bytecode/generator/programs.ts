@@ -15,13 +15,14 @@ import { declared, initialize, read } from "./variables.ts";
 function declareEscaping(builder: Builder, names: EscapingNames, goal: GlobalDeclarations["goal"]): void {
   const { top, scope } = builder;
   const target = scope.variableScope();
-  const all = new Set([...names.blockFunctions, ...names.functions, ...names.variables]);
+  const { blockFunctions, functions, variables } = names;
+  const all = [...blockFunctions, ...functions, ...variables];
   if (target === null) {
     const lexicals = [...scope.variables.values()]
       .filter(({ isGlobal, kind }) => isGlobal && kind >= VariableKind.Let)
       .map(({ name, isImmutable }) => ({ name, isConstant: isImmutable }));
-    const declarations: GlobalDeclarations = { ...names, lexicals, goal };
-    if (all.size + lexicals.length > 0) builder.perform(RuntimeCall.DeclareGlobals, builder.data(declarations));
+    const declarations: GlobalDeclarations = { blockFunctions, functions, variables, lexicals, goal };
+    if (all.length + lexicals.length > 0) builder.perform(RuntimeCall.DeclareGlobals, builder.data(declarations));
   } else if (target !== scope && target.dynamicObject !== null) {
     const object = read(builder, target.dynamicObject);
     for (const name of all) {

@@ -70,9 +70,12 @@ export class Template implements FunctionTemplate {
     tick(UNITS_PER_FUNCTION);
     const builder = new Builder(summary, tree, tick);
     emit(builder);
+    const { words, positions, registers } = builder.assemble();
     const code: FunctionCode = {
       template: this,
-      ...builder.assemble(),
+      words,
+      positions,
+      registers,
       parameterCount: builder.parameterCount,
       firstConstantRegister: builder.frameSize,
       constants: builder.constants,
