@@ -1,4 +1,5 @@
 import type { BuildOptions } from "esbuild";
+import { PATCHED_PARSERS } from "./patched-parsers.ts";
 
 /**
  * The engine always runs bundled, in tests too: only a bundler inlines `const enum` members across files, and the
@@ -10,4 +11,5 @@ export const BUNDLE_OPTIONS = {
   platform: "node",
   target: "node20",
   logLevel: "warning",
+  plugins: [PATCHED_PARSERS],
 } as const satisfies BuildOptions;
