@@ -139,6 +139,7 @@ function setLength(realm: Realm, array: JSArray, length: number): boolean {
       : store.indices(realm.meter);
     for (const index of indices.reverse()) {
       if (index < length) break;
+      realm.meter.tick(8);
       if (ordinaryDelete(realm, array, index)) continue;
       sparse.length = index + 1;
       return false;

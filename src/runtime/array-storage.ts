@@ -1,5 +1,5 @@
 // How arrays keep their elements. Nothing here runs guest code.
-import { ensureIndexedStore } from "./indexed-store.ts";
+import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
 import { allocateSpecial, emptyList, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
 import { Flags } from "./property.ts";
@@ -12,6 +12,8 @@ export const MAX_ARRAY_LENGTH = 2 ** 32 - 1;
 const MAX_GAP = 1024;
 /** A length given outright, as in `new Array(n)`, makes a dense array up to this size. */
 const MAX_PREALLOCATED_LENGTH = 2 ** 22;
+/** Up to this length a loop is quicker than a call of the host's `fill`. */
+export const SHORT_LENGTH = 16;
 export const MAX_DENSE_LENGTH = 2 ** 26;
 export const ARRAY_BYTES = 56 + LIST_BYTES;
 
@@ -129,16 +131,22 @@ function fitsMemory(realm: Realm, length: number): boolean {
 
 function growDense(realm: Realm, array: JSArray, length: number): void {
   const current = array.elements.length;
-  realm.meter.tick(length - current);
   realm.meter.allocateLate((length - current) * WORD_BYTES);
   if (array.shape.elementsKind === ElementsKind.Double) {
     const numbers = array.elements as number[];
-    while (numbers.length < length) numbers.push(NaN);
-  } else if (current === 0) {
+    while (numbers.length < length) {
+      realm.meter.tick(1);
+      numbers.push(NaN);
+    }
+  } else if (current === 0 && length > SHORT_LENGTH) {
+    realm.meter.tick(length);
     array.elements = new Array<Value>(length).fill(HOLE);
   } else {
     const { elements } = array;
-    while (elements.length < length) elements.push(HOLE);
+    while (elements.length < length) {
+      realm.meter.tick(1);
+      elements.push(HOLE);
+    }
   }
 }
 
@@ -152,9 +160,9 @@ export function tryDouble(realm: Realm, array: JSArray): void {
   const origin = originOf(array);
   if (origin.isMixed) return;
   const { elements } = array;
-  realm.meter.tick(elements.length);
   const numbers = emptyDoubleList();
   for (let index = 0; index < elements.length; index++) {
+    realm.meter.tick(1);
     const element = elements[index];
     if (element !== HOLE && !fitsDouble(element)) {
       markMixed(origin);
@@ -178,8 +186,10 @@ export function taggedElements(realm: Realm, array: JSArray): Value[] {
   if (array.shape.elementsKind !== ElementsKind.Double) return array.elements.slice();
   const numbers = array.elements as number[];
   const elements = emptyList();
-  for (let index = 0; index < numbers.length; index++)
+  for (let index = 0; index < numbers.length; index++) {
+    realm.meter.tick(1);
     elements.push(numbers[index] === numbers[index] ? numbers[index] : HOLE);
+  }
   return elements;
 }
 
@@ -199,17 +209,21 @@ export function makeSparse(realm: Realm, array: JSArray): SparseLength {
   makeTagged(realm, array);
   const { elements } = array;
   const isFrozen = array.shape.elementsKind === ElementsKind.Frozen;
-  realm.meter.tick(isFrozen ? 8 * elements.length : 0);
+  // Filled before the array changes, since a limit can strike half-way.
+  const readOnly = new IndexedStore();
+  if (isFrozen) realm.meter.reserve(elements.length * SPARSE_ENTRY_BYTES);
+  for (let index = 0; isFrozen && index < elements.length; index++) {
+    realm.meter.tick(16);
+    if (elements[index] !== HOLE) readOnly.put(realm.meter, index, elements[index], Flags.Enumerable);
+  }
   const sparseLength = { length: elements.length, isWritable: !isFrozen };
   changeVariant(realm, array, ElementsKind.None, array.shape.isExtensible);
   array.elements = NO_VALUES;
   array.data = sparseLength;
   if (elements.length === 0) return sparseLength;
   const store = ensureIndexedStore(realm, array);
-  if (!isFrozen) store.dense = elements;
-  for (let index = 0; isFrozen && index < elements.length; index++) {
-    if (elements[index] !== HOLE) store.put(realm.meter, index, elements[index], Flags.Enumerable);
-  }
+  if (isFrozen) store.sparse = readOnly.sparse;
+  else store.dense = elements;
   return sparseLength;
 }
 

@@ -8,7 +8,7 @@ import { HOLE, type JSObject, type Value } from "./values.ts";
 
 /** How far past its end the dense part grows to reach an index. */
 const MAX_GAP = 64;
-const SPARSE_ENTRY_BYTES = 80;
+export const SPARSE_ENTRY_BYTES = 80;
 
 export interface IndexedProperty {
   readonly stored: Stored;

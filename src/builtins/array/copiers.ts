@@ -95,11 +95,13 @@ function concatDense(realm: Realm, parts: Value[]): JSArray | null {
   if (length > MAX_BULK_LENGTH) return null;
   realm.meter.charge(parts.length + length);
   reserveList(realm, length);
-  const [first, ...rest] = parts.map((part) => {
-    if (!isReadableList(realm, part)) return [part];
-    return isDouble || !holdsDoubles(part) ? part.elements : taggedElements(realm, part);
-  });
-  return isDouble ? createDoubleArray(realm, first.concat(...rest)) : createArray(realm, first.concat(...rest));
+  const lists: Value[][] = [];
+  for (const part of parts) {
+    if (!isReadableList(realm, part)) lists.push([part]);
+    else lists.push(isDouble || !holdsDoubles(part) ? part.elements : taggedElements(realm, part));
+  }
+  const first = lists.shift() as Value[];
+  return isDouble ? createDoubleArray(realm, first.concat(...lists)) : createArray(realm, first.concat(...lists));
 }
 
 function isConcatSpreadable(realm: Realm, value: Value): value is JSObject {

@@ -5,6 +5,7 @@ import {
   fitsDouble,
   type JSArray,
   makeTagged,
+  SHORT_LENGTH,
   storeDense,
 } from "../../runtime/array-storage.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
@@ -69,15 +70,12 @@ export function unshiftDense(realm: Realm, array: JSArray, item: Value): void {
   else array.elements.unshift(item);
 }
 
-/** Below this length a loop is quicker than a call of the host's `fill`. */
-const SHORT_FILL_LENGTH = 32;
-
 /** `start < end`, and the range lies within the array. */
 export function fillDense(realm: Realm, array: JSArray, value: Value, start: number, end: number): void {
   // The first store settles the elements kind.
   storeDense(realm, array, start, value);
   const { elements } = array;
-  if (end - start > SHORT_FILL_LENGTH) elements.fill(value, start, end);
+  if (end - start > SHORT_LENGTH) elements.fill(value, start, end);
   else if (holdsDoubles(array)) for (let index = start + 1; index < end; index++) elements[index] = value;
   else for (let index = start + 1; index < end; index++) elements[index] = value;
 }

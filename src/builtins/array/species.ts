@@ -2,53 +2,55 @@
 import { type Access, AccessKind, loadAccess, NO_ACCESS } from "../../runtime/access.ts";
 import { arrayCreate } from "../../runtime/array-exotic.ts";
 import { construct } from "../../runtime/calls.ts";
-import type { Census } from "../../runtime/census.ts";
 import { functionRealm, get } from "../../runtime/objects.ts";
 import type { AccessorPair } from "../../runtime/property.ts";
 import type { Realm } from "../../runtime/realm.ts";
+import type { Shape } from "../../runtime/shape.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { isConstructor, isObject, type JSObject, Kind, type Value } from "../../runtime/values.ts";
 import { isArray } from "../proxy/is-array.ts";
 
-class SpeciesCache {
-  readonly arrayConstructor: JSObject;
-  readonly speciesGetter: JSObject;
-  constructorLoad: Access = NO_ACCESS;
-  speciesLoad: Access = NO_ACCESS;
+/** Tells without a lookup whether an object's species is one built-in constructor. */
+export class SpeciesCache {
+  private readonly maker: JSObject;
+  private readonly speciesGetter: JSObject;
+  private constructorLoad: Access = NO_ACCESS;
+  private speciesLoad: Access = NO_ACCESS;
 
-  constructor(realm: Realm) {
-    this.arrayConstructor = realm.intrinsic("Array");
-    this.speciesGetter = realm.original("Array", SYMBOLS.species);
+  /** `getterOwner` names the intrinsic from which the constructor `name` has its `Symbol.species`. */
+  constructor(realm: Realm, name: string, getterOwner: string) {
+    this.maker = realm.intrinsic(name);
+    this.speciesGetter = realm.original(getterOwner, SYMBOLS.species);
   }
 
-  /** A census may unhook the accesses of dead shapes, so none is kept past it. */
-  trace(_census: Census): void {
+  /** False also where finding out would run guest code. */
+  holdsFor(realm: Realm, shape: Shape): boolean {
+    const { maker } = this;
+    if (this.constructorLoad.shape !== shape) this.constructorLoad = loadAccess(realm, shape, "constructor");
+    if (this.speciesLoad.shape !== maker.shape) this.speciesLoad = loadAccess(realm, maker.shape, SYMBOLS.species);
+    const { constructorLoad, speciesLoad } = this;
+    return (
+      constructorLoad.kind === AccessKind.Dictionary &&
+      constructorLoad.property.value === maker &&
+      speciesLoad.kind === AccessKind.Accessor &&
+      (speciesLoad.property.value as unknown as AccessorPair).getter === this.speciesGetter
+    );
+  }
+
+  /** An access would keep its shape alive, so none is kept past a census. */
+  trace(): void {
     this.constructorLoad = NO_ACCESS;
     this.speciesLoad = NO_ACCESS;
   }
 }
 
-function createSpeciesCache(realm: Realm): SpeciesCache {
-  return new SpeciesCache(realm);
+function createArraySpecies(realm: Realm): SpeciesCache {
+  return new SpeciesCache(realm, "Array", "Array");
 }
 
 /** Whether it is an array for which ArraySpeciesCreate makes a plain one, and runs no guest code. */
-export function hasDefaultSpecies(realm: Realm, object: JSObject): boolean {
-  const { shape } = object;
-  if (shape.kind !== Kind.Array) return false;
-  const cache = realm.state(createSpeciesCache);
-  const { arrayConstructor } = cache;
-  if (cache.constructorLoad.shape !== shape) cache.constructorLoad = loadAccess(realm, shape, "constructor");
-  if (cache.speciesLoad.shape !== arrayConstructor.shape) {
-    cache.speciesLoad = loadAccess(realm, arrayConstructor.shape, SYMBOLS.species);
-  }
-  const { constructorLoad, speciesLoad } = cache;
-  return (
-    constructorLoad.kind === AccessKind.Dictionary &&
-    constructorLoad.property.value === arrayConstructor &&
-    speciesLoad.kind === AccessKind.Accessor &&
-    (speciesLoad.property.value as unknown as AccessorPair).getter === cache.speciesGetter
-  );
+export function hasDefaultSpecies(realm: Realm, { shape }: JSObject): boolean {
+  return shape.kind === Kind.Array && realm.state(createArraySpecies).holdsFor(realm, shape);
 }
 
 /** https://tc39.es/ecma262/#sec-arrayspeciescreate. The result is rooted. */

@@ -20,13 +20,13 @@ import {
 } from "../../runtime/values.ts";
 import { elementAt } from "../array/elements.ts";
 import { CALLBACK_COST } from "../array/shared-methods.ts";
-import { isAnyArrayBuffer, type JSArrayBuffer, requireAttached } from "./buffers.ts";
+import { isAnyArrayBuffer } from "./buffers.ts";
 import type { ElementType } from "./element-types.ts";
 import {
+  constructOverBuffer,
   constructTypedArray,
   copyTypedArray,
   createTypedArray,
-  createTypedArrayOver,
   requireSameContent,
 } from "./typed-array-create.ts";
 import { elementTypeOf, isTypedArray, type JSTypedArray, setTypedElement, validLength } from "./typed-array-exotic.ts";
@@ -53,31 +53,6 @@ export function copyArrayLike(realm: Realm, source: JSObject, length: number, ta
     realm.meter.charge(1);
     setTypedElement(realm, target, to + index, elementAt(realm, source, index));
   }
-}
-
-/** https://tc39.es/ecma262/#sec-initializetypedarrayfromarraybuffer */
-function constructOverBuffer(
-  realm: Realm,
-  type: ElementType,
-  prototype: JSObject,
-  buffer: JSArrayBuffer,
-  offsetValue: Value,
-  lengthValue: Value,
-): JSTypedArray {
-  const { name, size } = type;
-  const byteOffset = toIndex(realm, offsetValue, "typed array offset");
-  if (byteOffset % size !== 0) throw realm.rangeError(`start offset of ${name} should be a multiple of ${size}`);
-  let length = lengthValue === undefined ? null : toIndex(realm, lengthValue, "typed array length");
-  requireAttached(realm, buffer, "Construct");
-  const { byteLength } = buffer.data.bytes;
-  if (byteOffset > byteLength) throw realm.rangeError(`Start offset ${byteOffset} is outside the bounds of the buffer`);
-  if (length === null && buffer.data.maxByteLength === null) {
-    if (byteLength % size !== 0) throw realm.rangeError(`byte length of ${name} should be a multiple of ${size}`);
-    length = (byteLength - byteOffset) / size;
-  }
-  if (length !== null && byteOffset + length * size > byteLength)
-    throw realm.rangeError(`Invalid typed array length: ${length}`);
-  return createTypedArrayOver(realm, type, buffer, byteOffset, length, prototype);
 }
 
 export function constructOfType(realm: Realm, type: ElementType, values: Value[], newTarget: JSFunction): JSTypedArray {

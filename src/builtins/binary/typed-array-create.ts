@@ -1,13 +1,15 @@
 // The ways in which typed arrays are made.
 import { construct } from "../../runtime/calls.ts";
+import { toIndex } from "../../runtime/conversions.ts";
 import { allocateSpecial, Capacity } from "../../runtime/layouts.ts";
 import { speciesConstructor } from "../../runtime/objects.ts";
 import { rootShape } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
-import type { JSObject, Value } from "../../runtime/values.ts";
+import { argumentAt, type JSObject, type Value } from "../../runtime/values.ts";
 import { MAX_BULK_LENGTH } from "../array/elements.ts";
-import { BufferData, type JSArrayBuffer, MAX_BYTE_LENGTH, wrapBufferData } from "./buffers.ts";
+import { SpeciesCache } from "../array/species.ts";
+import { BufferData, type JSArrayBuffer, MAX_BYTE_LENGTH, requireAttached, wrapBufferData } from "./buffers.ts";
 import { allocateView, copyRange } from "./bulk.ts";
 import type { ElementType, HostView } from "./element-types.ts";
 import {
@@ -84,6 +86,31 @@ function trackingView(realm: Realm, type: ElementType, bytes: ArrayBuffer, byteO
   return view;
 }
 
+/** https://tc39.es/ecma262/#sec-initializetypedarrayfromarraybuffer */
+export function constructOverBuffer(
+  realm: Realm,
+  type: ElementType,
+  prototype: JSObject,
+  buffer: JSArrayBuffer,
+  offsetValue: Value,
+  lengthValue: Value,
+): JSTypedArray {
+  const { name, size } = type;
+  const byteOffset = toIndex(realm, offsetValue, "typed array offset");
+  if (byteOffset % size !== 0) throw realm.rangeError(`start offset of ${name} should be a multiple of ${size}`);
+  let length = lengthValue === undefined ? null : toIndex(realm, lengthValue, "typed array length");
+  requireAttached(realm, buffer, "Construct");
+  const { byteLength } = buffer.data.bytes;
+  if (byteOffset > byteLength) throw realm.rangeError(`Start offset ${byteOffset} is outside the bounds of the buffer`);
+  if (length === null && buffer.data.maxByteLength === null) {
+    if (byteLength % size !== 0) throw realm.rangeError(`byte length of ${name} should be a multiple of ${size}`);
+    length = (byteLength - byteOffset) / size;
+  }
+  if (length !== null && byteOffset + length * size > byteLength)
+    throw realm.rangeError(`Invalid typed array length: ${length}`);
+  return createTypedArrayOver(realm, type, buffer, byteOffset, length, prototype);
+}
+
 /** [[ViewedArrayBuffer]]. Most arrays are never asked, and the host makes small ones faster without one. */
 export function bufferOf(realm: Realm, array: JSTypedArray): JSArrayBuffer {
   array.data.buffer ??= wrapBufferData(realm, new BufferData(array.elements.buffer));
@@ -100,7 +127,21 @@ export function constructTypedArray(realm: Realm, maker: Value, values: Value[],
   return array;
 }
 
-/** TypedArraySpeciesCreate. The result is rooted. */
+function createSpeciesCaches(): Map<ElementType, SpeciesCache> {
+  return new Map();
+}
+
+function hasDefaultSpecies(realm: Realm, array: JSTypedArray, type: ElementType): boolean {
+  const caches = realm.state(createSpeciesCaches);
+  let cache = caches.get(type);
+  if (cache === undefined) {
+    cache = new SpeciesCache(realm, type.name, "TypedArray");
+    caches.set(type, cache);
+  }
+  return cache.holdsFor(realm, array.shape);
+}
+
+/** TypedArraySpeciesCreate, with a length or with a buffer and a range. A result of a given length is rooted. */
 export function typedArraySpeciesCreate(
   realm: Realm,
   exemplar: JSTypedArray,
@@ -108,6 +149,12 @@ export function typedArraySpeciesCreate(
   method: string,
 ): JSTypedArray {
   const type = elementTypeOf(exemplar);
+  if (hasDefaultSpecies(realm, exemplar, type)) {
+    const [source] = values;
+    if (typeof source === "number") return realm.root(createTypedArray(realm, type, source));
+    const prototype = realm.intrinsic(type.prototypeName);
+    return constructOverBuffer(realm, type, prototype, source as JSArrayBuffer, values[1], argumentAt(values, 2));
+  }
   const array = constructTypedArray(realm, speciesConstructor(realm, exemplar, type.name), values, method);
   requireSameContent(realm, type, elementTypeOf(array));
   return array;
