@@ -9,15 +9,22 @@ import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES, MAX_HOST_ENTRIES, tickForLookup } f
 
 export const MAX_COLLECTION_SIZE = 2 ** 24;
 /** The object, an empty host table, and the room that a host list takes at its first `push`. */
-const TABLE_BYTES = 96 + HOST_TABLE_BYTES + 2 * 17 * WORD_BYTES;
+const TABLE_BYTES = 96 + HOST_TABLE_BYTES + 3 * 17 * WORD_BYTES;
 const ENTRY_BYTES = HOST_ENTRY_BYTES + 3 * WORD_BYTES;
 const MIN_HOLES_TO_COMPACT = 32;
 const COPY_FUEL = 4;
+/** The list for integer keys grows at most this far for one key, and to this many slots for each entry. */
+const MAX_DIRECT_GAP = 1024;
+const MAX_DIRECT_SLOTS = 4;
 const NO_SERIALS: readonly number[] = [];
 
 /** CanonicalizeKeyedCollectionKey. */
 export function canonicalKey(key: Value): Value {
   return key === 0 ? 0 : key;
+}
+
+function isWhole(key: Value): key is number {
+  return typeof key === "number" && (key & 0x3fffffff) === key;
 }
 
 /** No method but `copy` costs fuel or runs a census, and a deadline leaves each one either done or not begun. */
@@ -33,6 +40,8 @@ export class OrderedTable {
   dropped = 0;
   /** Each entry has a serial number: its position plus `dropped`, but for these first ones, which were moved. */
   private serials = NO_SERIALS;
+  /** Positions by key, or -1, for integer keys that lie close together. Each key is in this list or in the host's tables. */
+  private direct: number[] = [];
   private index = new Map<Value, number>();
   private overflow: OverflowIndex | null = null;
 
@@ -43,6 +52,7 @@ export class OrderedTable {
 
   /** The key's position, or -1. */
   find(realm: Realm, key: Value): number {
+    if (isWhole(key) && key < this.direct.length && this.direct[key] >= 0) return this.direct[key];
     tickForLookup(realm.meter, this.index);
     const position = this.index.get(key);
     if (position !== undefined) return position;
@@ -72,18 +82,12 @@ export class OrderedTable {
 
   /** For a key that it does not have. */
   append(realm: Realm, given: Value, value: Value): void {
-    const { keys, index, values } = this;
+    const { keys, values } = this;
     const key = canonicalKey(given);
     if (this.size >= MAX_COLLECTION_SIZE) {
       throw realm.rangeError(`${values === NO_VALUES ? "Set" : "Map"} maximum size exceeded`);
     }
-    const hasRoom = index.size < MAX_HOST_ENTRIES;
-    // The host table has a box too, so that the same cell is found again without reading its content.
-    if (!hasRoom || isBox(key)) {
-      this.overflow ??= new OverflowIndex();
-      this.overflow.add(realm, key, keys.length);
-    }
-    if (hasRoom) index.set(key, keys.length);
+    if (!isWhole(key) || !this.enterDirectly(realm, key)) this.enterByHash(realm, key);
     realm.meter.allocate(ENTRY_BYTES);
     keys.push(key);
     if (values !== NO_VALUES) values.push(value);
@@ -93,10 +97,14 @@ export class OrderedTable {
   delete(realm: Realm, given: Value): boolean {
     const position = this.find(realm, given);
     if (position < 0) return false;
-    const { keys, index, overflow } = this;
+    const { keys, direct, index, overflow } = this;
     const key = keys[position];
-    if (overflow !== null && (isBox(key) || !index.has(key))) overflow.remove(realm, key, position);
-    index.delete(key);
+    if (isWhole(key) && key < direct.length && direct[key] === position) {
+      direct[key] = -1;
+    } else {
+      if (overflow !== null && (isBox(key) || !index.has(key))) overflow.remove(realm, key, position);
+      index.delete(key);
+    }
     keys[position] = HOLE;
     if (this.values !== NO_VALUES) this.values[position] = undefined;
     this.size--;
@@ -149,10 +157,34 @@ export class OrderedTable {
   }
 
   trace(census: Census): void {
-    const serialBytes = LIST_BYTES + this.serials.length * WORD_BYTES;
-    census.add(TABLE_BYTES + this.size * HOST_ENTRY_BYTES + serialBytes + (this.overflow?.bytes ?? 0));
+    const listBytes = LIST_BYTES + (this.serials.length + this.direct.length) * WORD_BYTES;
+    census.add(TABLE_BYTES + listBytes + this.index.size * HOST_ENTRY_BYTES + (this.overflow?.bytes ?? 0));
     census.keys(this.keys);
     census.values(this.values);
+  }
+
+  /** False where that would leave the list mostly empty. */
+  private enterDirectly(realm: Realm, key: number): boolean {
+    const { direct } = this;
+    if (key < direct.length) {
+      direct[key] = this.keys.length;
+      return true;
+    }
+    if (key - direct.length > MAX_DIRECT_GAP || key > MAX_DIRECT_SLOTS * (this.size + 4)) return false;
+    realm.meter.allocate((key - direct.length) * WORD_BYTES);
+    while (direct.length < key) direct.push(-1);
+    direct.push(this.keys.length);
+    return true;
+  }
+
+  private enterByHash(realm: Realm, key: Value): void {
+    const hasRoom = this.index.size < MAX_HOST_ENTRIES;
+    if (!hasRoom || isBox(key)) {
+      this.overflow ??= new OverflowIndex();
+      this.overflow.add(realm, key, this.keys.length);
+    }
+    // The host table has a box too, so that the same cell is found again without reading its content.
+    if (hasRoom) this.index.set(key, this.keys.length);
   }
 
   private compact(realm: Realm): void {
@@ -176,6 +208,7 @@ export class OrderedTable {
     this.size = other.size;
     this.firstLive = 0;
     this.serials = serials;
+    this.direct = other.direct;
     this.index = other.index;
     this.overflow = other.overflow;
   }

@@ -55,7 +55,11 @@ export class OverflowIndex {
   private readonly buckets = new Map<number, number[]>();
 
   get bytes(): number {
-    return 2 * HOST_TABLE_BYTES + this.shards.size * SHARD_BYTES + this.buckets.size * BUCKET_BYTES;
+    let bytes = 2 * HOST_TABLE_BYTES + this.buckets.size * BUCKET_BYTES;
+    for (const { parts } of this.shards.values()) {
+      for (const part of parts) bytes += SHARD_BYTES + part.size * HOST_ENTRY_BYTES;
+    }
+    return bytes;
   }
 
   /** The key's position in `keys`, or -1. */

@@ -1,0 +1,130 @@
+import assert from "node:assert/strict";
+import { describe, test } from "node:test";
+import { runInNewContext } from "node:vm";
+import { MAX_HOST_ENTRIES } from "../../src/builtins/collections/split-map.ts";
+import { LimitError, Sandbox } from "../../src/index.ts";
+
+const MEBIBYTE = 2 ** 20;
+/** Allocates enough, under a limit of one or two mebibytes, to bring on a census. */
+const CHURN = "for (let turn = 0; turn < 1000; turn++) Array(1000).fill(0);";
+
+function sandbox(limits = {}, options = {}) {
+  return new Sandbox({ tier: "interpreter", limits: { cpuMs: 60_000, ...limits }, ...options });
+}
+
+function assertAgreesWithHost(body) {
+  const source = `JSON.stringify((() => { ${body} })())`;
+  assert.equal(sandbox().evaluate(source), runInNewContext(source));
+}
+
+describe("Map and Set", () => {
+  test("compare keys by SameValueZero, long strings and large BigInts too", () => {
+    assertAgreesWithHost(`
+      const make = () => [NaN, -0, 0, "0", 0n, "a".repeat(300), "a".repeat(299) + "b", "é".repeat(20000),
+        1n << 300n, -(1n << 300n), (1n << 300n) + 262139n];
+      const map = new Map(make().map((key, index) => [key, index])), set = new Set([...make(), ...make()]);
+      return [make().map((key) => map.get(key)), set.size, Object.is([...set][1], 0),
+        make().map((key) => [set.delete(key), set.has(key)]), set.size];`);
+  });
+
+  test("iterators keep their place through deleting, compacting and clearing", () => {
+    assertAgreesWithHost(`
+      let seed = 1, digest = 0;
+      const below = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
+      const note = (value) => { digest = (Math.imul(digest, 31) + (value ?? -1)) | 0; };
+      const keyOf = (n) => (n % 7 === 0 ? "k".repeat(300) + n : n);
+      const map = new Map(), cursors = [0, 1, 2, 3].map(() => map.values());
+      for (let turn = 0; turn < 30000; turn++) {
+        const choice = below(100), isShrinking = (turn >> 10) & 1;
+        if (choice < 80) {
+          if (choice < (isShrinking ? 5 : 70)) map.set(keyOf(below(200)), turn);
+          else note(+map.delete(keyOf(below(200))));
+        } else if (choice < 99) {
+          const index = below(1 + below(4)), { value, done } = cursors[index].next();
+          note(value);
+          if (done) cursors[index] = map.values();
+        } else if (below(30) === 0) map.clear();
+        note(map.size);
+      }
+      return [digest, [...map.values()]];`);
+  });
+
+  test("keep their order and their keys past the size of one host table", () => {
+    const count = MAX_HOST_ENTRIES + 100;
+    assertAgreesWithHost(`
+      const set = new Set(Array.from({ length: ${count} }, (_, n) => -n)), late = ["text", 0.5, {}, Symbol(), 5n, null, "l".repeat(300)];
+      for (const key of late) set.add(key).add(key);
+      set.delete(-1);
+      set.add(${1 - count}).add(-1);
+      return [set.size, late.map((key) => [set.has(key), set.delete(key), set.has(key)]), [...set].slice(-3)];`);
+  });
+
+  test("combine with set-like objects, group and insert", () => {
+    const source = `
+      const low = new Set([1, 2, 3]), other = new Map([[3, "c"], [4, "d"]]), counts = new Map();
+      for (const letter of "aba") counts.getOrInsertComputed(letter, () => []).push(letter);
+      [...["union", "intersection", "difference", "symmetricDifference"].map((name) => [...low[name](other)].join("")),
+        low.isDisjointFrom(other), String([...Map.groupBy(low, (n) => n % 2)]), counts.getOrInsert("a", 0).length]`;
+    assert.deepEqual(sandbox().evaluate(source), ["1234", "3", "12", "124", false, "1,1,3,0,2", 2]);
+  });
+
+  test("a cache that evicts its oldest key stays small, also under an idle iterator", () => {
+    const source = `
+      const cache = new Map(), idle = cache.keys();
+      for (let key = 0; key < 60000; key++) if (cache.set(key, key).size > 100) cache.delete(cache.keys().next().value);
+      idle.next().value`;
+    assert.equal(sandbox({ memoryBytes: MEBIBYTE }).evaluate(source), 59_900);
+  });
+});
+
+describe("weak collections", () => {
+  test("drop the entries of dead keys, and keep those that a live key leads to", () => {
+    const source = `
+      const map = new WeakMap(), first = {}, symbol = Symbol();
+      map.set(first, {}).set(map.get(first), "chained").set(symbol, "symbol");
+      for (let turn = 0; turn < 2000; turn++) { const key = {}; map.set(key, [key, Array(1000).fill(0)]); }
+      [map.get(map.get(first)), map.get(symbol)]`;
+    assert.deepEqual(sandbox({ memoryBytes: MEBIBYTE }).evaluate(source), ["chained", "symbol"]);
+  });
+
+  const WATCH = `
+    var cleaned = [], registry = new FinalizationRegistry((name) => cleaned.push(name)), live = {}, token = {};
+    var refs = (() => [new WeakRef({}), new WeakRef(live)])();
+    (() => { registry.register({}, "dead"); registry.register(live, "live"); registry.register({}, "dropped", token); })();
+    var wasRegistered = [registry.unregister(token), registry.unregister(token)];
+    ${CHURN}
+    refs[0].deref() !== undefined`;
+  const REPORT = "[refs.map((ref) => ref.deref() !== undefined), cleaned, wasRegistered]";
+
+  test("a WeakRef holds for its own turn, and then a census clears it and cleans up", () => {
+    const box = sandbox({ memoryBytes: 2 * MEBIBYTE });
+    assert.equal(box.evaluate(WATCH), true);
+    box.evaluate(CHURN);
+    assert.deepEqual(box.evaluate(REPORT), [[false, true], ["dead"], [true, false]]);
+  });
+
+  test("a deterministic sandbox neither clears nor cleans up", () => {
+    const box = sandbox({ memoryBytes: 2 * MEBIBYTE }, { deterministic: { seed: 1, now: 0 } });
+    box.evaluate(WATCH);
+    box.evaluate(CHURN);
+    assert.deepEqual(box.evaluate(REPORT), [[true, true], [], [true, false]]);
+  });
+});
+
+describe("memory held in collections", () => {
+  const HOARDING = [
+    "const map = new Map(); for (let n = 0; ; n++) map.set(n, n)",
+    "const set = new Set(); for (let n = 0; ; n++) set.add('k'.repeat(1000) + n)",
+    "const kept = []; for (;;) kept.push(new Set([Array(1000).fill(0)]).values())",
+    "const map = new WeakMap(), first = {}; for (let key = first; ; ) map.set(key, (key = {}))",
+    "const registry = new FinalizationRegistry(Boolean); for (;;) registry.register(registry, Array(1000).fill(0))",
+  ];
+  for (const source of HOARDING) {
+    test(source, () => {
+      assert.throws(
+        () => sandbox({ memoryBytes: MEBIBYTE }).evaluate(source),
+        (error) => error instanceof LimitError && error.limit === "memory",
+      );
+    });
+  }
+});
