@@ -46,6 +46,7 @@ export class Census {
   private readonly revived: unknown[] = [];
   private readonly watchpoints: Watchpoint[] = [];
   private readonly finishers: (() => void)[] = [];
+  private readonly tidiers: (() => void)[] = [];
 
   constructor(meter: Meter, mark: number, observe: ((held: unknown) => void) | null) {
     this.meter = meter;
@@ -121,8 +122,11 @@ export class Census {
       else if (this.waiting.has(key)) this.waiting.get(key)?.push(value);
       else this.waiting.set(key, [value]);
     }
-    this.afterward(() => {
-      for (const key of entries.keys()) if (!this.isLive(key)) entries.delete(key);
+    this.lastly(() => {
+      for (const key of entries.keys()) {
+        this.meter.tick(16);
+        if (!this.isLive(key)) entries.delete(key);
+      }
       this.bytes += entries.size * MAP_ENTRY_BYTES;
     });
   }
@@ -130,6 +134,11 @@ export class Census {
   /** Runs once all that is live has been reached, when `isLive` gives final answers. */
   afterward(finish: () => void): void {
     this.finishers.push(finish);
+  }
+
+  /** As `afterward`, for long work that only frees memory. It runs last, so that the deadline may cut it short. */
+  lastly(tidy: () => void): void {
+    this.tidiers.push(tidy);
   }
 
   isLive(held: unknown): boolean {
@@ -306,6 +315,7 @@ export class Census {
       this.isLive(dependent instanceof Access ? dependent.shape : dependent);
     for (const watchpoint of this.watchpoints) watchpoint.sweep(isLiveDependent);
     for (const shape of this.shapes) pruneShape(shape, isLiveShape);
+    for (const tidy of this.tidiers) tidy();
   }
 }
 

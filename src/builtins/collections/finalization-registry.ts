@@ -14,7 +14,7 @@ import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES, SplitMap } from "./split-map.ts";
 import { requireWeakKey } from "./weak-collections.ts";
 
 const REGISTRATION_BYTES = 64;
-const TOKEN_BYTES = HOST_ENTRY_BYTES + LIST_BYTES + REGISTRATION_BYTES;
+const TOKEN_BYTES = HOST_ENTRY_BYTES + 3 * LIST_BYTES + REGISTRATION_BYTES;
 const CLEANUP_FUEL = 8;
 
 interface Registration {
@@ -88,10 +88,8 @@ class Registry implements Job {
     census.visit(this.realm);
     census.visit(this.cleanup);
     for (const list of [this.watched, this.due]) for (const { heldValue } of list) census.visit(heldValue);
-    census.afterward(() => {
-      this.sweepTargets(census);
-      this.sweepTokens(census);
-    });
+    census.afterward(() => this.sweepTargets(census));
+    census.lastly(() => this.sweepTokens(census));
   }
 
   private sweepTargets(census: Census): void {
@@ -113,6 +111,7 @@ class Registry implements Job {
   private sweepTokens(census: Census): void {
     for (const part of this.byToken.parts) {
       for (const [token, registrations] of part) {
+        this.realm.meter.tick(16 + registrations.length);
         const active = census.isLive(token) ? registrations.filter(({ isActive }) => isActive) : [];
         if (active.length === 0) part.delete(token);
         else part.set(token, active);

@@ -30,7 +30,7 @@ class WeakTable extends SplitMap<Value, Value> {
   trace(census: Census): void {
     census.add(2 * LIST_BYTES + this.parts.length * HOST_TABLE_BYTES);
     for (const part of this.parts) census.weakEntries(part);
-    census.afterward(() => this.dropEmptyParts());
+    census.lastly(() => this.dropEmptyParts());
   }
 }
 
