@@ -75,6 +75,13 @@ describe("promise jobs", () => {
     assert.throws(() => box.evaluate(source), spends("fuel"));
     assert.deepEqual(await box.run("await numbers.next()"), { value: 0, done: false });
   });
+
+  test("an async generator whose await was dropped with its entry is complete", async () => {
+    const box = sandbox({ fuel: 1e5 });
+    const source = "var waiting = (async function* () { yield 1; })(); waiting.next(); for (;;);";
+    assert.throws(() => box.evaluate(source), spends("fuel"));
+    assert.deepEqual(await box.run("await waiting.next()"), { value: undefined, done: true });
+  });
 });
 
 describe("generators and iterator helpers", () => {
@@ -107,7 +114,7 @@ describe("generators and iterator helpers", () => {
     for (const link of ["inner.map((n) => n)", "(function* (from) { yield* from; })(inner)"]) {
       const source = `
         let inner = [1].values();
-        for (let depth = 0; depth < 20000; depth++) inner = ${link};
+        for (let depth = 0; depth < 5000; depth++) inner = ${link};
         try { inner.next(); } catch (error) { error.name }`;
       assert.equal(sandbox().evaluate(source), "RangeError");
     }

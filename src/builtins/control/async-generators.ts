@@ -29,7 +29,7 @@ export class AsyncGeneratorData extends AsyncDriver {
   private firstRequest: Request | null = null;
   private lastRequest: Request | null = null;
 
-  constructor(realm: Realm, frame: Frame) {
+  constructor(realm: Realm, frame: Frame | null) {
     super(realm);
     this.frame = frame;
   }
@@ -52,6 +52,7 @@ export class AsyncGeneratorData extends AsyncDriver {
     const { realm } = this;
     const mark = realm.markRoots();
     this.isBusy = true;
+    this.payer = realm.meter.budget;
     try {
       if (wasWaiting && !this.continueRequest(resumption, value)) return;
       while (this.firstRequest !== null) {
@@ -109,6 +110,11 @@ export class AsyncGeneratorData extends AsyncDriver {
     else resolvePromise(realm, promise, createIteratorResult(realm, value, stop === Stop.Returned));
   }
 
+  /** The entry whose request it was awaiting for has failed, so that `await` will never end. */
+  get isAbandoned(): boolean {
+    return this.isBusy && this.payer.spent !== null;
+  }
+
   get isCompleted(): boolean {
     return this.frame === null && !this.isBusy;
   }
@@ -120,7 +126,10 @@ function requester(name: string, resumption: Resumption): PropertyDefinition {
   const qualifiedName = `AsyncGenerator.prototype.${name}`;
   return method(name, 1, (realm, receiver, value) =>
     withPromise(realm, (promise) => {
-      const generator = ASYNC_GENERATOR.require(realm, receiver, qualifiedName).data;
+      const object = ASYNC_GENERATOR.require(realm, receiver, qualifiedName);
+      // The old state may still be subscribed to a promise, and must keep its spent payer.
+      if (object.data.isAbandoned) object.data = new AsyncGeneratorData(realm, null);
+      const generator = object.data;
       if (resumption === Resumption.Next && generator.isCompleted) {
         resolvePromise(realm, promise, createIteratorResult(realm, undefined, true));
       } else {
