@@ -9,4 +9,6 @@ const ENTRIES: Record<string, string> = {
 
 rmSync("dist", { recursive: true, force: true });
 await build({ ...BUNDLE_OPTIONS, entryPoints: ENTRIES, outdir: "dist", splitting: true });
-execFileSync("npx", ["tsc", "--project", "tsconfig.types.json"], { stdio: "inherit" });
+if (!process.argv.includes("--no-types")) {
+  execFileSync("npx", ["tsc", "--project", "tsconfig.types.json"], { stdio: "inherit" });
+}

@@ -1,0 +1,26 @@
+// Runs one task in a process of its own.
+import { execFileSync, spawnSync } from "node:child_process";
+import { build } from "esbuild";
+import { BUNDLE_OPTIONS } from "../scripts/bundle.ts";
+import type { Measurement, Task } from "./task.ts";
+
+export const BUILD_FOLDER = ".build/bench";
+const WORKER = `${BUILD_FOLDER}/worker.js`;
+
+export async function buildPrograms(): Promise<void> {
+  execFileSync("npx", ["tsx", "scripts/build.ts", "--no-types"], { stdio: "inherit" });
+  await build({ ...BUNDLE_OPTIONS, entryPoints: ["bench/worker.ts"], outfile: WORKER, packages: "external" });
+}
+
+/** Gives the process's complaint if it fails. Its zone and locale are a sandbox's defaults, so that results compare. */
+export function measure(task: Task, nodeFlags: readonly string[]): Measurement | Error {
+  const { status, signal, stdout, stderr } = spawnSync(process.execPath, [...nodeFlags, WORKER, JSON.stringify(task)], {
+    encoding: "utf8",
+    env: { ...process.env, TZ: "UTC", LC_ALL: "en_US.UTF-8" },
+    maxBuffer: Infinity,
+  });
+  const lastBreak = stdout.lastIndexOf("\n");
+  if (status !== 0) return new Error(stderr.trim() || `The process ended with ${signal ?? status}`);
+  process.stderr.write(stdout.slice(0, lastBreak) + stderr);
+  return JSON.parse(stdout.slice(lastBreak));
+}

@@ -1,0 +1,107 @@
+// Runs the same work on Tappet, quickjs-emscripten and plain Node, checks that they agree, and prints the ratios.
+import { InvalidArgumentError, Option, program } from "commander";
+import type { Tier } from "./engines/engine.ts";
+import { BUILD_FOLDER, buildPrograms, measure } from "./measure.ts";
+import { BOUNDARY, START_UP } from "./suites/embedding.ts";
+import { LIBRARIES } from "./suites/libraries.ts";
+import { OCTANE } from "./suites/octane.ts";
+import { Table } from "./table.ts";
+import type { EngineName, Measurement, Program, Suite, Task } from "./task.ts";
+
+const SUITES = [OCTANE, LIBRARIES, START_UP, BOUNDARY];
+const COLUMNS = ["node", "quickjs", "tappet", "interpreter"] as const;
+
+type Column = (typeof COLUMNS)[number];
+
+interface Options {
+  readonly engines?: string[];
+  readonly tier: Tier;
+  readonly scale: number;
+  readonly cpuTime?: true;
+  readonly cpuProf?: true;
+  readonly nodeFlags?: string;
+}
+
+function parseScale(text: string): number {
+  if (Number(text) > 0) return Number(text);
+  throw new InvalidArgumentError("It must be a number above 0.");
+}
+
+function parseEngines(text: string): string[] {
+  const names = text.split(",");
+  if (names.every((name) => COLUMNS.includes(name as Column))) return names;
+  throw new InvalidArgumentError(`The engines are ${COLUMNS.join(", ")}.`);
+}
+
+function columnsFor(suite: Suite, { engines }: Options): Column[] {
+  return COLUMNS.filter((name) => engines?.includes(name) ?? (name !== "interpreter" || suite.comparesInterpreter));
+}
+
+function tappetFlags(profileName: string, { cpuProf, nodeFlags }: Options): string[] {
+  const profiling = ["--cpu-prof", `--cpu-prof-dir=${BUILD_FOLDER}`, `--cpu-prof-name=${profileName}.cpuprofile`];
+  return [...(cpuProf ? profiling : []), ...(nodeFlags?.split(" ") ?? [])];
+}
+
+function timeOf({ cpuMs, wallMs }: Measurement, options: Options): number {
+  return options.cpuTime ? cpuMs : wallMs;
+}
+
+function measureMedian(task: Task, flags: string[], repeats: number, options: Options): Measurement | Error {
+  const measurements: Measurement[] = [];
+  while (measurements.length < repeats) {
+    const measurement = measure(task, flags);
+    if (measurement instanceof Error) return measurement;
+    measurements.push(measurement);
+  }
+  return measurements.sort((first, second) => timeOf(first, options) - timeOf(second, options))[repeats >> 1];
+}
+
+/** The first engine that finishes gives the result that the others must match. */
+async function runProgram(suite: Suite, { name, prepare }: Program, table: Table, options: Options): Promise<void> {
+  const work = await prepare(options.scale);
+  const row = new Map<string, { ms: number; peakBytes: number }>();
+  let expected: string | undefined;
+  let remark = "";
+  for (const column of columnsFor(suite, options)) {
+    const engine: EngineName = column === "interpreter" ? "tappet" : column;
+    const task: Task = { engine, tier: column === "interpreter" ? column : options.tier, work };
+    const flags = engine === "tappet" ? tappetFlags(column === "tappet" ? name : `${name}-${column}`, options) : [];
+    const result = measureMedian(task, flags, suite.repeats, options);
+    if (result instanceof Error || result.digest !== (expected ?? result.digest)) {
+      console.error(`FAIL ${name} on ${column}: ${result instanceof Error ? result.message : "the result differs"}`);
+      process.exitCode = 1;
+      continue;
+    }
+    expected = result.digest;
+    row.set(column, { ms: timeOf(result, options), peakBytes: result.peakBytes });
+    if (column === "tappet") remark = result.remark;
+  }
+  table.add(name, row, remark);
+}
+
+program
+  .name("npm run bench --")
+  .argument("[names...]", `suites (${SUITES.map(({ name }) => name).join(", ")}) or programs; all by default`)
+  .option("--engines <list>", `some of ${COLUMNS.join(",")}; the last is Tappet without its compiler`, parseEngines)
+  .addOption(new Option("--tier <name>", "Tappet's tier").choices(["auto", "interpreter", "stress"]).default("auto"))
+  .option("--scale <factor>", "multiplies the amount of work", parseScale, 1)
+  .option("--cpu-time", "count the CPU time of all threads, not wall time: steadier on a busy machine")
+  .option("--cpu-prof", `write a profile of each Tappet process into ${BUILD_FOLDER}`)
+  .option("--node-flags <flags>", "more flags for the Tappet processes")
+  .parse();
+const options = program.opts<Options>();
+const names = program.args;
+const knownNames = SUITES.flatMap((suite) => [suite, ...suite.programs]).map(({ name }) => name);
+const unknownName = names.find((name) => !knownNames.includes(name));
+if (unknownName !== undefined) program.error(`Nothing is named ${unknownName}. There are: ${knownNames.join(", ")}`);
+
+await buildPrograms();
+console.log(`Node ${process.versions.node}. A ratio a/b is a's time over b's; MiB is the process's peak memory.`);
+for (const suite of SUITES) {
+  const isWhole = names.length === 0 || names.includes(suite.name);
+  const programs = suite.programs.filter(({ name }) => isWhole || names.includes(name));
+  if (programs.length === 0) continue;
+  const table = new Table(suite.name, columnsFor(suite, options));
+  for (const each of programs) await runProgram(suite, each, table, options);
+  if (suite.hasMean && programs.length > 1) table.printMeans();
+}

@@ -1,0 +1,49 @@
+// Libraries as published on npm, each bundled with a job from ../libraries.
+import { readFileSync } from "node:fs";
+import { build } from "esbuild";
+import { BUILD_FOLDER } from "../measure.ts";
+import { type Program, type Suite, scaled } from "../task.ts";
+
+/** `documents` are files of the development dependencies, which the job takes as its input. */
+function library(name: string, rounds: number, documents: readonly string[] = []): Program {
+  const outfile = `${BUILD_FOLDER}/${name}.js`;
+  return {
+    name,
+    async prepare(scale) {
+      const texts = documents.map((path) => readFileSync(`node_modules/${path}`, "utf8"));
+      await build({
+        entryPoints: [`bench/libraries/${name}.ts`],
+        outfile,
+        bundle: true,
+        format: "iife",
+        globalName: "job",
+        platform: "browser",
+        target: "es2022",
+        define: { "process.env.NODE_ENV": '"production"' },
+        footer: { js: `var documents = ${JSON.stringify(texts)};` },
+        logLevel: "warning",
+      });
+      const call = `Array.from({ length: ${scaled(rounds, scale)} }, (_, round) => job.run(round, documents)).join()`;
+      return { kind: "program", files: [outfile], call };
+    },
+  };
+}
+
+const MARKDOWN = ["commander/Readme.md", "acorn/CHANGELOG.md", "handlebars/release-notes.md", "yaml/README.md"];
+
+export const LIBRARIES: Suite = {
+  name: "libraries",
+  repeats: 1,
+  comparesInterpreter: true,
+  hasMean: true,
+  programs: [
+    library("acorn", 9, ["acorn/dist/acorn.js", "marked/lib/marked.umd.js", "commander/lib/command.js"]),
+    library("lodash", 50),
+    library("marked", 24, MARKDOWN),
+    library("zod", 60),
+    library("handlebars", 60),
+    library("date-fns", 50),
+    library("pako", 6, ["acorn/dist/acorn.js", "commander/Readme.md"]),
+    library("immer", 40),
+  ],
+};

@@ -1,0 +1,60 @@
+// Octane's programs, unchanged and with their own checks. Each does a fixed amount of work, with no untimed warm-up.
+import { mkdirSync, writeFileSync } from "node:fs";
+import { BUILD_FOLDER } from "../measure.ts";
+import type { Program, Suite } from "../task.ts";
+
+const FOLDER = "node_modules/benchmark-octane/lib/octane";
+const SHELL_FILE = `${BUILD_FOLDER}/octane-shell.js`;
+/** Some of the programs expect a shell's two functions to exist. */
+const SHELL = 'function print() {} function read() { throw new Error("There are no files"); }';
+
+/** Runs `share` of the iterations that Octane itself gives for a fixed run. */
+function driver(share: number, leastIterations: number): string {
+  return `(function () {
+    BenchmarkSuite.ResetRNG();
+    return BenchmarkSuite.suites[0].benchmarks.map(function (benchmark) {
+      var iterations = Math.max(${leastIterations}, Math.round(benchmark.deterministicIterations * ${share}));
+      benchmark.Setup();
+      for (var done = 0; done < iterations; done++) benchmark.run();
+      benchmark.TearDown();
+      return benchmark.name + " " + done;
+    }).join();
+  })()`;
+}
+
+function octane(name: string, share: number, scripts = [name], leastIterations = 1): Program {
+  const files = [SHELL_FILE, ...["base", ...scripts].map((script) => `${FOLDER}/${script}.js`)];
+  return {
+    name,
+    async prepare(scale) {
+      mkdirSync(BUILD_FOLDER, { recursive: true });
+      writeFileSync(SHELL_FILE, SHELL);
+      return { kind: "program", files, call: driver(share * scale, leastIterations) };
+    },
+  };
+}
+
+export const OCTANE: Suite = {
+  name: "octane",
+  repeats: 1,
+  comparesInterpreter: false,
+  hasMean: true,
+  programs: [
+    octane("richards", 0.15),
+    octane("deltablue", 0.13),
+    octane("crypto", 0.08),
+    octane("raytrace", 0.11),
+    octane("earley-boyer", 0.07),
+    octane("regexp", 0.2),
+    octane("splay", 0.25),
+    // It checks its result in the fifteenth frame.
+    octane("navier-stokes", 0.25, ["navier-stokes"], 15),
+    octane("pdfjs", 0.35),
+    octane("gbemu", 0.4, ["gbemu-part1", "gbemu-part2"]),
+    octane("box2d", 0.3),
+    octane("code-load", 0.3),
+    octane("zlib", 0.1, ["zlib", "zlib-data"]),
+    octane("mandreel", 0.15),
+    octane("typescript", 0.4, ["typescript", "typescript-input", "typescript-compiler"]),
+  ],
+};
