@@ -34,6 +34,8 @@ export class Meter {
   peakMemoryBytes = 0;
   /** The last reading of `performance.now()`: while a guest runs, it is at most one slice old. */
   clock = 0;
+  /** Runs before each check of the clock. It may spend the budget, and must not throw. */
+  onPoll: (() => void) | null = null;
 
   private readonly subject: Metered;
   private slice = SLICE;
@@ -139,6 +141,7 @@ export class Meter {
   }
 
   checkClock(): void {
+    this.onPoll?.();
     const { budget } = this;
     if (budget.spent !== null) throw budget.spent;
     const now = performance.now();

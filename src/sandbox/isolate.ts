@@ -56,6 +56,8 @@ export class Isolate implements Host {
     this.statistics = compiler.statistics;
     this.realm = new Realm(new Agent(SANDBOX_INTRINSICS, INTERPRETER, compiler, this));
     this.boundary = new Boundary(this);
+    const { onPoll } = options;
+    if (onPoll !== undefined) this.realm.meter.onPoll = () => this.loop.poll(onPoll);
     const loader = loaderFor(options.modules);
     setModuleLoader(this.realm, (load) => new ModuleFetch(this, loader, load).start());
   }

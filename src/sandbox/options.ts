@@ -74,6 +74,7 @@ const SANDBOX_CHECKS: Checks<SandboxOptions> = {
   console: (value) =>
     typeof value === "function" ? null : "a function, such as (level, text) => console[level](text)",
   onError: ofType("function"),
+  onPoll: ofType("function"),
   timeZone: acceptedBy((timeZone) => new Intl.DateTimeFormat("en", { timeZone }), 'a zone such as "Europe/Paris"'),
   locale: acceptedBy((locale) => new Intl.Locale(locale), 'a language tag such as "de-DE"'),
   deterministic: (value) => (typeof value === "boolean" ? null : checkDeterminism(value)),

@@ -20,6 +20,13 @@ const COMPILERS = { script: compileScript, run: compileRun };
 /** Kept outside the class, so that its public face is all that it has. */
 const COMPILED = new WeakMap<Script, Map<Goal, CompiledScript>>();
 
+/** For parsing outside any sandbox: it watches the default time limit. */
+export function defaultTick(): Tick {
+  const meter = new Meter();
+  meter.enter(new Budget(resolveLimits()));
+  return (units) => meter.tick(units);
+}
+
 function compileFor(script: Script, goal: Goal, tick: Tick): CompiledScript {
   const known = COMPILED.get(script) as Map<Goal, CompiledScript>;
   const { source, filename, language } = script;
@@ -41,13 +48,11 @@ export class Script {
     this.language = languageOf(checked, "js");
     COMPILED.set(this, new Map());
 
-    // No sandbox is involved yet, so the default time limit stands in for one.
-    const meter = new Meter();
-    meter.enter(new Budget(resolveLimits()));
+    const tick = defaultTick();
     const faults: SourceError[] = [];
     for (const goal of ["script", "run"] as const) {
       try {
-        compileFor(this, goal, (units) => meter.tick(units));
+        compileFor(this, goal, tick);
         return;
       } catch (error) {
         if (!(error instanceof SourceError)) throw error;

@@ -42,6 +42,11 @@ export interface SandboxOptions {
   console?: (level: LogLevel, text: string) => void;
   /** Receives the errors that no caller is waiting for, such as those of a background timer. */
   onError?: (error: Error) => void;
+  /**
+   * Called many times a millisecond while the guest runs, so that a worker can look at shared memory and abort a
+   * signal. What it throws ends the running entry. It must not use the sandbox.
+   */
+  onPoll?: () => void;
   /** An IANA name. Default `"UTC"`. */
   timeZone?: string;
   /** Default `"en-US"`. */

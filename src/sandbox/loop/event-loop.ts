@@ -183,6 +183,15 @@ export class EventLoop {
     if (!isHeard && outcome === null && awaitedCount === 0) this.isolate.reportError(reason);
   }
 
+  poll(onPoll: () => void): void {
+    const entry = this.running;
+    try {
+      if (entry !== null) onPoll();
+    } catch (reason) {
+      this.fail(entry as Entry, reason);
+    }
+  }
+
   dispose(reason: Error): void {
     this.isDisposed = true;
     this.adoptedCalls.drop();
