@@ -59,16 +59,13 @@ const slice = method("slice", 2, (realm, receiver, from, to) => {
   const length = lengthOfArrayLike(realm, object);
   const start = toRelativeIndex(realm, from, length, 0);
   const count = Math.max(toRelativeIndex(realm, to, length, length) - start, 0);
-  if (
-    isReadableList(realm, object) &&
-    start + count <= object.elements.length &&
-    count <= MAX_BULK_LENGTH &&
-    hasDefaultSpecies(realm, object)
-  ) {
+  const isPlain = hasDefaultSpecies(realm, object);
+  if (isPlain && isReadableList(realm, object) && start + count <= object.elements.length && count <= MAX_BULK_LENGTH) {
     realm.meter.charge(count);
     return sliceDense(realm, object, start, start + count);
   }
-  const result = arraySpeciesCreate(realm, object, count);
+  // Grown by appending, a very long result stays dense.
+  const result = isPlain ? realm.root(createArray(realm)) : arraySpeciesCreate(realm, object, count);
   copyElements(realm, object, start, result, 0, count);
   set(realm, result, "length", count);
   return result;
