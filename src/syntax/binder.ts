@@ -12,7 +12,7 @@ import {
   VariableKind,
 } from "./scopes.ts";
 import { MAX_NESTING, type Tick } from "./source.ts";
-import { nestingError, SourceError } from "./syntax-error.ts";
+import { SourceError } from "./syntax-error.ts";
 
 /** How a name is used. Bits above these hold the loop depth. */
 export const enum Use {
@@ -78,7 +78,7 @@ export class Binder {
   }
 
   descend(node: Ast.BaseNode): void {
-    if (++this.nesting > MAX_NESTING) throw nestingError(this.top.unit.source, this.tree.sourceOffset(node.start));
+    if (++this.nesting > MAX_NESTING) throw this.error(`The code is nested more than ${MAX_NESTING} levels deep`, node);
     this.countWork();
   }
 

@@ -1,4 +1,4 @@
-import { isParseError, parse } from "meriyah";
+import { isParseError, type ParseError, parse } from "meriyah";
 import type * as Ast from "./ast.ts";
 import { type Goal, type Language, MAX_SOURCE_LENGTH, type Source, type Tick } from "./source.ts";
 import { SourceError } from "./syntax-error.ts";
@@ -31,6 +31,7 @@ export const CONSTRUCTOR_WRAPPER: Wrapper = ["(class extends B{constructor(){", 
 const WATCHED_LENGTH = 1 << 15;
 const UNITS_PER_CHARACTER = 8;
 const UNITS_PER_TOKEN = 32;
+const MAX_QUOTED_LENGTH = 60;
 
 /** How to read a text. A `Checked` one has passed the checks of its declarations before. */
 export const enum Mode {
@@ -67,6 +68,16 @@ export function wrappedFunction(body: readonly Ast.BodyItem[]): Ast.Function | u
   return node?.type === "FunctionExpression" || node?.type === "ArrowFunctionExpression" ? node : undefined;
 }
 
+/** Names the token at fault, and words the commonest faults as V8 does. */
+function reword({ description, start, end }: ParseError, text: string): string {
+  const token = text.slice(start, Math.min(end, start + MAX_QUOTED_LENGTH));
+  return description
+    .replace(/^Unexpected token: '(identifier|number)'$/, (_, kind) => `Unexpected ${kind} '${token}'`)
+    .replace(/^Unexpected token: 'string'$/, "Unexpected string")
+    .replace(/^Unexpected token:/, "Unexpected token")
+    .replace(/^Duplicate binding (.*)$/, "Identifier $1 has already been declared");
+}
+
 function parseChecked(source: Source, text: string, shift: number, mode: Mode, tick: Tick): Ast.Program {
   try {
     return parseText(text, mode, tick);
@@ -74,7 +85,8 @@ function parseChecked(source: Source, text: string, shift: number, mode: Mode, t
     if (!isParseError(error)) throw error;
     const offset = error.start - shift;
     const isAtEnd = offset >= source.text.length || error.description.endsWith("'end of source'");
-    throw new SourceError(isAtEnd ? "Unexpected end of input" : error.description, source, offset);
+    if (isAtEnd) throw new SourceError("Unexpected end of input", source, source.text.length);
+    throw new SourceError(reword(error, text), source, offset);
   }
 }
 

@@ -39,7 +39,10 @@ export class Source {
 /** In UTF-16 code units. A syntax tree takes some tens of bytes for each while it lasts. */
 export const MAX_SOURCE_LENGTH = 2 ** 24;
 
-/** Statements and expressions inside one another. A chain of operators, of `else if` or of `?:` is one level. */
+/**
+ * Statements and expressions inside one another. A chain of binary operators is one level, however long. The parser
+ * recurses, so on Node's default stack it stops first for brackets (past 600) and for `else if` and `?:` (past 1,000).
+ */
 export const MAX_NESTING = 1_000;
 
 /** A byte-order mark is no part of the text: it would hide a shebang, and shift the first line's columns. */

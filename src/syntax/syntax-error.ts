@@ -1,4 +1,4 @@
-import { MAX_NESTING, type Source } from "./source.ts";
+import type { Source } from "./source.ts";
 
 /** Guest source that cannot run. It becomes a guest `SyntaxError`. */
 export class SourceError extends Error {
@@ -13,15 +13,13 @@ export class SourceError extends Error {
   }
 }
 
-export function nestingError(source: Source, offset: number): SourceError {
-  return new SourceError(`The code is nested too deeply (at most ${MAX_NESTING} levels)`, source, offset);
-}
-
 /** Runs a recursive pass over the source. The host's stack may end before the nesting limit does. */
 export function guardingHostStack<Result>(source: Source, pass: () => Result): Result {
   try {
     return pass();
   } catch (error) {
-    throw error instanceof RangeError ? nestingError(source, 0) : error;
+    throw error instanceof RangeError
+      ? new SourceError("The code is nested too deeply to be parsed", source, 0)
+      : error;
   }
 }

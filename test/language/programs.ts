@@ -39,6 +39,7 @@ export function generateProgram(seed) {
       () => `(${pick(["!", "-", "typeof ", "void "])}${inner()})`,
       () => `log(${inner()}, ${inner()}, ${inner()})`,
       () => `log(...[${inner()}], ${inner()})`,
+      () => `[${inner()}].concat(${inner()})${pick([".", "?."])}concat(${inner()}).join()`,
       () => `risky(${inner()})`,
       () => `[${inner()}, ${inner()}][${below(2)}]`,
       () => `({ x: ${inner()}, [${inner()}]: ${inner()}, y: ${inner()} }).${pick(["x", "y"])}`,

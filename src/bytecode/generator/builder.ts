@@ -29,6 +29,8 @@ export class Builder extends Assembler {
   control: Control | null = null;
   /** Where the optional chain being generated goes when it meets `null` or `undefined`. */
   chainExit: Label | null = null;
+  /** The last link of a call chain that has been generated ahead of the call that uses it. */
+  evaluated: { readonly node: Ast.Expression; readonly register: number } | null = null;
   /** Takes the value of each expression statement, at the top level of a program that has a completion value. */
   completion = DISCARD;
   parameterCount = 0;

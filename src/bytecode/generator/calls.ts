@@ -75,7 +75,25 @@ function atCall(builder: Builder, callee: Ast.Expression): void {
   else builder.after(callee);
 }
 
+/** The `a()` of `a().b()`. */
+function receivingCall({ callee }: Ast.SimpleCallExpression): Ast.SimpleCallExpression | null {
+  return callee.type === "MemberExpression" && callee.object.type === "CallExpression" ? callee.object : null;
+}
+
+/** A chain of method calls is walked without recursion, and passes its value along in one register. */
 export function emitCall(builder: Builder, node: Ast.SimpleCallExpression, destination: number): void {
+  const chain: Ast.SimpleCallExpression[] = [];
+  for (let link = receivingCall(node); link !== null; link = receivingCall(link)) chain.push(link);
+  const register = chain.length === 0 ? DISCARD : builder.temporary();
+  for (let link = chain.pop(); link !== undefined; link = chain.pop()) {
+    emitSingleCall(builder, link, register);
+    builder.top = register + 1;
+    builder.evaluated = { node: link, register };
+  }
+  emitSingleCall(builder, node, destination);
+}
+
+function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destination: number): void {
   const { callee: calleeNode, arguments: list } = node;
   if (calleeNode.type === "Super") {
     emitSuperCall(builder, node, destination);

@@ -77,7 +77,7 @@ function emitNullishCheck(builder: Builder, node: Ast.ObjectPattern, source: num
   const present = new Label();
   builder.at(first ?? node);
   builder.jumpIf(Op.JumpIfNullish, source, false, present);
-  const message = builder.data(`Cannot destructure ${property}${text === "" ? "the value" : `'${text}'`}`);
+  const message = builder.data(`Cannot destructure ${property}${text === "" ? "a value" : `'${text}'`}`);
   builder.emit(Op.Throw, builder.callRuntime(message, RuntimeCall.NewDestructuringError, source, message));
   builder.bind(present);
   builder.top = top;

@@ -32,6 +32,7 @@ function emitIdentifier(builder: Builder, node: Ast.Identifier, destination: num
 /** Gives a register that holds the value: a variable's, a constant's, or a temporary that the caller gives back. */
 export function emitValue(builder: Builder, node: Ast.Expression): number {
   if (node.type === "Identifier") return emitIdentifier(builder, node, DISCARD);
+  if (builder.evaluated?.node === node) return builder.evaluated.register;
   if (node.type === "ThisExpression") return emitThis(builder, node);
   const constant = constantOf(node, builder.scope);
   if (constant !== NOT_CONSTANT) return builder.constant(constant);

@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { compileDynamicFunction, compileModule, compileRun, compileScript } from "../../src/bytecode/compile.ts";
+import { MAX_SOURCE_LENGTH } from "../../src/syntax/source.ts";
+import { SourceError } from "../../src/syntax/syntax-error.ts";
+
+function faultOf(compile) {
+  try {
+    compile();
+  } catch (error) {
+    assert.ok(error instanceof SourceError, error.stack);
+    return [error.message, error.offset];
+  }
+  assert.fail("it compiled");
+}
+
+function compileAll(template) {
+  for (const child of template.compile(() => {}).children) compileAll(child);
+}
+
+test("a fault has a message that names it, and its offset", () => {
+  const cases = [
+    [compileScript, "one two", "Unexpected identifier 'two'", 4],
+    [compileScript, "let a; let a", "Identifier 'a' has already been declared", 11],
+    [compileScript, "if (a) {", "Unexpected end of input", 8],
+    [compileScript, "function later() { a b }", "Unexpected identifier 'b'", 21],
+    [compileScript, "x = /(/", "Invalid regular expression: /(/: Unterminated group", 4],
+    [compileScript, "\ufeff#!/usr/bin/env tappet\r\n)", "Unexpected token ')'", 23],
+    [compileModule, "import a from 'a'; let a", "Identifier 'a' has already been declared", 23],
+    [compileRun, "await 1; one two", "Unexpected identifier 'two'", 13],
+    [compileRun, "import a from 'a'; one two", "Unexpected identifier 'two'", 23],
+    [compileRun, "a\n}", "Unexpected token '}'", 2],
+    [compileRun, "new.target", "new.target expression is not allowed here", 0],
+  ];
+  for (const [compile, text, message, offset] of cases) {
+    assert.deepEqual(
+      faultOf(() => compile(text)),
+      [message, offset],
+      text,
+    );
+  }
+});
+
+test("text cannot close the function that it is parsed inside", () => {
+  assert.match(faultOf(() => compileRun("}); (function () {"))[0], /Unexpected token '}'/);
+  assert.match(faultOf(() => compileDynamicFunction("function", "/*", "*/) {"))[0], /must each be complete/);
+  assert.match(
+    faultOf(() => compileDynamicFunction("function", "", "} function other() {"))[0],
+    /must each be complete/,
+  );
+});
+
+test("code within the stated nesting compiles", () => {
+  const texts = [
+    `${"[".repeat(600)}${"]".repeat(600)}`,
+    `${"(".repeat(600)}1${")".repeat(600)}`,
+    `${"{".repeat(990)}${"}".repeat(990)}`,
+    `${"if (a) b; else ".repeat(1000)}c`,
+    `${"a ? b : ".repeat(1000)}c`,
+    `a${".b()".repeat(990)}`,
+    `a${".b".repeat(990)}`,
+    `a${"()".repeat(600)}`,
+    `${"a = ".repeat(600)}1`,
+    `${"for (a of a) try {".repeat(200)}${"} finally {}".repeat(200)}`,
+    `${"a + ".repeat(20_000)}a`,
+    `if (${"a && ".repeat(20_000)}a) b`,
+  ];
+  for (const text of texts)
+    assert.doesNotThrow(() => compileAll(compileScript(`function f(a) { ${text} }`).template), text.slice(0, 20));
+});
+
+test("code past a limit gives an error that says so", () => {
+  assert.match(faultOf(() => compileScript("[".repeat(100_000)))[0], /nested too deeply/);
+  assert.match(faultOf(() => compileScript(`a${".b".repeat(1001)}`))[0], /nested more than 1000 levels/);
+  assert.match(faultOf(() => compileScript(" ".repeat(MAX_SOURCE_LENGTH + 1)))[0], /too long/);
+});
+
+test("a deadline stops the parser in the middle of a long text", () => {
+  const stop = new Error("deadline");
+  let ticks = 0;
+  const tick = () => {
+    if (++ticks === 100) throw stop;
+  };
+  assert.throws(() => compileScript(`${"a;".repeat(50_000)})`, { tick }), stop);
+});
+
+test("the work of compiling nested functions grows with their size, not with its square", () => {
+  const workAt = (depth) => {
+    let work = 0;
+    const tick = (units) => {
+      work += units;
+    };
+    const text = `${`function f() { ${"g(1, 2);".repeat(10)}`.repeat(depth)}${"}".repeat(depth)}`;
+    let { template } = compileScript(text, { tick });
+    while (template !== undefined) template = template.compile(tick).children[0];
+    return work;
+  };
+  assert.ok(workAt(200) < 11 * workAt(20));
+});
