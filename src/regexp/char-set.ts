@@ -7,6 +7,9 @@ export const ALL_ASCII = (1n << 128n) - 1n;
 /** Bounds both the time and the recursion of one membership test. */
 const MAX_TEST_COST = 2_000;
 
+/** Up to this, the fuel that a character pays keeps the clock watched. */
+const UNNOTICED_TEST_COST = 8;
+
 type CodePointTest = (codePoint: number, meter: Meter) => boolean;
 
 /** How much of what lies past ASCII a set holds. */
@@ -72,7 +75,7 @@ export class CharSet {
 
   has(codePoint: number, meter: Meter): boolean {
     if (this.test !== null) {
-      meter.tick(this.cost);
+      if (this.cost > UNNOTICED_TEST_COST) meter.tick(this.cost);
       return this.test(codePoint, meter);
     }
     const { bounds } = this;
@@ -98,8 +101,9 @@ export function setOf(codePoints: readonly number[]): CharSet {
 }
 
 export function complement(set: CharSet): CharSet {
-  if (set.test !== null) {
-    return CharSet.ofTest(ALL_ASCII ^ set.ascii, set.cost + 1, (codePoint, meter) => !set.has(codePoint, meter));
+  const { test } = set;
+  if (test !== null) {
+    return CharSet.ofTest(ALL_ASCII ^ set.ascii, set.cost + 1, (codePoint, meter) => !test(codePoint, meter));
   }
   const bounds = set.bounds.at(0) === 0 ? set.bounds.slice(1) : [0, ...set.bounds];
   if (bounds.at(-1) === CODE_POINT_END) bounds.pop();

@@ -250,6 +250,7 @@ class Compiler {
     const mode = width | (retreats ? Mode.Retreats : 0) | (node === this.leadingSpan ? Mode.Leading : 0);
     const stopper = more === UNBOUNDED ? soleOutsider(set) : -1;
     if (stopper >= 0) out.emit(Op.SpanUntil, stopper, mode);
+    else if (more === UNBOUNDED && width === Mode.Wide) out.emit(Op.SpanWide, out.setTable(set), mode);
     else out.emit(Op.Span, out.setTable(set), mode, more);
     if (retreats) out.emitPushing(1 + FRAME_WORDS, Op.Retreat, out.branchTable(after, 0n), width);
   }

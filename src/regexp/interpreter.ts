@@ -4,7 +4,7 @@ import { type CharSet, Coverage } from "./char-set.ts";
 import { lengthOf, unitAt } from "./host-text.ts";
 import type { Matcher } from "./matcher.ts";
 import { Branch, Cost, Mode, Op, type Program, Table } from "./program.ts";
-import { matchAgain, matchTested, memberLength, refuel, spanUntil } from "./slow-paths.ts";
+import { matchAgain, matchTested, memberLength, refuel, spanUntil, spanWide } from "./slow-paths.ts";
 import { findText } from "./text-search.ts";
 import { splitsPair } from "./utf16.ts";
 
@@ -121,11 +121,13 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           pc += 4;
           continue;
         }
-        case Op.SpanUntil: {
+        case Op.SpanUntil:
+        case Op.SpanWide: {
           const mode = code[pc + 2];
           if (mode & Mode.Retreats) stack[height++] = position;
           meter.fuel = fuel;
-          position = spanUntil(meter, input, String.fromCharCode(code[pc + 1]), position) | 0;
+          if (code[pc] === Op.SpanWide) position = spanWide(meter, program, code[pc + 1], input, position) | 0;
+          else position = spanUntil(meter, input, String.fromCharCode(code[pc + 1]), position) | 0;
           fuel = meter.fuel | 0;
           if (mode & Mode.Leading) start = position;
           if (mode & Mode.Retreats) position++;

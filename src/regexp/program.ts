@@ -20,6 +20,8 @@ export const enum Op {
   Span,
   /** unit, mode: a `Span` of everything but one code unit, which the host finds faster than a loop can. */
   SpanUntil,
+  /** set, mode: a `Span` of code points, with no bound. */
+  SpanWide,
   /** table, mode: gives characters of the span before it back, up to one that the table allows to come next. */
   Retreat,
   /** table, target: goes on, and resumes at the target on failure. The table says which of the two may match. */
@@ -153,6 +155,7 @@ export function instructionLength(code: Int32Array, pc: number): number {
       return 1;
     case Op.Step:
     case Op.SpanUntil:
+    case Op.SpanWide:
     case Op.Retreat:
     case Op.Fork:
     case Op.Clear:

@@ -2,11 +2,18 @@
 import type { Meter } from "../limits/meter.ts";
 import type { CharSet } from "./char-set.ts";
 import { lengthOf, sliceOf, unitAt } from "./host-text.ts";
-import { Mode } from "./program.ts";
+import { Mode, type Program, Table } from "./program.ts";
 import { findText, hasTextAt } from "./text-search.ts";
 import type { StringTest } from "./tree.ts";
 import { caseVariants } from "./unicode.ts";
-import { codePointAfter, codePointBefore, splitsPair } from "./utf16.ts";
+import {
+  codePointAfter,
+  codePointBefore,
+  isLeadSurrogate,
+  isTrailSurrogate,
+  joinSurrogates,
+  splitsPair,
+} from "./utf16.ts";
 
 /** Matchers keep their fuel in a local. This settles it once it is negative, and returns the next slice. */
 export function refuel(meter: Meter, fuel: number): number {
@@ -29,6 +36,24 @@ export function memberLength(meter: Meter, set: CharSet, input: string, position
 export function spanUntil(meter: Meter, input: string, stopper: string, position: number): number {
   const found = findText(meter, input, stopper, position);
   return found < 0 ? lengthOf(input) : found;
+}
+
+/** The end of the run of code points, from `start` on, that one of the program's sets has. */
+export function spanWide(meter: Meter, { tables, sets }: Program, index: number, input: string, start: number): number {
+  const set = sets[index] as CharSet;
+  const length = lengthOf(input);
+  let position = start;
+  while (position < length) {
+    let codePoint = unitAt(input, position);
+    if (isLeadSurrogate(codePoint) && position + 1 < length) {
+      const next = unitAt(input, position + 1);
+      if (isTrailSurrogate(next)) codePoint = joinSurrogates(codePoint, next);
+    }
+    if (codePoint < 128 ? tables[index * Table.Size + codePoint] === 0 : !set.has(codePoint, meter)) break;
+    position += codePoint > 0xffff ? 2 : 1;
+    meter.charge(1);
+  }
+  return position;
 }
 
 function equalIgnoringCase(meter: Meter, input: string, a: number, b: number, length: number, wide: boolean): boolean {

@@ -3,7 +3,7 @@
 import { type CharSet, Coverage } from "./char-set.ts";
 import { lengthOf } from "./host-text.ts";
 import { Branch, Cost, instructionLength, Mode, Op, type Program, type Search, Table } from "./program.ts";
-import { matchAgain, matchTested, memberLength, refuel, spanUntil } from "./slow-paths.ts";
+import { matchAgain, matchTested, memberLength, refuel, spanUntil, spanWide } from "./slow-paths.ts";
 import { findText } from "./text-search.ts";
 import { UNBOUNDED } from "./tree.ts";
 import { splitsPair } from "./utf16.ts";
@@ -24,6 +24,7 @@ const HELPERS = {
   memberLength,
   refuel,
   spanUntil,
+  spanWide,
   splitsPair,
 };
 
@@ -190,9 +191,14 @@ class Translator {
       case Op.Exactly:
         return `${this.run(a, b, c)} if (left > 0) break step;`;
       case Op.Span:
-      case Op.SpanUntil: {
-        const until = metered(`position = spanUntil(meter, input, fromCharCode(${a}), position) | 0;`);
-        const run = `${code[pc] === Op.Span ? this.run(a, b, c) : until} ${b & Mode.Leading ? "start = position;" : ""}`;
+      case Op.SpanUntil:
+      case Op.SpanWide: {
+        const call =
+          code[pc] === Op.SpanWide
+            ? `spanWide(meter, program, ${a}, input, position)`
+            : `spanUntil(meter, input, fromCharCode(${a}), position)`;
+        const consume = code[pc] === Op.Span ? this.run(a, b, c) : metered(`position = ${call} | 0;`);
+        const run = `${consume} ${b & Mode.Leading ? "start = position;" : ""}`;
         if ((b & Mode.Retreats) === 0) return run;
         return `stack[height] = position; height = height + 1 | 0; ${run} position = position + 1 | 0;`;
       }

@@ -3,6 +3,7 @@
 // against the standard's lists. Those lists are finite, which bounds every memo in this file.
 import type { Meter } from "../limits/meter.ts";
 import { PatternError } from "./pattern-error.ts";
+import { appendUnits } from "./utf16.ts";
 
 const PAGE_BITS = 8;
 const PAGE_SIZE = 1 << PAGE_BITS;
@@ -22,8 +23,7 @@ const enum Page {
 function pageText(page: number): string {
   const units: number[] = [];
   for (let codePoint = page << PAGE_BITS; codePoint < (page + 1) << PAGE_BITS; codePoint++) {
-    if (codePoint < 0x10000) units.push(codePoint);
-    else units.push(0xd7c0 + (codePoint >> 10), 0xdc00 + (codePoint & 0x3ff));
+    appendUnits(units, codePoint);
   }
   return String.fromCharCode(...units);
 }

@@ -8,6 +8,16 @@ export function isTrailSurrogate(unit: number): boolean {
   return (unit & 0xfffc00) === 0xdc00;
 }
 
+export function joinSurrogates(lead: number, trail: number): number {
+  return 0x10000 + ((lead - 0xd800) << 10) + trail - 0xdc00;
+}
+
+/** Adds the one or two code units of a code point. */
+export function appendUnits(units: number[], codePoint: number): void {
+  if (codePoint <= 0xffff) units.push(codePoint);
+  else units.push(0xd7c0 + (codePoint >> 10), 0xdc00 + (codePoint & 0x3ff));
+}
+
 /** Whether `index` falls between the two halves of one code point. */
 export function splitsPair(text: string, index: number): boolean {
   return (
@@ -22,7 +32,7 @@ export function splitsPair(text: string, index: number): boolean {
 export function codePointAfter(text: string, index: number): number {
   const unit = unitAt(text, index);
   if (!isLeadSurrogate(unit) || !splitsPair(text, index + 1)) return unit;
-  return 0x10000 + ((unit - 0xd800) << 10) + unitAt(text, index + 1) - 0xdc00;
+  return joinSurrogates(unit, unitAt(text, index + 1));
 }
 
 /** The code point that ends at `index`, which must be above 0. */

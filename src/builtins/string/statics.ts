@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-properties-of-the-string-constructor
+import { appendUnits } from "../../regexp/utf16.ts";
 import { toNumber, toObject, toString } from "../../runtime/conversions.ts";
 import { type PropertyDefinition, variadicMethod } from "../../runtime/definitions.ts";
 import { get, lengthOfArrayLike } from "../../runtime/objects.ts";
@@ -26,11 +27,7 @@ function fromNumbers(realm: Realm, values: readonly Value[], convert: typeof toC
     const end = Math.min(start + BATCH, values.length);
     realm.meter.charge(2 * (end - start));
     const units: number[] = [];
-    for (let index = start; index < end; index++) {
-      const codePoint = convert(realm, values[index]);
-      if (codePoint <= 0xffff) units.push(codePoint);
-      else units.push(0xd7c0 + (codePoint >> 10), 0xdc00 + (codePoint & 0x3ff));
-    }
+    for (let index = start; index < end; index++) appendUnits(units, convert(realm, values[index]));
     result.append(String.fromCharCode(...units));
   }
   return result.finish();
