@@ -175,7 +175,7 @@ test("results count as memory while they are built", () => {
     "long.replace(/a/g, '$`')",
     "long.replaceAll('a', () => long)",
     "long.repeat(10).split('')",
-    "RegExp('(?=(a{40000}))'.repeat(2000)).exec(long)",
+    "RegExp('(?=([^b]*))'.repeat(500)).exec(long + 'b' + long.repeat(2))",
     "/(?:(a)|b)*$/.test(long.repeat(20))",
     "for (const kept = []; ; ) kept.push(RegExp('[a-z]+(x|y)' + kept.length))",
   ];

@@ -64,7 +64,7 @@ export function groupText(realm: Realm, input: JSString, bounds: Int32Array, gro
 /** The whole match, and then each group. */
 export function groupTexts(realm: Realm, input: JSString, bounds: Int32Array, count: number): Value[] {
   const texts: Value[] = [groupText(realm, input, bounds, 0)];
-  if (typeof input !== "string") realm.root(texts);
+  if (count > 1 && typeof input !== "string") realm.root(texts);
   for (let group = 1; group < count; group++) {
     // Each may be a copy of much of a long input, so the memory limit must get its say between them.
     realm.meter.charge(2);

@@ -3,9 +3,10 @@ import { Flag } from "../../regexp/flags.ts";
 import { lengthOf, sliceOf } from "../../regexp/host-text.ts";
 import type { Program } from "../../regexp/program.ts";
 import { advanceStringIndex } from "../../regexp/utf16.ts";
+import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
 import { call, callList } from "../../runtime/calls.ts";
 import { toIntegerOrInfinity, toJSString, toObject, toString } from "../../runtime/conversions.ts";
-import { emptyList } from "../../runtime/layouts.ts";
+import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
 import { get, lengthOfArrayLike, MAX_ARGUMENTS, set } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -15,7 +16,7 @@ import { appendResult } from "../string/results.ts";
 import { appendSubstitution, isTemplate } from "../string/substitution.ts";
 import { builtinMatch, groupTexts, namedGroups, regExpExec, search, writeLastIndex } from "./exec.ts";
 import { advanceLastIndex, ObservedFlags, requireObject, toRootedString } from "./protocol.ts";
-import { isPlainRegExp, type JSRegExp } from "./state.ts";
+import { isPlainRegExp, type JSRegExp, type Pattern } from "./state.ts";
 
 function callReplacer(
   realm: Realm,
@@ -35,45 +36,84 @@ function callReplacer(
   return callList(realm, replacer, undefined, values);
 }
 
-/** Replaces as it goes. The standard finds every match first, but only `RegExp.$1` could tell, and code expects this. */
-function replacePlain(realm: Realm, regexp: JSRegExp, input: JSString, replacement: JSFunction | JSString): JSString {
-  const { home, program, flags } = regexp.data;
-  const isGlobal = (flags & Flag.Global) !== 0;
-  const isSticky = (flags & Flag.Sticky) !== 0;
-  if (isGlobal) writeLastIndex(realm, regexp, 0);
-  if (builtinMatch(realm, regexp, input) === null) return input;
-  if (isGlobal) writeLastIndex(realm, regexp, 0);
+/** Searches on after the match from `start` to `end`, if the pattern is global. */
+function findNext(
+  { home, program, flags }: Pattern,
+  input: JSString,
+  text: string,
+  start: number,
+  end: number,
+): boolean {
+  if ((flags & Flag.Global) === 0) return false;
+  const from = end > start ? end : advanceStringIndex(text, end, program.unicode);
+  return from <= lengthOf(text) && search(home, program, input, from, (flags & Flag.Sticky) !== 0);
+}
 
+/** Starts at the match in the registers. No guest code runs, so it can replace as it goes. */
+function replaceByTemplate(realm: Realm, pattern: Pattern, input: JSString, template: string): JSString {
+  const { home, program } = pattern;
   const text = textOf(realm, input);
-  const length = lengthOf(text);
-  const template = isCallable(replacement) ? "" : textOf(realm, replacement);
   const hasReferences = isTemplate(realm, template);
   const result = realm.root(new StringBuilder(realm));
-  // A replacer may compile the object again.
-  realm.root(program);
   const mark = realm.markRoots();
-  let copied = 0;
-  for (;;) {
+  let start: number;
+  let end = 0;
+  do {
     const bounds = home.matcher.registers;
-    const start = bounds[0];
-    const end = bounds[1];
     realm.meter.charge(8);
-    if (start > copied) result.append(sliceOf(text, copied, start));
-    copied = end;
-    if (isCallable(replacement)) {
-      result.append(toString(realm, callReplacer(realm, replacement, program, input, bounds)));
-    } else if (hasReferences) {
+    start = bounds[0];
+    if (start > end) result.append(sliceOf(text, end, start));
+    end = bounds[1];
+    if (hasReferences) {
       const captures = groupTexts(realm, input, bounds, program.groupCount);
       appendSubstitution(realm, result, template, text, start, captures, namedGroups(realm, program, captures));
+      realm.releaseRoots(mark);
     } else {
       result.append(template);
     }
-    realm.releaseRoots(mark);
-    const from = end > start ? end : advanceStringIndex(text, end, program.unicode);
-    if (!isGlobal || from > length || !search(home, program, input, from, isSticky)) break;
-  }
-  result.append(sliceOf(text, copied, length));
+  } while (findNext(pattern, input, text, start, end));
+  result.append(sliceOf(text, end, lengthOf(text)));
   return result.finish();
+}
+
+/** Starts at the match in the registers. Finds every match before the first call, as `RegExp.$1` can tell. */
+function replaceByFunction(realm: Realm, pattern: Pattern, input: JSString, replacer: JSFunction): JSString {
+  // A replacer may compile the object again.
+  const { home, program } = realm.root(pattern);
+  const { matcher } = home;
+  const text = textOf(realm, input);
+  const width = 2 * program.groupCount;
+  const allBounds = realm.root<number[]>([]);
+  do {
+    if (allBounds.length > MAX_DENSE_LENGTH) throw realm.rangeError("There are too many matches to replace");
+    realm.meter.reserve(width * WORD_BYTES);
+    for (let register = 0; register < width; register++) allBounds.push(matcher.registers[register]);
+  } while (findNext(pattern, input, text, matcher.registers[0], matcher.registers[1]));
+
+  const result = realm.root(new StringBuilder(realm));
+  const mark = realm.markRoots();
+  let end = 0;
+  for (let offset = 0; offset < allBounds.length; offset += width) {
+    const bounds = matcher.registers;
+    realm.meter.charge(8);
+    for (let register = 0; register < width; register++) bounds[register] = allBounds[offset + register];
+    if (bounds[0] > end) result.append(sliceOf(text, end, bounds[0]));
+    end = bounds[1];
+    result.append(toString(realm, callReplacer(realm, replacer, program, input, bounds)));
+    realm.releaseRoots(mark);
+  }
+  result.append(sliceOf(text, end, lengthOf(text)));
+  return result.finish();
+}
+
+function replacePlain(realm: Realm, regexp: JSRegExp, input: JSString, replacement: JSFunction | JSString): JSString {
+  const pattern = regexp.data;
+  const isGlobal = (pattern.flags & Flag.Global) !== 0;
+  if (isGlobal) writeLastIndex(realm, regexp, 0);
+  if (builtinMatch(realm, regexp, input) === null) return input;
+  if (isGlobal) writeLastIndex(realm, regexp, 0);
+  if (isCallable(replacement)) return replaceByFunction(realm, pattern, input, replacement);
+  return replaceByTemplate(realm, pattern, input, textOf(realm, replacement));
 }
 
 function collectResults(realm: Realm, regexp: JSObject, input: JSString): JSObject[] {
