@@ -1,6 +1,7 @@
 // Removes all that only the type checker reads. Enums and namespaces that hold values are left for `lowerNamespaces`.
 import type { Source, Tick } from "../source.ts";
 import { SourceError } from "../syntax-error.ts";
+import { isModuleItem } from "./module-items.ts";
 import { declarationOf, declaredNames, UNITS_PER_NODE } from "./names.ts";
 import { child, children, field, type Node, NodeMaker, nameOf, optionalChild, replaceChildren } from "./nodes.ts";
 
@@ -54,6 +55,12 @@ function isTypeOnly(node: Node): boolean {
     default:
       return false;
   }
+}
+
+/** A namespace may export its own declarations, and no more. */
+function isMisplaced(node: Node, parent: Node): boolean {
+  if (!isModuleItem(node) || parent.type === "Program") return false;
+  return parent.type !== "TSModuleBlock" || declarationOf(node) === node;
 }
 
 function isSuperCall(statement: Node): boolean {
@@ -113,7 +120,11 @@ export class Eraser {
       case "TSExportAssignment":
         throw this.error("`export =` is CommonJS, which is not supported: use `export default`", node);
     }
-    replaceChildren(node, (inner) => this.erase(inner));
+    replaceChildren(node, (inner) => {
+      const erased = this.erase(inner);
+      if (isMisplaced(erased, node)) throw this.error("An import or an export must be at the top level", inner);
+      return erased;
+    });
     return node;
   }
 

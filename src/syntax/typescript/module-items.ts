@@ -4,7 +4,7 @@ import { declarationOf, declaredNames, mentionedNames } from "./names.ts";
 import { child, children, type Node, NodeMaker, nameOf, optionalChild } from "./nodes.ts";
 
 export function isModuleItem({ type }: Node): boolean {
-  return type === "ImportDeclaration" || type.startsWith("Export");
+  return type === "ImportDeclaration" || (type.startsWith("Export") && type !== "ExportSpecifier");
 }
 
 function hasImportedNames(program: Node): boolean {

@@ -4,15 +4,16 @@ import type { Goal, Language, Source, Tick } from "../source.ts";
 import { SourceError } from "../syntax-error.ts";
 import type * as Babel from "./babel.ts";
 import { Eraser } from "./erase.ts";
-import { dropTypeExports, prepareImportElision } from "./module-items.ts";
+import { dropTypeExports, isModuleItem, prepareImportElision } from "./module-items.ts";
 import { lowerNamespaces } from "./namespaces.ts";
-import type { Node } from "./nodes.ts";
+import { children, type Node } from "./nodes.ts";
 
 const UNITS_PER_POSITION = 16;
 /** `a < b > (c)` is two comparisons in JavaScript and a generic call in TypeScript. These may follow type arguments. */
 const MAY_END_TYPE_ARGUMENTS = /(?<!=)>[^\S\n\r\u2028\u2029]*[(`/\n\r\u2028\u2029]/;
 /** In `a ? (b) : c => d : e` and `case (b): c => d`, TypeScript may take `c` for a return type. */
 const MAY_BE_RETURN_TYPE = /\)\s*:\s*(?:[\w$]+|\([^()]*\))\s*=>/;
+const STARTS_WITH_IMPORT = /^\s*import(?:\s+[\w$]|\s*[{*"'])/;
 
 interface BabelError extends SyntaxError {
   readonly pos: number;
@@ -60,18 +61,27 @@ function read(source: Source, options: ParserOptions, tick: Tick): Node | Source
 
 function readProgram(source: Source, goal: Goal, language: Language, tick: Tick): Node {
   const isRun = goal === "run";
+  const isModule = goal === "module" || (isRun && STARTS_WITH_IMPORT.test(source.text));
   const options: ParserOptions = {
-    sourceType: goal === "module" ? "module" : "script",
+    sourceType: isModule ? "module" : "script",
     allowReturnOutsideFunction: isRun,
     allowAwaitOutsideFunction: isRun,
+    // Without it a namespace in a script could export nothing. The eraser refuses what is out of place.
+    allowImportExportEverywhere: language === "ts",
     plugins: [["estree", { classFeatures: true }], ...(language === "ts" ? ["typescript" as const] : [])],
   };
-  const first = read(source, options, tick);
+  const parsed = read(source, options, tick);
+  const first = isModule || parsed instanceof SourceError ? parsed : refuseModuleItems(source, parsed);
   if (!(first instanceof SourceError)) return first;
-  if (!isRun || !/\b(?:import|export)\b/.test(source.text)) throw first;
+  if (isModule || !isRun || !/\b(?:import|export)\b/.test(source.text)) throw first;
   const second = read(source, { ...options, sourceType: "module" }, tick);
   if (!(second instanceof SourceError)) return second;
-  throw second.offset > first.offset ? second : first;
+  throw first === parsed && first.offset >= second.offset ? first : second;
+}
+
+function refuseModuleItems(source: Source, program: Node): Node | SourceError {
+  const item = children(program, "body").find(isModuleItem);
+  return item === undefined ? program : new SourceError("Only a module may import or export", source, item.start);
 }
 
 /**
