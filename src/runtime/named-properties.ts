@@ -147,28 +147,33 @@ export function reshape(
   flagsOf: (property: Property) => Flags | null,
 ): void {
   const shape = finishedShape(object);
-  const properties = shape.properties();
-  realm.meter.tick(4 * properties.length);
+  realm.meter.tick(4 * (shape.dictionary?.properties.size ?? shape.count));
   if (shape.dictionary !== null) {
     const next = renewDictionaryShape(realm, object);
     next.prototype = prototype;
-    for (const property of properties) {
+    for (const property of shape.dictionary.properties.values()) {
       const flags = flagsOf(property);
       if (flags === null) shape.dictionary.properties.delete(property.key);
       else property.flags = flags | (property.flags & Flags.Lazy);
     }
     return;
   }
-  const values = takeValues(object, properties);
+  const { items } = shape.list;
   let next = rootShape(realm, shape.objectClass, prototype, shape.capacity, shape.root.elementsKind);
-  properties.forEach((property, position) => {
+  // A value only ever moves to an earlier slot, so this works in place.
+  for (let position = 0; position < shape.count; position++) {
+    const property = items[position];
+    // Later writes go through other records, which code that folded this one does not watch.
+    if (property.isFolded) property.markMutable();
     const flags = flagsOf(property);
-    if (flags === null) return;
-    const value = values[position];
+    if (flags === null) continue;
+    const value = readSlot(object, property.slot);
     next = next.withProperty(realm.meter, property.key, flags, typeof value === "number");
     next.lastProperty.admit(value);
-    appendSlot(object, next.lastProperty.slot, value);
-  });
+    if (next.count <= position) writeSlot(object, next.lastProperty.slot, value);
+  }
+  for (let position = next.count; position < shape.count; position++)
+    writeSlot(object, items[position].slot, undefined);
   object.shape = next.variant(realm.meter, shape.elementsKind, shape.isExtensible);
 }
 

@@ -1,7 +1,6 @@
 // https://tc39.es/ecma262/#sec-json.stringify, with its own stack.
 import { peek } from "../../runtime/access.ts";
 import { call } from "../../runtime/calls.ts";
-import type { Census } from "../../runtime/census.ts";
 import { toIntegerOrInfinity, toNumber, toString } from "../../runtime/conversions.ts";
 import { describeKey } from "../../runtime/describe.ts";
 import { readSlot } from "../../runtime/layouts.ts";
@@ -13,7 +12,7 @@ import { indexToKey, nameToKey } from "../../runtime/property-keys.ts";
 import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
-import { MAX_SHORT_STRING_LENGTH, textOf } from "../../runtime/strings.ts";
+import { textOf } from "../../runtime/strings.ts";
 import {
   HOLE,
   isBigInt,
@@ -31,57 +30,15 @@ import { BIGINT_WRAPPER, BOOLEAN_WRAPPER, NUMBER_WRAPPER, STRING_WRAPPER } from 
 import { keyToGuest, recordNames } from "../object/enumeration.ts";
 import { isArray } from "../proxy/is-array.ts";
 import { type Cursor, type Key, openCursor } from "./containers.ts";
-import { quote, Writer } from "./writer.ts";
+import { Char } from "./scanner.ts";
+import { Writer } from "./writer.ts";
 
 /** What `JSON.rawJSON` makes. It holds the text. */
 export const RAW_JSON = new ObjectClass<JSString>("Object");
 
 const MAX_GAP = 10;
-const MAX_PLANS = 64;
-const MAX_PLANNED_KEYS = 64;
 /** So many of the outermost containers are searched in turn for a cycle. The rest are in a set. */
 const SEARCHED_DEPTH = 16;
-
-/** How to write the objects of one shape, whose properties are all enumerable data. */
-interface Plan {
-  readonly shape: Shape;
-  /** By position, `"key":`, and the same after a comma. */
-  readonly labels: readonly string[];
-  readonly laterLabels: readonly string[];
-}
-
-class PlanCache {
-  private readonly plans = new Map<Shape, Plan | null>();
-
-  planFor(realm: Realm, shape: Shape): Plan | null {
-    if (shape.kind !== Kind.Plain || shape.dictionary !== null || shape.count > MAX_PLANNED_KEYS) return null;
-    let plan = this.plans.get(shape);
-    if (plan === undefined) {
-      if (this.plans.size === MAX_PLANS) this.plans.clear();
-      plan = createPlan(realm, shape);
-      this.plans.set(shape, plan);
-    }
-    return plan;
-  }
-
-  /** It keeps no shape alive. */
-  trace(_census: Census): void {
-    this.plans.clear();
-  }
-}
-
-function createPlanCache(): PlanCache {
-  return new PlanCache();
-}
-
-function createPlan(realm: Realm, shape: Shape): Plan | null {
-  const names = recordNames(realm, shape);
-  if (names === null || names.some((name) => name.length > MAX_SHORT_STRING_LENGTH)) return null;
-  if (shape.properties().some(({ flags }) => flags & Flags.Accessor)) return null;
-  // Joining gives flat text, where `+` would give a rope to be walked again at each use.
-  const labels = names.map((name) => [quote(name), ":"].join(""));
-  return { shape, labels, laterLabels: labels.map((label) => [",", label].join("")) };
-}
 
 function readChosenKeys(realm: Realm, list: JSObject): Key[] {
   const keys = realm.root(new Set<Key>());
@@ -115,8 +72,8 @@ class Serializer {
   private readonly chosenKeys: readonly Key[] | null;
   private readonly gap: string;
   private readonly writer: Writer;
-  private readonly plans: PlanCache;
-  private readonly cursors: Cursor<Plan | null>[];
+  /** Each notes its object's shape, if the keys are that shape's properties in order. */
+  private readonly cursors: Cursor<Shape | null>[];
   private deepObjects: Set<JSObject> | null = null;
   /** The innermost container has nothing in it yet. */
   private isEmpty = true;
@@ -128,7 +85,6 @@ class Serializer {
       !isCallable(replacer) && isArray(realm, replacer) ? readChosenKeys(realm, replacer as JSObject) : null;
     this.gap = readGap(realm, space);
     this.writer = new Writer(realm);
-    this.plans = realm.state(createPlanCache);
     this.cursors = realm.root([]);
   }
 
@@ -148,32 +104,31 @@ class Serializer {
       const cursor = cursors[cursors.length - 1];
       if (cursor.index < cursor.length) this.writeMember(cursor);
       else this.close(cursor);
+      this.writer.flushIfFull();
       realm.releaseRoots(mark);
     }
     return this.writer.finish();
   }
 
-  private writeMember(cursor: Cursor<Plan | null>): void {
+  private writeMember(cursor: Cursor<Shape | null>): void {
     const { realm, writer } = this;
-    const { object, key, index, note: plan } = cursor;
+    const { object, key, index, note: shape } = cursor;
     cursor.index++;
+    const property = shape === object.shape ? shape.list.items[index] : null;
     let value =
-      plan?.shape === object.shape ? readSlot(object, plan.shape.list.items[index].slot) : get(realm, object, key);
+      property === null || property.flags & Flags.Accessor ? get(realm, object, key) : readSlot(object, property.slot);
     if (isCell(value) || typeof value === "bigint" || this.replacer !== null)
       value = this.substitute(object, key, value);
     if (isOmitted(value)) {
       if (cursor.keys !== null) return;
       value = null;
     }
-    if (plan !== null && this.gap === "") {
-      writer.write(this.isEmpty ? plan.labels[index] : plan.laterLabels[index]);
-    } else {
-      if (!this.isEmpty) writer.write(",");
-      this.breakLine();
-      if (cursor.keys !== null) {
-        writer.writeQuoted(String(key));
-        writer.write(this.gap === "" ? ":" : ": ");
-      }
+    if (!this.isEmpty) writer.writeChar(Char.Comma);
+    this.breakLine();
+    if (cursor.keys !== null) {
+      writer.writeQuoted(typeof key === "string" ? key : `${key}`);
+      writer.writeChar(Char.Colon);
+      if (this.gap !== "") writer.writeChar(Char.Space);
     }
     this.isEmpty = false;
     this.writeValue(value, key);
@@ -215,10 +170,10 @@ class Serializer {
       this.deepObjects ??= new Set();
       this.deepObjects.add(object);
     }
-    const plan = chosenKeys === null ? this.plans.planFor(realm, object.shape) : null;
-    const cursor = openCursor(realm, object, cursors.length, plan, chosenKeys);
+    const shape = chosenKeys === null && recordNames(realm, object.shape) !== null ? object.shape : null;
+    const cursor = openCursor(realm, object, cursors.length, shape, chosenKeys);
     cursors.push(cursor);
-    this.writer.write(cursor.keys === null ? "[" : "{");
+    this.writer.writeChar(cursor.keys === null ? Char.OpenBracket : Char.OpenBrace);
     this.isEmpty = true;
   }
 
@@ -230,16 +185,22 @@ class Serializer {
     return this.deepObjects?.has(object) === true;
   }
 
-  private close(cursor: Cursor<Plan | null>): void {
+  private close(cursor: Cursor<Shape | null>): void {
     this.cursors.pop();
     this.deepObjects?.delete(cursor.object);
     if (!this.isEmpty) this.breakLine();
-    this.writer.write(cursor.keys === null ? "]" : "}");
+    this.writer.writeChar(cursor.keys === null ? Char.CloseBracket : Char.CloseBrace);
     this.isEmpty = false;
   }
 
   private breakLine(): void {
-    if (this.gap !== "") this.writer.write(`\n${this.gap.repeat(this.cursors.length)}`);
+    const { gap, writer } = this;
+    if (gap === "") return;
+    writer.writeChar(Char.LineFeed);
+    for (let depth = this.cursors.length; depth > 0; depth--) {
+      writer.write(gap);
+      writer.flushIfFull();
+    }
   }
 }
 

@@ -1,26 +1,19 @@
 import type { Realm } from "../../runtime/realm.ts";
-import { flatten, StringBuilder } from "../../runtime/strings.ts";
+import { StringBuilder } from "../../runtime/strings.ts";
 import type { JSString } from "../../runtime/values.ts";
 import { Char } from "./scanner.ts";
 
-const CHUNK_LENGTH = 1 << 13;
-/** Up to this length a loop finds what needs escaping sooner than the host's own quoting would. */
-const MAX_SCANNED_LENGTH = 48;
+const CHUNK_LENGTH = 1 << 11;
+/** Longer text is appended whole. Shorter text is copied, which is faster than joining many small pieces. */
+const MAX_COPIED_LENGTH = 96;
+const QUOTED_SLICE_LENGTH = 1 << 16;
+const FIRST_SURROGATE = 0xd800;
 
-/** https://tc39.es/ecma262/#sec-quotejsonstring */
-export function quote(text: string): string {
-  if (text.length > MAX_SCANNED_LENGTH) return JSON.stringify(text);
-  for (let index = 0; index < text.length; index++) {
-    const char = text.charCodeAt(index);
-    if (char < Char.Space || char === Char.Quote || char === Char.Backslash || char >= 0xd800)
-      return JSON.stringify(text);
-  }
-  return `"${text}"`;
-}
-
-/** Gathers many small pieces into flat chunks, and pays for them a chunk at a time. */
+/** Gathers JSON text, and pays for it a chunk at a time. */
 export class Writer {
-  private chunk = "";
+  /** The code units not yet given to the builder are those before `count`. */
+  private readonly units: number[] = [];
+  private count = 0;
   private readonly realm: Realm;
   private readonly builder: StringBuilder;
 
@@ -29,23 +22,44 @@ export class Writer {
     this.builder = realm.root(new StringBuilder(realm));
   }
 
-  write(piece: string): void {
-    this.chunk += piece;
-    if (this.chunk.length > CHUNK_LENGTH) this.flush();
+  writeChar(char: Char): void {
+    this.put(this.count++, char);
   }
 
-  writeQuoted(text: string): void {
-    if (text.length <= CHUNK_LENGTH) {
-      this.write(quote(text));
+  write(text: string): void {
+    const { count } = this;
+    if (text.length > MAX_COPIED_LENGTH) {
+      this.flush();
+      this.append(text);
       return;
     }
-    this.write('"');
-    for (let start = 0, end = 0; start < text.length; start = end) {
-      end = Math.min(start + CHUNK_LENGTH, text.length);
-      if ((text.codePointAt(end - 1) as number) > 0xffff) end++;
-      this.write(quote(text.slice(start, end)).slice(1, -1));
+    for (let index = 0; index < text.length; index++) this.put(count + index, text.charCodeAt(index));
+    this.count = count + text.length;
+  }
+
+  /** https://tc39.es/ecma262/#sec-quotejsonstring */
+  writeQuoted(text: string): void {
+    this.writeChar(Char.Quote);
+    const { count } = this;
+    let index = 0;
+    for (; text.length <= MAX_COPIED_LENGTH && index < text.length; index++) {
+      const char = text.charCodeAt(index);
+      if (char < Char.Space || char === Char.Quote || char === Char.Backslash || char >= FIRST_SURROGATE) break;
+      this.put(count + index, char);
     }
-    this.write('"');
+    this.count = count + index;
+    while (index < text.length) {
+      let end = Math.min(index + QUOTED_SLICE_LENGTH, text.length);
+      if ((text.codePointAt(end - 1) as number) > 0xffff) end++;
+      this.write(JSON.stringify(text.slice(index, end)).slice(1, -1));
+      index = end;
+    }
+    this.writeChar(Char.Quote);
+  }
+
+  /** Call it between values. */
+  flushIfFull(): void {
+    if (this.count > CHUNK_LENGTH) this.flush();
   }
 
   finish(): JSString {
@@ -53,11 +67,20 @@ export class Writer {
     return this.builder.finish();
   }
 
+  private put(position: number, unit: number): void {
+    const { units } = this;
+    if (position < units.length) units[position] = unit;
+    else units.push(unit);
+  }
+
   private flush(): void {
-    const { chunk } = this;
-    this.chunk = "";
-    this.realm.meter.charge(chunk.length >> 2);
-    this.builder.append(chunk);
-    if (chunk !== "") flatten(chunk);
+    const units = this.count === this.units.length ? this.units : this.units.slice(0, this.count);
+    this.count = 0;
+    this.append(String.fromCharCode.apply(null, units));
+  }
+
+  private append(text: string): void {
+    this.realm.meter.charge(text.length >> 2);
+    this.builder.append(text);
   }
 }
