@@ -72,6 +72,7 @@ function modifierFlags({ ignoreCase, multiline, dotAll }: Modifiers): number {
 
 class TreeBuilder implements RegExpValidator.Options {
   readonly ecmaVersion = 2025;
+  readonly strict = false;
   readonly groupNames = new Map<string, number[]>();
   groupCount = 1;
   hasBackreferences = false;

@@ -1,4 +1,2 @@
 /** A pattern is malformed, or past a stated size. The message gives the reason alone, without the pattern. */
-export class PatternError extends Error {
-  override readonly name = "PatternError";
-}
+export class PatternError extends Error {}

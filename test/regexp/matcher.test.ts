@@ -3,6 +3,7 @@ import { describe, test } from "node:test";
 import { parse } from "@babel/parser";
 import { traverseFast } from "@babel/types";
 import { Matcher, Translation } from "../../src/regexp/matcher.ts";
+import { PatternError } from "../../src/regexp/pattern-error.ts";
 import { findLastText, findText, hasTextAt } from "../../src/regexp/text-search.ts";
 import { translatedSource } from "../../src/regexp/translator.ts";
 import { caseVariants } from "../../src/regexp/unicode.ts";
@@ -137,7 +138,10 @@ test("malformed and oversized patterns are refused with a reason", () => {
     [`[\\p{L}${"--\\p{N}".repeat(1_000)}]`, "v", /too complex/],
   ];
   for (const [source, flags, message] of refused) {
-    assert.throws(() => compile(source, flags), { name: "PatternError", message });
+    assert.throws(
+      () => compile(source, flags),
+      (error) => error instanceof PatternError && message.test(error.message),
+    );
   }
 });
 
