@@ -5,6 +5,7 @@ import { BUNDLE_OPTIONS } from "./bundle.ts";
 
 const ENTRIES: Record<string, string> = {
   index: "src/index.ts",
+  wasm: "src/wasm.ts",
 };
 
 rmSync("dist", { recursive: true, force: true });
