@@ -46,6 +46,8 @@ export const SYMBOL_INTRINSICS = builtinClass({
     method("for", 1, (realm, _receiver, value) => {
       const key = toString(realm, value);
       realm.meter.charge(4 + (key.length >> 4));
+      // Hosts hash very long text by its length alone, so one lookup may compare many.
+      realm.meter.tick(key.length);
       const { symbolRegistry } = realm.agent;
       const known = symbolRegistry.get(key);
       if (known !== undefined) return known;

@@ -1,12 +1,15 @@
 // A large BigInt is a cell, for the same reason as a long string. Host arithmetic cannot be interrupted, so sizes are
 // capped and each operation is paid for before it starts.
 import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
+import { trimSpace } from "./number-text.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
 import { ElementsKind, Shape } from "./shape.ts";
 import { type JSBigInt, Kind, type LargeBigInt } from "./values.ts";
 
 export const MAX_BIGINT_BITS = 2 ** 20;
+/** The most that the host converts to or from digits in one step. */
+const MAX_CONVERTED_BITS = 2 ** 16;
 const SMALL_BITS = 256;
 const SMALL_BOUND = 1n << BigInt(SMALL_BITS);
 const NEGATIVE_SMALL_BOUND = -SMALL_BOUND;
@@ -114,15 +117,41 @@ function power(realm: Realm, base: bigint, exponent: bigint): JSBigInt {
 
 export function bigIntToString(realm: Realm, value: JSBigInt, radix = 10): string {
   realm.meter.charge(4 + Math.floor(bigIntWords(value) ** 2 / 8));
-  return bigIntValue(value).toString(radix);
+  if (typeof value === "bigint") return value.toString(radix);
+  const { value: whole, bytes } = value.data;
+  return whole < 0n ? `-${digitsOf(realm, -whole, 8 * bytes, radix)}` : digitsOf(realm, whole, 8 * bytes, radix);
+}
+
+/** Halves a long number until the host can write each part quickly. `bits` is about its size. */
+function digitsOf(realm: Realm, magnitude: bigint, bits: number, radix: number): string {
+  realm.meter.tick(bits);
+  if (bits <= MAX_CONVERTED_BITS || (radix & (radix - 1)) === 0) return magnitude.toString(radix);
+  const lowLength = Math.floor(bits / 2 / Math.log2(radix));
+  const scale = BigInt(radix) ** BigInt(lowLength);
+  realm.meter.tick(bits);
+  const high = magnitude / scale;
+  const low = digitsOf(realm, magnitude - high * scale, bits / 2, radix);
+  return high === 0n ? low : digitsOf(realm, high, bits / 2, radix) + low.padStart(lowLength, "0");
+}
+
+/** The inverse, for decimal digits. */
+function valueOfDigits(realm: Realm, digits: string): bigint {
+  realm.meter.tick(4 * digits.length);
+  if (digits.length <= MAX_CONVERTED_BITS / 4) return BigInt(digits);
+  const lowLength = digits.length >> 1;
+  const high = valueOfDigits(realm, digits.slice(0, -lowLength)) * 10n ** BigInt(lowLength);
+  return high + valueOfDigits(realm, digits.slice(-lowLength));
 }
 
 /** StringToBigInt. */
 export function stringToBigInt(realm: Realm, text: string): bigint | undefined {
   realm.meter.charge(1 + (text.length >> 3));
-  const digits = text.trim();
+  const digits = trimSpace(realm.meter, text);
   if (digits.length > MAX_BIGINT_BITS / 3) throw tooBig(realm);
   realm.meter.charge(Math.floor((digits.length / 64) ** 2));
+  if (digits.length > MAX_CONVERTED_BITS / 4 && /^[+-]?\d+$/.test(digits)) {
+    return valueOfDigits(realm, digits.replace(/^[+-]/, "")) * (digits.startsWith("-") ? -1n : 1n);
+  }
   try {
     return BigInt(digits);
   } catch {

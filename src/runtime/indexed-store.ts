@@ -59,10 +59,22 @@ export class IndexedStore {
       if (dense[index] !== HOLE) indices.push(index);
     }
     if (sparse === null) return indices;
-    for (const index of sparse.keys()) indices.push(index);
-    meter.tick(16 * indices.length);
-    return Array.from(Uint32Array.from(indices).sort());
+    let isSorted = true;
+    for (const index of sparse.keys()) {
+      meter.tick(4);
+      isSorted &&= indices.length === 0 || indices[indices.length - 1] < index;
+      indices.push(index);
+    }
+    return isSorted ? indices : sortIndices(meter, indices);
   }
+}
+
+/** The comparison watches the clock, which a typed array's faster sort could not. */
+function sortIndices(meter: Meter, indices: number[]): number[] {
+  return indices.sort((left, right) => {
+    meter.tick(4);
+    return left - right;
+  });
 }
 
 export function indexedStoreOf(object: JSObject): IndexedStore | null {

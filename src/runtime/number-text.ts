@@ -26,6 +26,18 @@ function find(meter: Meter, text: string, start: number, pattern: RegExp): numbe
   return text.length;
 }
 
+export function trimSpace(meter: Meter, text: string): string {
+  if (text.length <= SHORT_LENGTH) return text.trim();
+  const start = find(meter, text, 0, NOT_SPACE);
+  for (let end = text.length; end > start; end -= STEP) {
+    meter.tick(STEP);
+    const from = Math.max(start, end - STEP);
+    const kept = text.slice(from, end).trimEnd().length;
+    if (kept > 0) return text.slice(start, from + kept);
+  }
+  return "";
+}
+
 function skipSign(text: string, position: number): number {
   return text.startsWith("+", position) || text.startsWith("-", position) ? position + 1 : position;
 }

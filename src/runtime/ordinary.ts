@@ -199,11 +199,19 @@ export function ordinaryOwnPropertyKeys(
   firstName: string | null = null,
 ): PropertyKey[] {
   const before = keys.length;
-  for (const index of indexedStoreOf(object)?.indices(realm.meter) ?? []) keys.push(index);
+  const append = (key: PropertyKey): void => {
+    realm.meter.tick(8);
+    keys.push(key);
+  };
+  indexedStoreOf(object)?.indices(realm.meter).forEach(append);
   if (firstName !== null) keys.push(firstName);
-  const properties = finishedShape(object).properties();
-  for (const { key } of properties) if (typeof key === "string") keys.push(key);
-  for (const { key, flags } of properties) if (typeof key === "symbol" && !(flags & Flags.Hidden)) keys.push(key);
+  const shape = finishedShape(object);
+  const symbols: symbol[] = [];
+  for (const { key, flags } of shape.dictionary?.properties.values() ?? shape.properties()) {
+    if (typeof key === "string") append(key);
+    else if (!(flags & Flags.Hidden)) symbols.push(key);
+  }
+  symbols.forEach(append);
   realm.meter.allocateLate(keys.length * WORD_BYTES);
   realm.meter.charge(keys.length - before);
   return keys;

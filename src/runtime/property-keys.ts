@@ -28,7 +28,8 @@ export function toPropertyKey(realm: Realm, value: Value): PropertyKey {
   const primitive = isObject(value) ? toPrimitive(realm, value, "string") : value;
   if (typeof primitive === "symbol") return primitive;
   const name = toString(realm, primitive);
-  realm.meter.tick(name.length >> 3);
+  // Hosts hash very long text by its length alone, so one lookup may compare many.
+  realm.meter.tick(name.length);
   return nameToKey(name);
 }
 

@@ -29,7 +29,7 @@ function agreesWithHost(cases) {
 describe("Object", () => {
   agreesWithHost({
     "lists indices, then names, then symbols": `
-      const object = { b: 1, 2: 1, [Symbol("s")]: 1, a: 1, 1: 1 };
+      const object = { b: 1, 4e9: 1, 2: 1, 900: 1, [Symbol("s")]: 1, a: 1, 1: 1 };
       return [Object.keys(object), Object.entries(object), attributes(object), Object.keys("ab"), Object.keys([1, , 3])];`,
     "sees changes that a getter makes while it enumerates": `
       const make = () => ({ get a() { delete this.b; this.c = 5; this.z = 1; return 1; }, b: 2, c: 3 });
@@ -52,6 +52,13 @@ describe("Object", () => {
         const object = restrict(make());
         return [attributes(object), Object.isSealed(object), Reflect.set(object, 0, 9), Reflect.set(object, "a", 9)];
       }));`,
+    "keeps the other values when a property is deleted": `
+      return [0, 2, 3, 6].map((position) => {
+        const object = {};
+        for (const key of "abcdefg") object[key] = key;
+        delete object["abcdefg"[position]];
+        return Object.assign(object, { y: 1, z: 2 });
+      });`,
     "leaves private fields writable in a frozen object": `
       class Counter { #count = 0; next() { return ++this.#count; } }
       const counter = Object.freeze(new Counter());
@@ -126,6 +133,9 @@ describe("numbers", () => {
         "0b" + zeros + "12", "-0x" + zeros + "1", zeros + "x10", spaces + "1 2", "0o" + "7".repeat(3000), "+" + zeros + "1e+1px"];
       return texts.map((text) => [Number(text), parseFloat(text), parseInt(text), parseInt(text, 16), parseInt(text, 36)]
         .map((number) => (Object.is(number, -0) ? "-0" : String(number))));`,
+    "writes and reads long BigInts in parts": `
+      return [10n ** 45000n, 1n - 10n ** 45000n, 7n ** 50000n + 1n].map((big) =>
+        [String(big), big.toString(7), BigInt(" " + big + " ".repeat(70000)) === big, attempt(() => BigInt(big + " 1"))]);`,
     "truncates BigInts to any width": `
       return [BigInt.asIntN(8, 255n), BigInt.asUintN(300, -1n), BigInt.asIntN(2 ** 40, -5n), BigInt(1e100)].map(String);`,
   });

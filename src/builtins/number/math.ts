@@ -10,6 +10,8 @@ import {
   variadicMethod,
 } from "../../runtime/definitions.ts";
 import { iterate } from "../../runtime/iteration.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import type { Value } from "../../runtime/values.ts";
 import { fromFloat16Bits, toFloat16Bits } from "../binary/float16.ts";
 import { ExactSum } from "./exact-sum.ts";
 
@@ -32,6 +34,13 @@ function binary(name: string, compute: (x: number, y: number) => number): Proper
   return method(name, 2, (realm, _receiver, x, y) => compute(toNumber(realm, x), toNumber(realm, y)));
 }
 
+/** One of a list that may be long. */
+function operand(realm: Realm, value: Value): number {
+  if (typeof value === "number") return value;
+  realm.meter.tick(64);
+  return toNumber(realm, value);
+}
+
 const MEMBERS: readonly PropertyDefinition[] = [
   ...CONSTANTS.map((name) => constant(name, Math[name])),
   ...UNARY_FUNCTIONS.map((name) => unary(name, Math[name])),
@@ -44,19 +53,19 @@ const MEMBERS: readonly PropertyDefinition[] = [
     for (const value of values) {
       realm.meter.charge(4);
       if (batch.length === HYPOT_BATCH) batch = [Math.hypot(...batch)];
-      batch.push(toNumber(realm, value));
+      batch.push(operand(realm, value));
     }
     return Math.hypot(...batch);
   }),
   // These two cost no fuel of their own, so that compiled code may replace them: their arguments are already paid for.
   variadicMethod("max", 2, (realm, _receiver, values) => {
     let greatest = -Infinity;
-    for (let index = 0; index < values.length; index++) greatest = Math.max(greatest, toNumber(realm, values[index]));
+    for (let index = 0; index < values.length; index++) greatest = Math.max(greatest, operand(realm, values[index]));
     return greatest;
   }),
   variadicMethod("min", 2, (realm, _receiver, values) => {
     let least = Infinity;
-    for (let index = 0; index < values.length; index++) least = Math.min(least, toNumber(realm, values[index]));
+    for (let index = 0; index < values.length; index++) least = Math.min(least, operand(realm, values[index]));
     return least;
   }),
   method("random", 0, (realm) => realm.agent.host.random()),

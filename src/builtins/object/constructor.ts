@@ -82,7 +82,10 @@ function ownKeysOfType(realm: Realm, value: Value, wantsSymbols: boolean): JSArr
   const keys = ownPropertyKeys(realm, toObject(realm, value));
   return keysToArray(
     realm,
-    keys.filter((key) => (typeof key === "symbol") === wantsSymbols),
+    keys.filter((key) => {
+      realm.meter.tick(2);
+      return (typeof key === "symbol") === wantsSymbols;
+    }),
   );
 }
 
