@@ -59,7 +59,7 @@ export function generateProgram(seed) {
         () => `${name()} ${pick(ASSIGNMENT)} ${value()};`,
         () => `${name()} = ${value()};`,
         () => `log(${value()});`,
-        () => `if (${value()}) ${pick([...targets, `return ${name()}`, `throw ${name()}`])};`,
+        () => `if (${value()}) ${pick([...targets, `if (++calls % 8 === 0) return ${name()}`, `throw ${name()}`])};`,
       );
     }
     const list = (more = []) =>
@@ -82,9 +82,10 @@ export function generateProgram(seed) {
     );
   }
 
-  const body = Array.from({ length: 4 }, () => `try { ${statement(3, [])} } catch (e) { log(e?.name ?? e); }`).join(
-    "\n",
-  );
+  const body = Array.from(
+    { length: 4 },
+    () => `try { ${statement(1 + below(3), [])} } catch (e) { log(e?.name ?? e); } log(a, b, c, d);`,
+  ).join("\n");
   return `(function () {
     var trace = [], closures = [], o = {}, calls = 0;
     function log() { trace.push(Array.from(arguments, String).join()); return arguments[1]; }
@@ -94,12 +95,11 @@ export function generateProgram(seed) {
     function${isGenerator ? "*" : ""} subject(a, b${pick(["", " = a"])}) {
       var c = 2; let d;
       ${body}
-      log(a, b, c, d);
     }
     try {
       var result = subject(1);
-      for (var turn = 0; ${isGenerator} && turn < 12; turn++) {
-        log(result[turn === 9 ? "return" : turn === 5 ? "throw" : "next"](turn).value);
+      for (var turn = 0; ${isGenerator} && turn < 42; turn++) {
+        log(result[turn === 39 ? "return" : turn === 5 ? "throw" : "next"](turn).value);
       }
       if (${!isGenerator}) log(result);
     } catch (e) { log("threw", e?.name ?? e); }
