@@ -21,6 +21,7 @@ import {
 } from "./tree.ts";
 
 const MAX_TEXT_UNITS = 16;
+const MAX_OUTSIDERS = 4;
 const FRAME_WORDS = 2;
 
 /** Where a node stands in the pattern. */
@@ -42,10 +43,12 @@ function asciiSet(members: bigint): CharSet {
   return CharSet.ofBounds(bounds);
 }
 
-/** The one ASCII character that the set lacks, if it has all others. Else -1. */
-function soleOutsider({ bounds }: CharSet): number {
-  const hasOneGap = bounds.length === 4 && bounds[0] === 0 && bounds[3] === CODE_POINT_END;
-  return hasOneGap && bounds[2] === bounds[1] + 1 && bounds[1] < 128 ? bounds[1] : -1;
+/** Whether the set lacks only a few code units, none of them half of a pair. `.` is such a set. */
+function hasFewOutsiders({ bounds }: CharSet): boolean {
+  if (bounds.length < 4 || bounds[0] !== 0 || bounds.at(-1) !== CODE_POINT_END) return false;
+  let outsiders = 0;
+  for (let gap = 1; gap < bounds.length - 1; gap += 2) outsiders += bounds[gap + 1] - bounds[gap];
+  return outsiders <= MAX_OUTSIDERS && bounds[bounds.length - 2] <= 0xd800;
 }
 
 class Compiler {
@@ -248,8 +251,7 @@ class Compiler {
     // Where nothing that the span consumes can follow it, there is only one place for it to stop, lazy or not.
     const retreats = overlaps && (after & CERTAIN) === 0n;
     const mode = width | (retreats ? Mode.Retreats : 0) | (node === this.leadingSpan ? Mode.Leading : 0);
-    const stopper = more === UNBOUNDED ? soleOutsider(set) : -1;
-    if (stopper >= 0) out.emit(Op.SpanUntil, stopper, mode);
+    if (more === UNBOUNDED && hasFewOutsiders(set)) out.emit(Op.SpanUntil, out.setTable(set), mode);
     else if (more === UNBOUNDED && width === Mode.Wide) out.emit(Op.SpanWide, out.setTable(set), mode);
     else out.emit(Op.Span, out.setTable(set), mode, more);
     if (retreats) out.emitPushing(1 + FRAME_WORDS, Op.Retreat, out.branchTable(after, 0n), width);

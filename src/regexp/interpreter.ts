@@ -127,7 +127,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           if (mode & Mode.Retreats) stack[height++] = position;
           meter.fuel = fuel;
           if (code[pc] === Op.SpanWide) position = spanWide(meter, program, code[pc + 1], input, position) | 0;
-          else position = spanUntil(meter, input, String.fromCharCode(code[pc + 1]), position) | 0;
+          else position = spanUntil(meter, program, code[pc + 1], input, position) | 0;
           fuel = meter.fuel | 0;
           if (mode & Mode.Leading) start = position;
           if (mode & Mode.Retreats) position++;

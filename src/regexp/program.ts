@@ -18,7 +18,7 @@ export const enum Op {
   Exactly,
   /** set, mode, max: consumes as many characters of the set as it can. */
   Span,
-  /** unit, mode: a `Span` of everything but one code unit, which the host finds faster than a loop can. */
+  /** set, mode: a `Span` with no bound, of everything but a few code units, which the host finds faster than a loop can. */
   SpanUntil,
   /** set, mode: a `Span` of code points, with no bound. */
   SpanWide,

@@ -1,7 +1,7 @@
 // The rarer and longer steps of matching, which both tiers call.
 import type { Meter } from "../limits/meter.ts";
 import type { CharSet } from "./char-set.ts";
-import { lengthOf, sliceOf, unitAt } from "./host-text.ts";
+import { indexIn, lengthOf, sliceOf, unitAt } from "./host-text.ts";
 import { Mode, type Program, Table } from "./program.ts";
 import { findText, hasTextAt } from "./text-search.ts";
 import type { StringTest } from "./tree.ts";
@@ -32,10 +32,51 @@ export function memberLength(meter: Meter, set: CharSet, input: string, position
   return character > 0xffff ? 2 : 1;
 }
 
-/** The first place from `position` on that holds the text `stopper`, or else the input's end. */
-export function spanUntil(meter: Meter, input: string, stopper: string, position: number): number {
-  const found = findText(meter, input, stopper, position);
-  return found < 0 ? lengthOf(input) : found;
+/** Most runs are shorter than this, and end before several calls of the host would pay off. */
+const SHORT_RUN = 24;
+const MAX_WINDOW = 1 << 14;
+
+/** The end of the run, from `start` on, of a set that lacks only a few code units. */
+export function spanUntil(
+  meter: Meter,
+  { tables, sets }: Program,
+  index: number,
+  input: string,
+  start: number,
+): number {
+  const set = sets[index] as CharSet;
+  const { bounds } = set;
+  const length = lengthOf(input);
+  if (bounds.length === 4 && bounds[2] === bounds[1] + 1) {
+    const found = findText(meter, input, String.fromCharCode(bounds[1]), start);
+    return found < 0 ? length : found;
+  }
+  let position = start;
+  let end = Math.min(start + SHORT_RUN, length);
+  for (; position < end; position++) {
+    const unit = unitAt(input, position);
+    if (unit < 128 ? tables[index * Table.Size + unit] === 0 : !set.has(unit, meter)) break;
+  }
+  meter.charge(1 + position - start);
+  // Windows keep the search for a unit that comes late from running far past one that comes early.
+  for (let width = 512; position === end && end < length; width = Math.min(4 * width, MAX_WINDOW)) {
+    end = Math.min(position + width, length);
+    const run = runWithin(sliceOf(input, position, end), bounds);
+    meter.charge(16 + (run >> 2));
+    position += run;
+  }
+  return position;
+}
+
+function runWithin(window: string, bounds: readonly number[]): number {
+  let run = lengthOf(window);
+  for (let gap = 1; gap < bounds.length - 1; gap += 2) {
+    for (let unit = bounds[gap]; unit < bounds[gap + 1]; unit++) {
+      const found = indexIn(window, String.fromCharCode(unit), 0);
+      if (found >= 0 && found < run) run = found;
+    }
+  }
+  return run;
 }
 
 /** The end of the run of code points, from `start` on, that one of the program's sets has. */

@@ -13,10 +13,8 @@ export const MAX_TRANSLATED_WORDS = 1_400;
 
 // The host inlines only so much into one function, so reads skip `unitAt`.
 const { charCodeAt } = String.prototype;
-const { fromCharCode } = String;
 const HELPERS = {
   charCodeAt,
-  fromCharCode,
   findText,
   lengthOf,
   matchAgain,
@@ -193,10 +191,7 @@ class Translator {
       case Op.Span:
       case Op.SpanUntil:
       case Op.SpanWide: {
-        const call =
-          code[pc] === Op.SpanWide
-            ? `spanWide(meter, program, ${a}, input, position)`
-            : `spanUntil(meter, input, fromCharCode(${a}), position)`;
+        const call = `${code[pc] === Op.SpanWide ? "spanWide" : "spanUntil"}(meter, program, ${a}, input, position)`;
         const consume = code[pc] === Op.Span ? this.run(a, b, c) : metered(`position = ${call} | 0;`);
         const run = `${consume} ${b & Mode.Leading ? "start = position;" : ""}`;
         if ((b & Mode.Retreats) === 0) return run;

@@ -69,6 +69,14 @@ for (const [tier, translation] of TIERS) {
       assert.ok(matcher.stack.byteLength <= 1 << 14);
     });
 
+    test("a run of all but a few characters ends at the first of them, however long it is", () => {
+      for (const length of [0, 23, 24, 25, 535, 536, 537, 70_000]) {
+        const run = "é".repeat(length);
+        for (const tail of ["", "\u2029\n", "\r\u2028"]) assert.equal(exec(".*", "", run + tail, translation)[0], run);
+        assert.equal(exec("[^#?]*", "u", `${run}?#`, translation)[0], run);
+      }
+    });
+
     test("a leading loop that fails costs linear fuel", () => {
       const { indices, fuel } = search(compile("\\s+$"), `${" ".repeat(10_000)}x`, translation);
       assert.equal(indices, null);
