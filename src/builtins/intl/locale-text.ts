@@ -6,6 +6,8 @@ import { findService } from "./services.ts";
 
 /** The host cannot be interrupted while it works on one piece of text. */
 export const MAX_TEXT_LENGTH = 1 << 18;
+const SHORT_TEXT_LENGTH = 2048;
+const MAX_MARKS_IN_A_ROW = 64;
 const MAX_BIGINT_BITS = 1 << 15;
 const DATE_FIELDS = ["weekday", "year", "month", "day"];
 const TIME_FIELDS = ["dayPeriod", "hour", "minute", "second", "fractionalSecondDigits"];
@@ -39,5 +41,14 @@ export function compareWith(realm: Realm, collator: Intl.Collator, left: string,
   if (Math.max(left.length, right.length) > MAX_TEXT_LENGTH)
     throw realm.rangeError(`Only text of up to ${MAX_TEXT_LENGTH} characters can be collated`);
   realm.meter.charge(16 + left.length + right.length);
+  if (isSlowToCollate(left) || isSlowToCollate(right))
+    throw realm.rangeError(
+      `Long text with more than ${MAX_MARKS_IN_A_ROW} combining marks in a row cannot be collated`,
+    );
   return collator.compare(left, right);
+}
+
+/** The host sorts each run of combining marks in quadratic time. */
+function isSlowToCollate(text: string): boolean {
+  return text.length > SHORT_TEXT_LENGTH && new RegExp(`(?<!\\p{M})\\p{M}{${MAX_MARKS_IN_A_ROW + 1}}`, "u").test(text);
 }
