@@ -22,21 +22,25 @@ const DEFAULT_LIMITS: ResolvedLimits = {
   stackDepth: 10_000,
 };
 
+export function optionError(message: string): TypeError {
+  return Object.assign(new TypeError(message), { code: "invalid-option" });
+}
+
 /** Checks what a user passed as `limits`, and returns the entries that it sets. */
 export function checkLimits(limits: unknown): Limits {
   if (limits === undefined) return {};
   if (typeof limits !== "object" || limits === null || Array.isArray(limits)) {
-    throw new TypeError("limits must be an object, such as { timeoutMs: 1000 }");
+    throw optionError("limits must be an object, such as { timeoutMs: 1000 }");
   }
   const checked: Limits = {};
   for (const [name, value] of Object.entries(limits)) {
     if (!Object.hasOwn(DEFAULT_LIMITS, name)) {
-      throw new TypeError(`Unknown option limits.${name}. The limits are ${Object.keys(DEFAULT_LIMITS).join(", ")}.`);
+      throw optionError(`Unknown option limits.${name}. The limits are ${Object.keys(DEFAULT_LIMITS).join(", ")}.`);
     }
     if (value === undefined) continue;
     if (typeof value !== "number" || !(value > 0)) {
       const found = typeof value === "number" ? value : `a value of type ${typeof value}`;
-      throw new TypeError(`limits.${name} must be a number above 0, or Infinity to lift it, not ${found}`);
+      throw optionError(`limits.${name} must be a number above 0, or Infinity to lift it, not ${found}`);
     }
     checked[name as keyof Limits] = value;
   }

@@ -64,10 +64,6 @@ function withCode<Base extends Error>(error: Base, code: string): Base & { reado
   return Object.assign(error, { code });
 }
 
-export function optionError(message: string): TypeError {
-  return withCode(new TypeError(message), "invalid-option");
-}
-
 export function crossingError(message: string): TypeError {
   return withCode(new TypeError(message), "cannot-cross");
 }

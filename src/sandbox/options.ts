@@ -1,6 +1,5 @@
 // Checks what users pass as options, and fills in the defaults.
-import { checkLimits } from "../limits/limits.ts";
-import { optionError } from "./errors.ts";
+import { checkLimits, optionError } from "../limits/limits.ts";
 import type { CallOptions, Language, RunOptions, SandboxOptions, ScriptOptions } from "./types.ts";
 
 /** Gives `null` for a good value, else what was expected. */

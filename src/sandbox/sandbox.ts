@@ -1,7 +1,7 @@
 import { importModule } from "../interpreter/modules/imports.ts";
 import { runScript } from "../interpreter/scripts.ts";
 import { LimitError } from "../limits/limit-error.ts";
-import { resolveLimits } from "../limits/limits.ts";
+import { optionError, resolveLimits } from "../limits/limits.ts";
 import { Descriptor } from "../runtime/descriptor.ts";
 import { getGlobal, setGlobal } from "../runtime/globals.ts";
 import { defineOwnProperty, get, hasOwnProperty, putV } from "../runtime/objects.ts";
@@ -11,7 +11,7 @@ import type { JSObject, Value } from "../runtime/values.ts";
 import { isClassInstance } from "./boundary/host-kinds.ts";
 import { formatValues } from "./console/format.ts";
 import { LogBuffer } from "./console/log-buffer.ts";
-import { crossingError, disposedError, GuestError, HostThrow, optionError } from "./errors.ts";
+import { crossingError, disposedError, GuestError, HostThrow } from "./errors.ts";
 import { Isolate } from "./isolate.ts";
 import type { Entry } from "./loop/entry.ts";
 import { Outcome } from "./loop/outcome.ts";

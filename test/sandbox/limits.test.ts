@@ -1,0 +1,148 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { LimitError, Sandbox, Script } from "../../src/index.ts";
+import { ISOLATE } from "../../src/sandbox/sandbox.ts";
+import { assertOnlyGuestValues, MIB, TIERS, testInEveryTier } from "./harness.ts";
+
+testInEveryTier("a last expression is the value", async (create) => {
+  assert.equal(await create().run("const a = 2; a * 21"), 42);
+});
+
+testInEveryTier("a library may patch prototypes, and nobody else sees it", (create) => {
+  const patch = `function Money() {} Money.prototype.toString = () => "$1"; Array.prototype.last = function () { return this.at(-1) };
+    Object.prototype.polluted = true; [String(new Money()), [1, 2].last()]`;
+  assert.deepEqual(create().evaluate(patch), ["$1", 2]);
+  assert.deepEqual(create().evaluate("[[].last, {}.polluted]"), [undefined, undefined]);
+  assert.deepEqual([[].last, {}.polluted], [undefined, undefined]);
+});
+
+testInEveryTier("a million appends take linear fuel and memory", (create) => {
+  const fuelFor = (count) => {
+    const box = create({ limits: { memoryBytes: 8 * MIB, timeoutMs: Infinity } });
+    assert.equal(box.evaluate(`(() => { let s = ""; for (let i = 0; i < ${count}; i++) s += "x"; return s.length })()`), count);
+    return box.usage.fuel;
+  };
+  assert.ok(fuelFor(1e6) < 11 * fuelFor(1e5));
+});
+
+testInEveryTier("one long step stops on time", (create) => {
+  const box = create();
+  for (const source of [
+    "Array.prototype.indexOf.call({ length: 2 ** 53 - 1 }, 1)",
+    "Array.prototype.reverse.call({ length: 2 ** 53 - 1 })",
+    "new Array(2 ** 32 - 1).forEach(() => {})",
+    "/(a+)+$/.test('a'.repeat(99) + '!')",
+    "for (let n = 3n; ; ) n = (n + 2n ** 500000n) ** 2n % (2n ** 500000n - 1n)",
+    "let a = [1]; for (let i = 0; i < 60; i++) a = [a, a]; console.dir(a, { depth: null }); a.flat(Infinity)",
+    "try { for (;;); } finally { for (;;); }",
+  ]) {
+    assert.throws(() => box.evaluate(source, { limits: { cpuMs: 10 } }), { name: "LimitError", limit: "time" }, source);
+  }
+});
+
+const HOARDS = {
+  closures: "let f = null; for (;;) { const g = f; f = () => g }",
+  collections: "const m = new Map(); for (let i = 0; ; i++) m.set(i, new Set([i]))",
+  "promise chains": "const root = new Promise(() => {}); for (let p = root; ; ) p = p.then(() => root)",
+  jobs: "for (;;) queueMicrotask(Object)",
+  timers: "for (;;) setTimeout(Object, 1e6)",
+  "host calls": "for (;;) never()",
+  "unhandled rejections": "for (;;) Promise.reject(new Array(100).fill(0))",
+  generators: "function* hold(g) { yield; g } for (let g; ; ) (g = hold(g)).next()",
+  "evaluated code": "const all = []; for (let i = 0; ; i++) all.push(eval('() => ' + i + '/*' + ' '.repeat(9999) + '*/'))",
+  "the locals of a hot function": "(function fill() { for (let list = null; ; ) list = { list } })()",
+  "deep frames": "(function dive() { const big = new Array(1e3).fill(0); dive(); return big })()",
+};
+
+testInEveryTier("memory that is held anywhere is a memory error", async (create) => {
+  const box = create({ limits: { memoryBytes: MIB, timeoutMs: Infinity }, globals: { never: () => new Promise(() => {}) } });
+  for (const [where, source] of Object.entries(HOARDS)) {
+    await assert.rejects(box.run(`(() => { ${source} })()`, { language: "js" }), { limit: "memory" }, where);
+  }
+});
+
+testInEveryTier("far more garbage than the limit runs to its end", (create) => {
+  const box = create({ limits: { memoryBytes: MIB, timeoutMs: Infinity }, globals: { echo: (value) => value } });
+  const source = "let n = 0; for (let i = 0; i < 3000; i++) n += echo({ list: new Array(9).fill(i), text: 'x'.repeat(9999) }).list.length; n";
+  assert.equal(box.evaluate(source), 27_000);
+});
+
+testInEveryTier("a full sandbox can still delete what it holds", (create) => {
+  const box = create({ limits: { memoryBytes: MIB } });
+  const grow = box.evaluate("globalThis.kept = []; () => { kept.push({ n: kept.length }) }");
+  assert.throws(() => Array.from({ length: 1e6 }, () => grow()), { limit: "memory" });
+  box.evaluate("delete globalThis.kept");
+  assert.equal(box.evaluate("new Array(6e4).fill(0).length"), 6e4);
+});
+
+testInEveryTier("deep recursion is a RangeError that the guest can catch", (create) => {
+  const box = create({ limits: { stackDepth: 500 }, globals: { call: (callback) => callback() } });
+  const depthOf = (step, options?) => box.evaluate(`{ let n = 0; const f = () => { n++; ${step} }; try { f() } catch (e) { e instanceof RangeError && n } }`, options);
+  assert.equal(depthOf("f()"), 499);
+  assert.equal(depthOf("f()", { limits: { stackDepth: 50 } }), 49);
+  assert.equal(depthOf("call(f)", { limits: { stackDepth: 1e4 } }), 200);
+});
+
+const VARIED = new Script(`
+  const { twice } = await import("util");
+  class Stack { #items = []; push(item) { this.#items.push(item); return this } *[Symbol.iterator]() { yield* this.#items } }
+  const stack = new Stack().push(3).push(1).push(twice(1));
+  const sorted = [...stack].sort((a, b) => a - b);
+  const table = new Map(Object.entries({ a: 1, ...echo({ b: [new Date(0), new Set([1])] }) }));
+  let text = "a1b22".replace(/\\d+/g, (digits) => digits.length);
+  try { null.x } catch (error) { text += error.name } finally { text += eval("'!'") }
+  console.log(table);
+  await new Promise((resolve) => setTimeout(resolve, 5));
+  const answer = await each(async (n) => n + (await later(2n ** 70n)).toString().length);
+  return JSON.stringify([sorted, [...table.keys()], text, answer, new Uint8Array(sorted).at(-1)]);`);
+const VARIED_RESULT = '[[1,2,3],["a","b"],"a1b2TypeError!",23,3]';
+
+function variedSandbox(tier) {
+  const globals = { echo: (value) => value, later: async (value) => value, each: async (callback) => callback(1) };
+  return new Sandbox({ tier, globals, deterministic: true, modules: { util: "export function twice(n) { return 2 * n }" } });
+}
+
+test("a program uses the same fuel in every tier, and each time", async () => {
+  const reports = await Promise.all([...TIERS, ...TIERS].map((tier) => variedSandbox(tier).tryRun(VARIED)));
+  assert.equal(new Set(reports.map(({ usage }) => usage.fuel)).size, 1);
+  for (const { value } of reports) assert.equal(value, VARIED_RESULT);
+});
+
+for (const tier of TIERS) {
+  test(`a limit spent at each charge in turn leaves a sandbox that works (${tier})`, async () => {
+    // The module is loaded first: one that a limit stops half-way stays failed, as one that throws does.
+    const box = variedSandbox(tier);
+    await box.import("util");
+    let stops = 0;
+    for (let fuel = 1; ; stops++) {
+      const { ok, error, usage } = await box.tryRun(VARIED, { limits: { fuel } });
+      if (ok) break;
+      assert.ok(error instanceof LimitError && error.limit === "fuel", `at ${fuel}: ${error.stack}`);
+      // What it has used, the failed charge included, is just enough to reach the next charge.
+      assert.ok(usage.fuel > fuel);
+      fuel = usage.fuel;
+      assert.equal(await box.run(VARIED), VARIED_RESULT, `after ${fuel}`);
+    }
+    assert.ok(stops > 100);
+    assertOnlyGuestValues(box);
+  });
+}
+
+test("a census at every charge finds each temporary", async () => {
+  const box = variedSandbox("interpreter");
+  const { meter } = box[ISOLATE].realm;
+  const { charge } = meter;
+  meter.charge = (units) => {
+    meter.census();
+    charge.call(meter, units);
+  };
+  assert.equal(await box.run(VARIED), VARIED_RESULT);
+});
+
+test("source, nesting, strings and BigInts each have a greatest size", () => {
+  const box = new Sandbox({ limits: { memoryBytes: Infinity } });
+  assert.throws(() => box.evaluate(" ".repeat(2 ** 24 + 1)), { code: "syntax-error", message: /too long/ });
+  assert.throws(() => box.evaluate("[".repeat(1e5)), { code: "syntax-error", message: /nested too deeply/ });
+  assert.throws(() => box.evaluate("'x'.repeat(2 ** 28 + 1)"), { guestName: "RangeError" });
+  assert.throws(() => box.evaluate("1n << 2_000_000n"), { guestName: "RangeError" });
+});
