@@ -52,7 +52,10 @@ test("tryRun reports one run", async () => {
     box.tryRun("console.error('b'); null.x"),
   ]);
   assert.deepEqual([first.ok, first.value, first.logs], [true, 1, [{ level: "log", text: "a" }]]);
-  assert.deepEqual([second.ok, second.error.guestName, second.logs], [false, "TypeError", [{ level: "error", text: "b" }]]);
+  assert.deepEqual(
+    [second.ok, second.error.guestName, second.logs],
+    [false, "TypeError", [{ level: "error", text: "b" }]],
+  );
   assert.ok(first.usage.fuel > 1e4 && second.usage.fuel < 1e4);
   assert.equal(first.usage.fuel + second.usage.fuel, box.usage.fuel);
   assert.equal((await tryRun("Symbol()")).error.code, "cannot-cross");
@@ -129,7 +132,11 @@ test("a GuestError says what and where", async () => {
     `    | \t${" ".repeat(17)}^`,
     "  3 | }",
   ]);
-  await assert.rejects(run("await 0;\nthrow { status: 404 }"), { message: "{ status: 404 }", value: { status: 404 }, line: 2 });
+  await assert.rejects(run("await 0;\nthrow { status: 404 }"), {
+    message: "{ status: 404 }",
+    value: { status: 404 },
+    line: 2,
+  });
   await assert.rejects(run("throw Symbol('s')"), { message: "Symbol(s)", value: undefined });
   await assert.rejects(run("throw { get message() { for (;;); } }", { limits: { fuel: 1e4 } }), LimitError);
   assert.ok(thrownBy(() => new Sandbox().evaluate(`${"1;".repeat(5000)}null.x`)).codeFrame.length < 300);
@@ -173,13 +180,21 @@ test("deterministic runs repeat, on a virtual clock", async () => {
     await Promise.all([0, 1, 2].map((n) => slow(n).then(() => order.push(n))));
     await new Promise((resolve) => setTimeout(resolve, 3_600_000));
     return [order, Date.now(), performance.now(), Math.random()]`;
-  const attempt = (seed, delays) => run(source, { deterministic: { seed, now: 1000 }, globals: { slow: (n) => sleep(delays[n]) } });
-  const [first, again, other] = await Promise.all([attempt(1, [9, 5, 1]), attempt(1, [1, 9, 5]), attempt(2, [1, 1, 1])]);
+  const attempt = (seed, delays) =>
+    run(source, { deterministic: { seed, now: 1000 }, globals: { slow: (n) => sleep(delays[n]) } });
+  const [first, again, other] = await Promise.all([
+    attempt(1, [9, 5, 1]),
+    attempt(1, [1, 9, 5]),
+    attempt(2, [1, 1, 1]),
+  ]);
   assert.deepEqual(first.slice(0, 3), [[0, 1, 2, "timer"], 3_601_000, 3_600_000]);
   assert.deepEqual(again, first);
   assert.notEqual(other[3], first[3]);
   const nested = "await retry(async () => { await new Promise((r) => setTimeout(r, 50)); return await ping() })";
-  assert.equal(await run(nested, { deterministic: true, globals: { retry: async (job) => job(), ping: async () => 7 } }), 7);
+  assert.equal(
+    await run(nested, { deterministic: true, globals: { retry: async (job) => job(), ping: async () => 7 } }),
+    7,
+  );
 });
 
 test("the time zone and the locale are the sandbox's own", async () => {

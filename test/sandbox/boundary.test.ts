@@ -45,12 +45,19 @@ test("only own enumerable data crosses, and only a view's own bytes", () => {
     norm() {}
   }
   const hidden = Object.defineProperty({ [Symbol("s")]: 1, shown: new Point() }, "secret", { value: 1 });
-  assert.deepEqual(box.evaluate("(o) => [Reflect.ownKeys(o), o.shown, 'norm' in o.shown]")(hidden), [["shown"], { x: 1 }, false]);
+  assert.deepEqual(box.evaluate("(o) => [Reflect.ownKeys(o), o.shown, 'norm' in o.shown]")(hidden), [
+    ["shown"],
+    { x: 1 },
+    false,
+  ]);
   assert.equal(box.evaluate("(bytes) => bytes.buffer.byteLength")(Buffer.from("abc")), 3);
   assert.deepEqual(box.evaluate("new (class { a = 1; get b() { return 2 } })()"), { a: 1 });
   assert.deepEqual(box.evaluate("[new Proxy({ a: 1 }, { get: () => 2 }), new Proxy([1], {})]"), [{ a: 2 }, [1]]);
   const foreign = runInNewContext("({ list: [new Map([[1, new Date(5)]]), new TypeError('t')] })");
-  assert.deepEqual(box.evaluate("({ list }) => [list[0].get(1).getTime(), list[1] instanceof TypeError]")(foreign), [5, true]);
+  assert.deepEqual(box.evaluate("({ list }) => [list[0].get(1).getTime(), list[1] instanceof TypeError]")(foreign), [
+    5,
+    true,
+  ]);
   assert.throws(() => new Sandbox({ globals: { point: new Point() } }), {
     name: "TypeError",
     message: /globals\.point is an instance of Point.*norm: point\.norm\.bind\(point\)/,
@@ -60,13 +67,28 @@ test("only own enumerable data crosses, and only a view's own bytes", () => {
 test("what cannot cross is named by its path", async () => {
   const box = new Sandbox({ globals: { take() {}, give: () => ({ "a b": [new WeakMap()] }) } });
   const refused = (message) => ({ name: "TypeError", code: "cannot-cross", message });
-  assert.throws(() => box.evaluate("({ rows: [0, 0, 0, { key: Symbol() }] })"), refused(/^result\.rows\[3\]\.key is a symbol/));
+  assert.throws(
+    () => box.evaluate("({ rows: [0, 0, 0, { key: Symbol() }] })"),
+    refused(/^result\.rows\[3\]\.key is a symbol/),
+  );
   assert.throws(() => box.evaluate("new Uint8Array(new SharedArrayBuffer(1))"), refused(/SharedArrayBuffer/));
-  assert.throws(() => box.evaluate("() => {}")(1, { a: new Int8Array(new SharedArrayBuffer(1)) }), refused(/^arguments\[1\]\.a /));
+  assert.throws(
+    () => box.evaluate("() => {}")(1, { a: new Int8Array(new SharedArrayBuffer(1)) }),
+    refused(/^arguments\[1\]\.a /),
+  );
   assert.throws(() => new Sandbox({ globals: { a: { b: Symbol() } } }), refused(/^globals\.a\.b /));
-  assert.throws(() => box.evaluate("take([(function* () {})()])"), { guestName: "TypeError", message: /^arguments\[0\]\[0\] is a Generator/ });
-  assert.throws(() => box.evaluate("give()"), { guestName: "TypeError", message: /^result\["a b"\]\[0\] is a WeakMap/ });
-  assert.throws(() => box.evaluate("(function make() { return { get next() { return make() } } })()"), refused(/10000 deep/));
+  assert.throws(() => box.evaluate("take([(function* () {})()])"), {
+    guestName: "TypeError",
+    message: /^arguments\[0\]\[0\] is a Generator/,
+  });
+  assert.throws(() => box.evaluate("give()"), {
+    guestName: "TypeError",
+    message: /^result\["a b"\]\[0\] is a WeakMap/,
+  });
+  assert.throws(
+    () => box.evaluate("(function make() { return { get next() { return make() } } })()"),
+    refused(/10000 deep/),
+  );
   assert.ok(box.evaluate("let list = null; for (let i = 0; i < 10_000; i++) list = { list }; list").list);
   const shy = "let asked = 0; ({ get then() { return asked++ < 1 ? undefined : () => {} } })";
   await assert.rejects(run(shy), refused(/result\.then/));
@@ -76,14 +98,24 @@ testInEveryTier("a function has one wrapper, and keeps its identity and its this
   function name() {
     return this?.label;
   }
-  const counter = { count: 0, add(n) { return (this.count += n); } };
-  const box = create({ globals: { echo: (value) => value, counter, a: { label: "a", name }, b: { label: "b", name } } });
+  const counter = {
+    count: 0,
+    add(n) {
+      this.count += n; return this.count;
+    },
+  };
+  const box = create({
+    globals: { echo: (value) => value, counter, a: { label: "a", name }, b: { label: "b", name } },
+  });
   const guest = box.evaluate("globalThis.f = function sum(a, b) { return a + b }");
   assert.deepEqual([guest.name, guest.length, guest(1, 2)], ["sum", 2, 3]);
   assert.equal(box.get("f"), guest);
   assert.equal(box.evaluate("echo(f) === f && a.name === b.name"), true);
   assert.equal(box.evaluate("a.name"), name);
-  assert.deepEqual(box.evaluate("const { add } = counter; [counter.add(1), add(2), counter.add.call(a, 3)]"), [1, 3, 6]);
+  assert.deepEqual(
+    box.evaluate("const { add } = counter; [counter.add(1), add(2), counter.add.call(a, 3)]"),
+    [1, 3, 6],
+  );
   assert.deepEqual(box.evaluate("[a.name(), b.name(), a.name.call(counter)]"), ["a", "b", undefined]);
   const plugin = box.evaluate("({ n: 0, next() { return ++this.n }, self() { 'use strict'; return this } })");
   assert.deepEqual([plugin.next(), plugin.next(), plugin.self.call({ secret: 1 })], [1, 2, undefined]);
@@ -99,7 +131,8 @@ testInEveryTier("a host function that throws or rejects can be caught, and shows
     throw new QuotaError("over", { cause: new TypeError("inner", { cause: { id: 1 } }) });
   };
   const box = create({ globals: { fail, failLater: async () => fail(), failOddly: () => Promise.reject(Symbol()) } });
-  const describe = "[e instanceof Error, e.name, e.message, e.code, e.cause instanceof TypeError, e.cause.cause, e.secret]";
+  const describe =
+    "[e instanceof Error, e.name, e.message, e.code, e.cause instanceof TypeError, e.cause.cause, e.secret]";
   const expected = [true, "QuotaError", "over", "E_QUOTA", true, { id: 1 }, undefined];
   assert.deepEqual(box.evaluate(`try { fail() } catch (e) { globalThis.kept = e; ${describe} }`), expected);
   assert.deepEqual(await box.run(`try { await failLater() } catch (e) { return ${describe} }`), expected);
@@ -110,21 +143,35 @@ testInEveryTier("a host function that throws or rejects can be caught, and shows
 
 test("an exception keeps its identity through a host function, and a host getter's is the host's", () => {
   const box = new Sandbox({ globals: { call: (callback) => callback() } });
-  assert.equal(box.evaluate("const mine = new Error(); try { call(() => { throw mine }) } catch (e) { e === mine }"), true);
+  assert.equal(
+    box.evaluate("const mine = new Error(); try { call(() => { throw mine }) } catch (e) { e === mine }"),
+    true,
+  );
   const fault = new Error("getter");
   const trap = {
     get a() {
       throw fault;
     },
   };
-  assert.throws(() => box.set("trap", trap), (error) => error === fault);
+  assert.throws(
+    () => box.set("trap", trap),
+    (error) => error === fault,
+  );
   assert.equal(box.evaluate("1"), 1);
 });
 
 testInEveryTier("promises cross at any depth, both ways", async (create) => {
-  const box = create({ globals: { ready: sleep(2, "r"), nested: () => ({ later: sleep(1, [5]) }), wait: async ({ p }) => (await p) + 1 } });
-  assert.deepEqual(await box.run("[await ready, await nested().later, await wait({ p: Promise.resolve(1) })]"), ["r", [5], 2]);
-  const { soon, never } = box.evaluate("({ soon: new Promise((r) => globalThis.go = r), never: Promise.reject(new Error('no')) })");
+  const box = create({
+    globals: { ready: sleep(2, "r"), nested: () => ({ later: sleep(1, [5]) }), wait: async ({ p }) => (await p) + 1 },
+  });
+  assert.deepEqual(await box.run("[await ready, await nested().later, await wait({ p: Promise.resolve(1) })]"), [
+    "r",
+    [5],
+    2,
+  ]);
+  const { soon, never } = box.evaluate(
+    "({ soon: new Promise((r) => globalThis.go = r), never: Promise.reject(new Error('no')) })",
+  );
   box.evaluate("go({ done: true })");
   assert.deepEqual(await soon, { done: true });
   await sleep(1);
@@ -135,9 +182,10 @@ testInEveryTier("promises cross at any depth, both ways", async (create) => {
 testInEveryTier("100,000 records from a host function all arrive, at a cost in proportion", async (create) => {
   const fuelFor = async (count) => {
     const records = Array.from({ length: count }, (_, id) => ({ id, name: `n${id}` }));
-    const { value, usage } = await create({ limits: { timeoutMs: Infinity }, globals: { load: async () => records } }).tryRun(
-      "load().then((rows) => [rows.length, rows.at(-1)])",
-    );
+    const { value, usage } = await create({
+      limits: { timeoutMs: Infinity },
+      globals: { load: async () => records },
+    }).tryRun("load().then((rows) => [rows.length, rows.at(-1)])");
     assert.deepEqual(value, [count, records.at(-1)]);
     return usage.fuel;
   };
@@ -149,7 +197,10 @@ test("what the host passes in, or holds on to, counts as memory", () => {
   assert.throws(() => new Sandbox({ limits, globals: { big: new Uint8Array(3 * MIB) } }), { limit: "memory" });
   const kept = [];
   const box = new Sandbox({ limits, globals: { keep: (callback) => void kept.push(callback) } });
-  assert.throws(() => box.evaluate("for (let i = 0; ; i++) { const big = new Array(1e4).fill(i); keep(() => big[0]) }"), { limit: "memory" });
+  assert.throws(
+    () => box.evaluate("for (let i = 0; ; i++) { const big = new Array(1e4).fill(i); keep(() => big[0]) }"),
+    { limit: "memory" },
+  );
   assert.ok(kept.length < 40);
 });
 

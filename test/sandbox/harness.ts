@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Sandbox } from "../../src/index.ts";
 import { ScopeSlot } from "../../src/bytecode/function-code.ts";
+import { Sandbox } from "../../src/index.ts";
 import { indexedStoreOf } from "../../src/runtime/indexed-store.ts";
 import { readProperty } from "../../src/runtime/named-properties.ts";
 import { AccessorPair, Flags } from "../../src/runtime/property.ts";
@@ -50,14 +50,19 @@ export function assertOnlyGuestValues(box) {
     if (shape.objectClass.name === "Promise") reach(cell.data.result, "a promise's result");
     for (let scope = shape.kind === Kind.Closure && cell.elements; scope; scope = scope[ScopeSlot.Parent]) {
       // A scope also holds the engine's records of imports, which no guest can name.
-      const variables = scope.slice(ScopeSlot.FirstVariable).filter((held) => held?.constructor?.name !== "ImportBinding");
+      const variables = scope
+        .slice(ScopeSlot.FirstVariable)
+        .filter((held) => held?.constructor?.name !== "ImportBinding");
       reachAll(variables, "a variable");
     }
   }
   // The census also finds what only internal slots, jobs and timers hold.
   assert.equal(loop.running, null);
   realm.agent.measureLiveBytes(Infinity, (held) => {
-    assert.ok(!(held instanceof Promise || held instanceof Error || held === globalThis), "the heap holds a host object");
+    assert.ok(
+      !(held instanceof Promise || held instanceof Error || held === globalThis),
+      "the heap holds a host object",
+    );
   });
 }
 

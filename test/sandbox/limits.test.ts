@@ -19,7 +19,10 @@ testInEveryTier("a library may patch prototypes, and nobody else sees it", (crea
 testInEveryTier("a million appends take linear fuel and memory", (create) => {
   const fuelFor = (count) => {
     const box = create({ limits: { memoryBytes: 8 * MIB, timeoutMs: Infinity } });
-    assert.equal(box.evaluate(`(() => { let s = ""; for (let i = 0; i < ${count}; i++) s += "x"; return s.length })()`), count);
+    assert.equal(
+      box.evaluate(`(() => { let s = ""; for (let i = 0; i < ${count}; i++) s += "x"; return s.length })()`),
+      count,
+    );
     return box.usage.fuel;
   };
   assert.ok(fuelFor(1e6) < 11 * fuelFor(1e5));
@@ -49,13 +52,17 @@ const HOARDS = {
   "host calls": "for (;;) never()",
   "unhandled rejections": "for (;;) Promise.reject(new Array(100).fill(0))",
   generators: "function* hold(g) { yield; g } for (let g; ; ) (g = hold(g)).next()",
-  "evaluated code": "const all = []; for (let i = 0; ; i++) all.push(eval('() => ' + i + '/*' + ' '.repeat(9999) + '*/'))",
+  "evaluated code":
+    "const all = []; for (let i = 0; ; i++) all.push(eval('() => ' + i + '/*' + ' '.repeat(9999) + '*/'))",
   "the locals of a hot function": "(function fill() { for (let list = null; ; ) list = { list } })()",
   "deep frames": "(function dive() { const big = new Array(1e3).fill(0); dive(); return big })()",
 };
 
 testInEveryTier("memory that is held anywhere is a memory error", async (create) => {
-  const box = create({ limits: { memoryBytes: MIB, timeoutMs: Infinity }, globals: { never: () => new Promise(() => {}) } });
+  const box = create({
+    limits: { memoryBytes: MIB, timeoutMs: Infinity },
+    globals: { never: () => new Promise(() => {}) },
+  });
   for (const [where, source] of Object.entries(HOARDS)) {
     await assert.rejects(box.run(`(() => { ${source} })()`, { language: "js" }), { limit: "memory" }, where);
   }
@@ -63,7 +70,8 @@ testInEveryTier("memory that is held anywhere is a memory error", async (create)
 
 testInEveryTier("far more garbage than the limit runs to its end", (create) => {
   const box = create({ limits: { memoryBytes: MIB, timeoutMs: Infinity }, globals: { echo: (value) => value } });
-  const source = "let n = 0; for (let i = 0; i < 3000; i++) n += echo({ list: new Array(9).fill(i), text: 'x'.repeat(9999) }).list.length; n";
+  const source =
+    "let n = 0; for (let i = 0; i < 3000; i++) n += echo({ list: new Array(9).fill(i), text: 'x'.repeat(9999) }).list.length; n";
   assert.equal(box.evaluate(source), 27_000);
 });
 
@@ -77,7 +85,11 @@ testInEveryTier("a full sandbox can still delete what it holds", (create) => {
 
 testInEveryTier("deep recursion is a RangeError that the guest can catch", (create) => {
   const box = create({ limits: { stackDepth: 500 }, globals: { call: (callback) => callback() } });
-  const depthOf = (step, options?) => box.evaluate(`{ let n = 0; const f = () => { n++; ${step} }; try { f() } catch (e) { e instanceof RangeError && n } }`, options);
+  const depthOf = (step, options?) =>
+    box.evaluate(
+      `{ let n = 0; const f = () => { n++; ${step} }; try { f() } catch (e) { e instanceof RangeError && n } }`,
+      options,
+    );
   assert.equal(depthOf("f()"), 499);
   assert.equal(depthOf("f()", { limits: { stackDepth: 50 } }), 49);
   assert.equal(depthOf("call(f)", { limits: { stackDepth: 1e4 } }), 200);
@@ -99,7 +111,12 @@ const VARIED_RESULT = '[[1,2,3],["a","b"],"a1b2TypeError!",23,3]';
 
 function variedSandbox(tier) {
   const globals = { echo: (value) => value, later: async (value) => value, each: async (callback) => callback(1) };
-  return new Sandbox({ tier, globals, deterministic: true, modules: { util: "export function twice(n) { return 2 * n }" } });
+  return new Sandbox({
+    tier,
+    globals,
+    deterministic: true,
+    modules: { util: "export function twice(n) { return 2 * n }" },
+  });
 }
 
 test("a program uses the same fuel in every tier, and each time", async () => {

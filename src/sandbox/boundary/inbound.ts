@@ -89,8 +89,12 @@ export class Inbound extends Crossing<object, JSObject> {
 
   private begin(source: object, key: PathKey): JSObject {
     const { realm } = this;
-    realm.meter.charge(OBJECT_FUEL);
     const kind = hostKindOf(source);
+    // A promise gets its handlers before any limit can strike, or its rejection could end the host.
+    if (kind === HostKind.Promise) {
+      return this.add(source, this.boundary.promises.toGuest(source as PromiseLike<unknown>), key, false);
+    }
+    realm.meter.charge(OBJECT_FUEL);
     if (kind === HostKind.Record) {
       this.keysOwner = source;
       this.keys = Object.keys(source);
@@ -125,8 +129,6 @@ export class Inbound extends Crossing<object, JSObject> {
         return createDate(realm, (source as Date).getTime());
       case HostKind.RegExp:
         return regExpCreate(realm, this.copyText((source as RegExp).source), (source as RegExp).flags);
-      case HostKind.Promise:
-        return this.boundary.promises.toGuest(source as PromiseLike<unknown>);
       case HostKind.Buffer:
         return copyBytesIn(realm, source as ArrayBuffer, 0, (source as ArrayBuffer).byteLength);
       case HostKind.View: {

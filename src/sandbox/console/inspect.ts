@@ -162,11 +162,11 @@ class Inspection {
       : MAP.is(object) || SET.is(object)
         ? object.data.size
         : slots?.size;
-    const isList = isArrayObject(object) || ARGUMENTS.is(object) || slots?.items !== undefined;
+    const isList = isArrayObject(object) || slots?.items !== undefined;
     const label = this.labelOf(object, className, size);
     const base = this.paid(this.baseOf(object, className ?? "Object"));
     const keys = this.keysOf(object, isList || STRING_WRAPPER.is(object));
-    const hasContents = (size ?? 0) > 0 || PROMISE.is(object) || ARGUMENTS.is(object) || slots?.fields !== undefined;
+    const hasContents = (size ?? 0) > 0 || PROMISE.is(object) || slots?.fields !== undefined;
     const open = `${base !== "" || label === "" ? "" : `${label} `}${isList ? "[" : "{"}`;
     const close = isList ? "]" : "}";
     if (keys.length === 0 && !hasContents) return base === "" ? open + close : base;
@@ -246,7 +246,7 @@ class Inspection {
     entries: string[],
   ): Block["list"] {
     if (isArrayObject(object)) return this.addElements(object, depth, entries);
-    const items = ARGUMENTS.is(object) ? this.argumentsOf(object) : slots?.items;
+    const items = slots?.items;
     if (items !== undefined) {
       for (const item of items) entries.push(this.show(item, depth));
       const isCut = this.addRest(entries, (slots?.size ?? 0) - items.length);
@@ -268,11 +268,6 @@ class Inspection {
       entries.push(state === PromiseState.Pending ? "<pending>" : mark + this.show(result, depth));
     }
     return null;
-  }
-
-  private argumentsOf(object: JSObject): Value[] {
-    const indices = ownPropertyKeys(this.realm, object).filter((key) => typeof key === "number");
-    return indices.slice(0, MAX_ITEMS).map((index) => getOwnProperty(this.realm, object, index)?.value);
   }
 
   private addRest(entries: string[], count: number): boolean {
