@@ -14,6 +14,8 @@ import { type Flags, limitsOf } from "./flags.ts";
 import { finish, printLine } from "./report.ts";
 import type { Status } from "./status.ts";
 
+const WASM_MAGIC = [0x00, 0x61, 0x73, 0x6d];
+
 export function sandboxOptionsOf(flags: Flags, modules: FileModules): SandboxOptions {
   return { limits: limitsOf(flags), tier: flags.tier, modules };
 }
@@ -59,6 +61,10 @@ function realPathOf(path: string): string {
 export async function runFile(path: string, args: string[], flags: Flags): Promise<number> {
   const bytes = await readProgram(path);
   const isPiped = path === STANDARD_INPUT;
+  if (/\.wasm$/i.test(path) || WASM_MAGIC.every((byte, index) => bytes[index] === byte)) {
+    const { runWasm } = await import("./wasm-programs.ts");
+    return runWasm(path, bytes, args, flags);
+  }
   const filename = isPiped ? "<stdin>" : displayPath(realPathOf(path));
   const text = decodeText(isPiped ? "standard input" : path, bytes);
   const modules = new FileModules(realFolder(flags.root ?? dirname(filename)), { id: filename, text });

@@ -101,7 +101,8 @@ testInEveryTier("a function has one wrapper, and keeps its identity and its this
   const counter = {
     count: 0,
     add(n) {
-      this.count += n; return this.count;
+      this.count += n;
+      return this.count;
     },
   };
   const box = create({

@@ -53,7 +53,14 @@ const CRAWL = `
 function isolationOptions() {
   const fail = () => new Function("null.x")();
   const host = {
-    data: () => [new Map([[{}, new Set([/a/])]]), new Date(), Buffer.from("a"), new Error("e"), new URL("a:b"), class {}],
+    data: () => [
+      new Map([[{}, new Set([/a/])]]),
+      new Date(),
+      Buffer.from("a"),
+      new Error("e"),
+      new URL("a:b"),
+      class {},
+    ],
     later: async () => ({ method() {} }),
     fail,
     failLater: async () => fail(),
@@ -77,7 +84,13 @@ async function observe(tier) {
     console.log(list, record, new Map([[1, /a/]]));
     return [holes, list[1], {}.extra, ((a, b) => b)(1), "a"[1], host.echo(record), host.echo(list), new Error("e").message]`);
   const { logs, value, error } = values;
-  return JSON.stringify([await box.run(CRAWL), logs, value.map((each) => Object.entries(Object(each))), value[0], error]);
+  return JSON.stringify([
+    await box.run(CRAWL),
+    logs,
+    value.map((each) => Object.entries(Object(each))),
+    value[0],
+    error,
+  ]);
 }
 
 if (process.env[CHILD_FLAG] === undefined) {
@@ -133,7 +146,9 @@ if (process.env[CHILD_FLAG] === undefined) {
       assert.doesNotMatch(source, /MARK/);
       assert.deepEqual(freeNamesOf(source), []);
     }
-    assert.deepEqual(freeNamesOf("function f(a) { const { b } = a; l: for (;;) break l; return { c: b.d + Math } }"), ["Math"]);
+    assert.deepEqual(freeNamesOf("function f(a) { const { b } = a; l: for (;;) break l; return { c: b.d + Math } }"), [
+      "Math",
+    ]);
   });
 
   test("a host with frozen or extended prototypes gives the same results", async () => {
@@ -141,17 +156,47 @@ if (process.env[CHILD_FLAG] === undefined) {
     assert.equal(new Set(expected.split("\n")).size, 1);
     for (const oddity of ["frozen", "extended"]) {
       const env = { [CHILD_FLAG]: oddity };
-      assert.equal(execFileSync(process.execPath, [fileURLToPath(import.meta.url)], { env, encoding: "utf8" }), expected);
+      assert.equal(
+        execFileSync(process.execPath, [fileURLToPath(import.meta.url)], { env, encoding: "utf8" }),
+        expected,
+      );
     }
   });
 } else {
   const { stdout } = process;
   if (process.env[CHILD_FLAG] === "frozen") {
-    for (const name of ["Object", "Array", "Function", "String", "Map", "Set", "Promise", "Error", "TypeError", "RegExp"]) {
+    for (const name of [
+      "Object",
+      "Array",
+      "Function",
+      "String",
+      "Map",
+      "Set",
+      "Promise",
+      "Error",
+      "TypeError",
+      "RegExp",
+    ]) {
       Object.freeze(globalThis[name].prototype);
     }
   } else {
-    for (const key of [0, 1, 2, 3, 4, -1, "extra", "limits", "tier", "seed", "result", "data", "shape", "length", "cause"]) {
+    for (const key of [
+      0,
+      1,
+      2,
+      3,
+      4,
+      -1,
+      "extra",
+      "limits",
+      "tier",
+      "seed",
+      "result",
+      "data",
+      "shape",
+      "length",
+      "cause",
+    ]) {
       Object.prototype[key] = { leaked: true };
     }
   }

@@ -198,8 +198,8 @@ export class Inbound extends Crossing<object, JSObject> {
     });
   }
 
-  private fillError(source: Error & { code?: unknown }, copy: JSObject): void {
-    const { code, cause } = source;
+  private fillError(source: Error, copy: JSObject): void {
+    const [code, cause] = ["code", "cause"].map((key) => errorPart(source, key));
     if (code !== undefined && canCross(code)) addProperty(this.realm, copy, "code", this.copy(code, "code"));
     if (cause === undefined || !canCross(cause)) return;
     addProperty(this.realm, copy, "cause", this.copy(cause, "cause"), Flags.Method);
@@ -207,6 +207,12 @@ export class Inbound extends Crossing<object, JSObject> {
 }
 
 const MAX_LENGTH_WITH_NAMES = 64;
+
+/** It may come from the error's class, but not from what the host has added to every object. */
+function errorPart(error: Error, key: string): unknown {
+  const part: unknown = Reflect.get(error, key);
+  return part === Reflect.get(Object.prototype, key) ? undefined : part;
+}
 
 function canCross(value: unknown): boolean {
   return typeof value === "object" && value !== null
