@@ -188,6 +188,8 @@ test("results count as memory while they are built", () => {
 test("what is past a stated size is an error that the guest can catch", () => {
   assert.throws(() => evaluate("'ab'.repeat(2 ** 28)"), { guestName: "RangeError" });
   assert.throws(() => evaluate("'\\u0301'.repeat(1e5).normalize()"), { guestName: "RangeError", message: /combining/ });
+  assert.throws(() => evaluate("'a'.localeCompare('\\u0301'.repeat(1e5))"), { guestName: "RangeError" });
+  assert.equal(evaluate("'e\\u0301'.repeat(1e4).localeCompare('é'.repeat(1e4))"), 0);
   assert.throws(() => evaluate("RegExp('('.repeat(1e4))"), { guestName: "SyntaxError", message: /nests/ });
 });
 
