@@ -19,6 +19,7 @@ interface Options {
   readonly tier: Settings["tier"];
   readonly jobs: number;
   readonly slow?: number;
+  readonly except?: string;
 }
 
 function unpackSuite(): string {
@@ -48,10 +49,11 @@ program
   .option("--root <folder>", `the suite, or any part of it (default: unpacked from ${ARCHIVE})`)
   .addOption(new Option("--tier <name>").choices(["auto", "interpreter", "stress"]).default("auto"))
   .option("--jobs <count>", "processes to run at once", parseCount, availableParallelism())
+  .option("--except <text>", "leave out the tests whose paths contain this")
   .option("--slow <ms>", "name the tests that take longer than this", parseCount)
   .argument("[filters...]", "run only the tests whose paths contain one of these")
   .parse();
-const { root = unpackSuite(), tier, jobs, slow = Infinity } = program.opts<Options>();
+const { root = unpackSuite(), tier, jobs, slow = Infinity, except } = program.opts<Options>();
 if (!existsSync(root)) program.error(`There is no folder ${root}`);
 const tests = findTests(root, program.args);
 if (tests.length === 0) program.error(`There are no matching tests in ${root}`);
@@ -59,7 +61,10 @@ const harness = join(existsSync(join(root, "harness")) ? root : unpackSuite(), "
 
 await build({ ...BUNDLE_OPTIONS, entryPoints: ["conformance/js/worker.ts"], outfile: WORKER, packages: "external" });
 const tally = new Tally();
-await runInWorkers(WORKER, { root, harness, tier }, tests, jobs, (test, outcome) => {
+const isExcepted = (test: string): boolean => except !== undefined && test.includes(except);
+for (const test of tests.filter(isExcepted)) tally.add(test, { status: "left out", detail: `--except ${except}` });
+const chosen = tests.filter((test) => !isExcepted(test));
+await runInWorkers(WORKER, { root, harness, tier }, chosen, jobs, (test, outcome) => {
   const { elapsedMs = 0 } = outcome;
   if (elapsedMs > slow) console.log(`SLOW ${test}: ${Math.round(elapsedMs)} ms`);
   tally.add(test, outcome);

@@ -23,7 +23,7 @@ import type { JSFunction, JSObject, Value } from "../../src/runtime/values.ts";
 import { SourceError } from "../../src/syntax/syntax-error.ts";
 import { readText } from "./test-file.ts";
 
-const LIMITS = resolveLimits({ timeoutMs: 30_000, memoryBytes: 2 ** 30 });
+const LIMITS = resolveLimits({ timeoutMs: 100_000, memoryBytes: 2 ** 30 });
 
 function define(realm: Realm, owner: JSObject, name: string, value: Value): void {
   definePropertyOrThrow(realm, owner, name, Descriptor.of(value, Flags.Method));

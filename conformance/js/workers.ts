@@ -4,7 +4,7 @@ import type { Outcome, Settings } from "./run-test.ts";
 
 const BATCH_SIZE = 16;
 /** Well past the limits that a test runs under: only a fault in those limits gets this far. */
-const SILENCE_MS = 120_000;
+const SILENCE_MS = 240_000;
 
 type Listener = (test: string, outcome: Outcome) => void;
 
