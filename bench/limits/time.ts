@@ -1,0 +1,180 @@
+// Calls every built-in on its worst inputs, under a time limit. A guest can start a call just before its deadline, so the
+// figure is the longest stretch in which the clock was not read: no run can overshoot its limit by more.
+import { addProperty } from "../../src/runtime/named-properties.ts";
+import { createArray } from "../../src/runtime/array-storage.ts";
+import type { Realm } from "../../src/runtime/realm.ts";
+import { LimitError, Sandbox } from "../../src/index.ts";
+import { GuestError } from "../../src/sandbox/errors.ts";
+import { SANDBOX_INTRINSICS } from "../../src/sandbox/globals.ts";
+import { ISOLATE } from "../../src/sandbox/sandbox.ts";
+import type { JSObject } from "../../src/runtime/values.ts";
+import { SMALL_RECEIVERS, WORST_INPUTS, type WorstInput } from "./worst-inputs.ts";
+
+const MAX_OVERRUN_MS = 50;
+/** A call that is quicker than this cannot overrun, even if a whole slice of fuel goes on repeating it. */
+const HARMLESS_MS = 0.02;
+/** A pause of the host's collector or scheduler does not come back. */
+const ATTEMPTS = 3;
+
+export interface TimeOptions {
+  readonly limit: number;
+  readonly inputs: RegExp;
+  readonly builtins: RegExp;
+}
+
+interface Builtin {
+  readonly name: string;
+  readonly owner: string;
+  readonly isConstructor: boolean;
+  create(realm: Realm): JSObject;
+}
+
+/** `f` is the built-in, `big` the input, and `small` an ordinary receiver. */
+const AS_RECEIVER = ["", "big", `"b"`, "nothing", "2 ** 25", "1, 2 ** 31", `"a", "$&$'"`].map((rest) => `apply(f, big, [${rest}])`);
+const AS_ARGUMENT = ["big", "big, big", "big, nothing", `"a", big`, "{}, big", "nothing, 0, big"].map((rest) => `apply(f, small, [${rest}])`);
+const AS_CONSTRUCTOR = ["big", "big, big", `"en", big`].map((rest) => `construct(f, [${rest}])`);
+const CALLS = [...AS_RECEIVER, ...AS_ARGUMENT, ...AS_CONSTRUCTOR];
+
+const PRELUDE = `
+  const { apply, construct, getPrototypeOf, isExtensible } = Reflect;
+  // Or nearly every call with an object would measure the same conversion to text.
+  Object.defineProperty(Object.prototype, Symbol.toPrimitive, { value: () => 1, writable: true });
+  const nothing = () => {};
+  const calls = [${CALLS.map((call) => `(f) => ${call}`).join(", ")}];
+  let big, small, marks;
+  const marksOf = (value) => Object(value) === value ? [value.length, value.size, value.byteLength, value[1], isExtensible(value), getPrototypeOf(value)] : [];
+  const isIntact = () => { try { return marksOf(big).every((mark, index) => mark === marks[index]) } catch { return true } };
+  (builtin, call, times) => { for (let i = 0; i < times; i++) try { calls[call](builtins[builtin]) } catch {} }`;
+
+function listBuiltins(): Builtin[] {
+  return [...SANDBOX_INTRINSICS.values()].flatMap(({ name: owner, native, properties }) => {
+    const members = properties.flatMap(({ key, native: member }): Builtin[] => {
+      if (member === null) return [];
+      return [{ name: `${owner}.${String(key)}`, owner, isConstructor: false, create: (realm) => realm.nativeFunction(member) }];
+    });
+    if (native === null) return members;
+    return [{ name: owner, owner, isConstructor: native.construct !== null, create: (realm) => realm.intrinsic(owner) }, ...members];
+  });
+}
+
+/** Measures in CPU time as well, and believes the smaller: other processes lengthen one, and helper threads the other. */
+class Stopwatch {
+  longestMs = 0;
+  laps = 0;
+  private wall = 0;
+  private cpu = 0;
+
+  start(): void {
+    this.lap();
+    this.longestMs = 0;
+    this.laps = 0;
+  }
+
+  lap(): void {
+    const wall = performance.now();
+    const { user, system } = process.cpuUsage();
+    const cpu = (user + system) / 1000;
+    // CPU time may advance in coarse steps.
+    const gap = wall - this.wall;
+    this.longestMs = Math.max(this.longestMs, gap < 4 ? gap : Math.min(gap, cpu - this.cpu));
+    this.laps++;
+    this.wall = wall;
+    this.cpu = cpu;
+  }
+}
+
+const UNTIMED = { limits: { timeoutMs: Infinity }, result: false };
+
+class Bench {
+  private readonly watch = new Stopwatch();
+  private readonly input: WorstInput;
+  private readonly box: Sandbox;
+  private readonly call: (builtin: number, call: number, times: number) => void;
+  private readonly isIntact: () => boolean;
+
+  constructor(input: WorstInput, builtins: readonly Builtin[], limit: number) {
+    this.input = input;
+    // A virtual clock, so that timers neither wait nor outlive the call for long.
+    this.box = new Sandbox({ limits: { cpuMs: limit }, deterministic: true, onPoll: () => this.watch.lap() });
+    const { realm } = this.box[ISOLATE];
+    addProperty(realm, realm.globalObject, "builtins", createArray(realm, builtins.map(({ create }) => create(realm))));
+    this.call = this.box.evaluate(PRELUDE, { limits: UNTIMED.limits });
+    this.isIntact = this.box.evaluate("isIntact", { limits: UNTIMED.limits });
+    this.rebuild();
+  }
+
+  setOwner(owner: string): void {
+    const name = owner.replace(/\.prototype$/, "");
+    const source = name === owner ? name : (SMALL_RECEIVERS[name] ?? `new ${name}()`);
+    this.box.evaluate(`try { small = ${source} } catch { small = {} }`, UNTIMED);
+  }
+
+  /** The longest stretch of one call or, if that never reads the clock, of as many as one slice of fuel allows. */
+  measure(builtin: number, call: number): number {
+    const { watch } = this;
+    let times = 1;
+    for (; ; times *= 8) {
+      watch.start();
+      this.withinLimits(() => this.call(builtin, call, times));
+      watch.lap();
+      if (watch.laps > 2 || watch.longestMs < HARMLESS_MS * times || watch.longestMs > MAX_OVERRUN_MS) break;
+    }
+    const { longestMs } = watch;
+    if (this.withinLimits(this.isIntact) === false) this.rebuild();
+    return longestMs;
+  }
+
+  dispose(): void {
+    this.box.dispose();
+  }
+
+  private withinLimits<Result>(action: () => Result): Result | undefined {
+    try {
+      return action();
+    } catch (error) {
+      if (error instanceof LimitError || error instanceof GuestError) return undefined;
+      throw error;
+    }
+  }
+
+  private rebuild(): void {
+    this.box.evaluate(`big = small = marks = null; big = ${this.input.source}; try { marks = marksOf(big) } catch {}`, UNTIMED);
+  }
+}
+
+export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): boolean {
+  const builtins = listBuiltins().filter(({ name }) => wanted.test(name));
+  let caseCount = 0;
+  let overrunCount = 0;
+  console.log(`${builtins.length} built-ins under a limit of ${limit} ms. The longest stretch without a clock check:`);
+  for (const input of WORST_INPUTS.filter(({ name }) => inputs.test(name))) {
+    let bench = new Bench(input, builtins, limit);
+    let worst = { ms: 0, name: "" };
+    for (const [index, { name, owner, isConstructor }] of builtins.entries()) {
+      bench.setOwner(owner);
+      const calls = [...(input.receiverOf.test(owner) ? AS_RECEIVER : []), ...AS_ARGUMENT, ...(isConstructor ? AS_CONSTRUCTOR : [])];
+      for (const call of calls) {
+        let ms = Infinity;
+        for (let attempt = 0; attempt < ATTEMPTS && ms > MAX_OVERRUN_MS; attempt++) {
+          if (attempt > 0) {
+            // The first call may have changed its input, or left something cached.
+            bench.dispose();
+            bench = new Bench(input, builtins, limit);
+            bench.setOwner(owner);
+          }
+          ms = Math.min(ms, bench.measure(index, CALLS.indexOf(call)));
+        }
+        caseCount++;
+        if (ms > worst.ms) worst = { ms, name };
+        if (ms <= MAX_OVERRUN_MS) continue;
+        overrunCount++;
+        console.log(`  OVER ${ms.toFixed(0).padStart(5)} ms  ${input.name}: f = ${name}; ${call}`);
+        break;
+      }
+    }
+    bench.dispose();
+    console.log(`${input.name.padEnd(18)} ${worst.ms.toFixed(0).padStart(5)} ms  ${worst.name}`);
+  }
+  console.log(`${overrunCount} of ${caseCount} calls could run more than ${MAX_OVERRUN_MS} ms over`);
+  return overrunCount === 0;
+}
