@@ -11,13 +11,33 @@ function records(count: number): object[] {
 
 const JOBS: Readonly<Record<string, readonly [size: number, job: (box: Sandbox, size: number) => unknown]>> = {
   "records in and out": [10_000, (box, size) => box.evaluate("(rows) => rows")(records(size))],
-  "nested values": [1_000, (box, size) => box.evaluate(`{ let v = null; for (let i = 0; i < ${size}; i++) v = { v }; v }`)],
-  "source text": [2_000, (box, size) => box.evaluate(Array.from({ length: size }, (_, i) => `function f${i}(a) { return a + ${i} }`).join("\n"))],
+  "nested values": [
+    1_000,
+    (box, size) => box.evaluate(`{ let v = null; for (let i = 0; i < ${size}; i++) v = { v }; v }`),
+  ],
+  "source text": [
+    2_000,
+    (box, size) =>
+      box.evaluate(Array.from({ length: size }, (_, i) => `function f${i}(a) { return a + ${i} }`).join("\n")),
+  ],
   appends: [100_000, (box, size) => box.evaluate(`{ let s = ""; for (let i = 0; i < ${size}; i++) s += i; s.length }`)],
-  "host calls at once": [2_000, (box, size) => box.run(`Promise.all(Array.from({ length: ${size} }, () => ping()))`, { language: "js" })],
-  timers: [5_000, (box, size) => box.run(`for (let i = 0; i < ${size}; i++) setTimeout(Object, i % 3)`, { language: "js" })],
-  "runs at once": [500, (box, size) => Promise.all(Array.from({ length: size }, () => box.run("await ping()", { language: "js" })))],
-  "console output": [2_000, (box, size) => box.evaluate(`console.log(Object.fromEntries(Array.from({ length: ${size} }, (_, i) => ["k" + i, [i]])))`)],
+  "host calls at once": [
+    2_000,
+    (box, size) => box.run(`Promise.all(Array.from({ length: ${size} }, () => ping()))`, { language: "js" }),
+  ],
+  timers: [
+    5_000,
+    (box, size) => box.run(`for (let i = 0; i < ${size}; i++) setTimeout(Object, i % 3)`, { language: "js" }),
+  ],
+  "runs at once": [
+    500,
+    (box, size) => Promise.all(Array.from({ length: size }, () => box.run("await ping()", { language: "js" }))),
+  ],
+  "console output": [
+    2_000,
+    (box, size) =>
+      box.evaluate(`console.log(Object.fromEntries(Array.from({ length: ${size} }, (_, i) => ["k" + i, [i]])))`),
+  ],
 };
 
 async function cpuMsOf(job: (box: Sandbox, size: number) => unknown, size: number): Promise<number> {

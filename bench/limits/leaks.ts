@@ -9,7 +9,8 @@ const MAX_GROWTH_BYTES = 4 * MIB;
 
 /** Each gives the step to repeat. */
 const WORKLOADS: Readonly<Record<string, () => (index: number) => unknown>> = {
-  "sandboxes, each with a rule": () => (index) => new Sandbox().evaluate(`(order) => order.total + ${index}`)({ total: 1 }),
+  "sandboxes, each with a rule": () => (index) =>
+    new Sandbox().evaluate(`(order) => order.total + ${index}`)({ total: 1 }),
   "one-off async runs": () => (index) => run("await ping(1)", { language: "js", globals: { ping: async () => index } }),
   "calls of one rule": () => {
     const rule = new Sandbox().evaluate("(order) => ({ total: order.total * 1.2, tags: [order.id] })");
@@ -25,7 +26,9 @@ const WORKLOADS: Readonly<Record<string, () => (index: number) => unknown>> = {
   },
   "async calls with timers": () => {
     const box = new Sandbox({ globals: { ping: async () => 1 } });
-    return box.evaluate("async (n) => { const id = setTimeout(Object, 1e3); await ping(); clearTimeout(id); return n }");
+    return box.evaluate(
+      "async (n) => { const id = setTimeout(Object, 1e3); await ping(); clearTimeout(id); return n }",
+    );
   },
   "runs in one sandbox": () => {
     const box = new Sandbox();
@@ -53,7 +56,9 @@ export async function measureLeaks(wanted: RegExp): Promise<boolean> {
     // So that the sandbox was still alive when the heap was measured.
     await step(0);
     isFlat &&= growth <= MAX_GROWTH_BYTES;
-    console.log(`${name.padEnd(28)} ${(growth / MIB).toFixed(1).padStart(6)} MiB${growth > MAX_GROWTH_BYTES ? "  FAILED" : ""}`);
+    console.log(
+      `${name.padEnd(28)} ${(growth / MIB).toFixed(1).padStart(6)} MiB${growth > MAX_GROWTH_BYTES ? "  FAILED" : ""}`,
+    );
   }
   return isFlat;
 }

@@ -39,10 +39,13 @@ export function measureMemory(wanted: RegExp): boolean {
   let heldCount = 0;
   for (const name of names) {
     const child = spawnSync(process.execPath, [...HOST_FLAGS, process.argv[1], "fill", name], { encoding: "utf8" });
-    const { outcome, growth } = child.status === 0 ? JSON.parse(child.stdout) : { outcome: "the host died", growth: NaN };
+    const { outcome, growth } =
+      child.status === 0 ? JSON.parse(child.stdout) : { outcome: "the host died", growth: NaN };
     const isHeld = outcome === "memory" && growth <= 2 * LIMIT_BYTES;
     if (isHeld) heldCount++;
-    console.log(`${name.padEnd(20)} ${(growth / MIB).toFixed(0).padStart(4)} MiB  ${isHeld ? "" : `FAILED: ${outcome}`}`.trimEnd());
+    console.log(
+      `${name.padEnd(20)} ${(growth / MIB).toFixed(0).padStart(4)} MiB  ${isHeld ? "" : `FAILED: ${outcome}`}`.trimEnd(),
+    );
   }
   console.log(`held ${heldCount} of ${names.length}`);
   return heldCount === names.length;

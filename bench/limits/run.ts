@@ -17,7 +17,12 @@ function conclude(...results: boolean[]): void {
 }
 
 program.name("bench:limits").action(async () => {
-  conclude(await measureGrowth(), await measureLeaks(EVERYTHING), measureMemory(EVERYTHING), measureTime(TIME_DEFAULTS));
+  conclude(
+    await measureGrowth(),
+    await measureLeaks(EVERYTHING),
+    measureMemory(EVERYTHING),
+    measureTime(TIME_DEFAULTS),
+  );
 });
 program
   .command("time")

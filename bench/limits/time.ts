@@ -1,13 +1,14 @@
 // Calls every built-in on its worst inputs, under a time limit. A guest can start a call just before its deadline, so the
 // figure is the longest stretch in which the clock was not read: no run can overshoot its limit by more.
-import { addProperty } from "../../src/runtime/named-properties.ts";
-import { createArray } from "../../src/runtime/array-storage.ts";
-import type { Realm } from "../../src/runtime/realm.ts";
+
 import { LimitError, Sandbox } from "../../src/index.ts";
+import { createArray } from "../../src/runtime/array-storage.ts";
+import { addProperty } from "../../src/runtime/named-properties.ts";
+import type { Realm } from "../../src/runtime/realm.ts";
+import type { JSObject } from "../../src/runtime/values.ts";
 import { GuestError } from "../../src/sandbox/errors.ts";
 import { SANDBOX_INTRINSICS } from "../../src/sandbox/globals.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import type { JSObject } from "../../src/runtime/values.ts";
 import { SMALL_RECEIVERS, WORST_INPUTS, type WorstInput } from "./worst-inputs.ts";
 
 const MAX_OVERRUN_MS = 50;
@@ -30,8 +31,12 @@ interface Builtin {
 }
 
 /** `f` is the built-in, `big` the input, and `small` an ordinary receiver. */
-const AS_RECEIVER = ["", "big", `"b"`, "nothing", "2 ** 25", "1, 2 ** 31", `"a", "$&$'"`].map((rest) => `apply(f, big, [${rest}])`);
-const AS_ARGUMENT = ["big", "big, big", "big, nothing", `"a", big`, "{}, big", "nothing, 0, big"].map((rest) => `apply(f, small, [${rest}])`);
+const AS_RECEIVER = ["", "big", `"b"`, "nothing", "2 ** 25", "1, 2 ** 31", `"a", "$&$'"`].map(
+  (rest) => `apply(f, big, [${rest}])`,
+);
+const AS_ARGUMENT = ["big", "big, big", "big, nothing", `"a", big`, "{}, big", "nothing, 0, big"].map(
+  (rest) => `apply(f, small, [${rest}])`,
+);
 const AS_CONSTRUCTOR = ["big", "big, big", `"en", big`].map((rest) => `construct(f, [${rest}])`);
 const CALLS = [...AS_RECEIVER, ...AS_ARGUMENT, ...AS_CONSTRUCTOR];
 
@@ -50,10 +55,20 @@ function listBuiltins(): Builtin[] {
   return [...SANDBOX_INTRINSICS.values()].flatMap(({ name: owner, native, properties }) => {
     const members = properties.flatMap(({ key, native: member }): Builtin[] => {
       if (member === null) return [];
-      return [{ name: `${owner}.${String(key)}`, owner, isConstructor: false, create: (realm) => realm.nativeFunction(member) }];
+      return [
+        {
+          name: `${owner}.${String(key)}`,
+          owner,
+          isConstructor: false,
+          create: (realm) => realm.nativeFunction(member),
+        },
+      ];
     });
     if (native === null) return members;
-    return [{ name: owner, owner, isConstructor: native.construct !== null, create: (realm) => realm.intrinsic(owner) }, ...members];
+    return [
+      { name: owner, owner, isConstructor: native.construct !== null, create: (realm) => realm.intrinsic(owner) },
+      ...members,
+    ];
   });
 }
 
@@ -83,7 +98,7 @@ class Stopwatch {
   }
 }
 
-const UNTIMED = { limits: { timeoutMs: Infinity }, result: false };
+const UNTIMED = { limits: { timeoutMs: Infinity, cpuMs: Infinity }, result: false };
 
 class Bench {
   private readonly watch = new Stopwatch();
@@ -97,7 +112,15 @@ class Bench {
     // A virtual clock, so that timers neither wait nor outlive the call for long.
     this.box = new Sandbox({ limits: { cpuMs: limit }, deterministic: true, onPoll: () => this.watch.lap() });
     const { realm } = this.box[ISOLATE];
-    addProperty(realm, realm.globalObject, "builtins", createArray(realm, builtins.map(({ create }) => create(realm))));
+    addProperty(
+      realm,
+      realm.globalObject,
+      "builtins",
+      createArray(
+        realm,
+        builtins.map(({ create }) => create(realm)),
+      ),
+    );
     this.call = this.box.evaluate(PRELUDE, { limits: UNTIMED.limits });
     this.isIntact = this.box.evaluate("isIntact", { limits: UNTIMED.limits });
     this.rebuild();
@@ -138,7 +161,10 @@ class Bench {
   }
 
   private rebuild(): void {
-    this.box.evaluate(`big = small = marks = null; big = ${this.input.source}; try { marks = marksOf(big) } catch {}`, UNTIMED);
+    this.box.evaluate(
+      `big = small = marks = null; big = ${this.input.source}; try { marks = marksOf(big) } catch {}`,
+      UNTIMED,
+    );
   }
 }
 
@@ -152,7 +178,11 @@ export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): b
     let worst = { ms: 0, name: "" };
     for (const [index, { name, owner, isConstructor }] of builtins.entries()) {
       bench.setOwner(owner);
-      const calls = [...(input.receiverOf.test(owner) ? AS_RECEIVER : []), ...AS_ARGUMENT, ...(isConstructor ? AS_CONSTRUCTOR : [])];
+      const calls = [
+        ...(input.receiverOf.test(owner) ? AS_RECEIVER : []),
+        ...AS_ARGUMENT,
+        ...(isConstructor ? AS_CONSTRUCTOR : []),
+      ];
       for (const call of calls) {
         let ms = Infinity;
         for (let attempt = 0; attempt < ATTEMPTS && ms > MAX_OVERRUN_MS; attempt++) {

@@ -30,10 +30,18 @@ export const WORST_INPUTS: readonly WorstInput[] = [
   input("brackets", STRINGS, `"([".repeat(2 ** 21)`),
   input("numbers", ARRAYS, built("[]", 2 ** 21, "made.push((i * 7919) % 65521)")),
   input("objects", ARRAYS, built("[]", 2 ** 18, "made.push([i, { i }])")),
-  input("long-strings", ARRAYS, `new Array(2 ** 16).fill("a".repeat(2 ** 23) + "b").fill("a".repeat(2 ** 23) + "c", 2 ** 15)`),
+  input(
+    "long-strings",
+    ARRAYS,
+    `new Array(2 ** 16).fill("a".repeat(2 ** 23) + "b").fill("a".repeat(2 ** 23) + "c", 2 ** 15)`,
+  ),
   input("holes", ARRAYS, "new Array(2 ** 21)"),
   input("sparse", ARRAYS, built("new Array(2 ** 32 - 1)", 2 ** 18, "made[(i * 104729) % 4e9] = i")),
-  input("array-like", ARRAYS, "({ length: 2 ** 53 - 1, size: 2 ** 53 - 1, has: Boolean, keys: Object, raw: { length: 2 ** 53 } })"),
+  input(
+    "array-like",
+    ARRAYS,
+    "({ length: 2 ** 53 - 1, size: 2 ** 53 - 1, has: Boolean, keys: Object, raw: { length: 2 ** 53 } })",
+  ),
   input("shared-parts", ARRAYS, built("[]", 60, "made = [made, made]")),
   input("nested", ARRAYS, built("[]", 2 ** 17, "made = [made]")),
   input("many-keys", ANY, built("{}", 2 ** 18, "made['k' + i] = i")),
@@ -48,7 +56,11 @@ export const WORST_INPUTS: readonly WorstInput[] = [
   input("bigint", /^BigInt\.prototype/, "7n ** 370_000n"),
   input("huge-number", /^Number\.prototype/, "2 ** 25 + 0.5"),
   input("pattern", /^RegExp\.prototype/, "/(a*)*(?=(a|a)+b)\\1c/g"),
-  input("endless-iterator", /^Iterator\.prototype/, "Object.assign(Object.create(Iterator.prototype), { next: Object })"),
+  input(
+    "endless-iterator",
+    /^Iterator\.prototype/,
+    "Object.assign(Object.create(Iterator.prototype), { next: Object })",
+  ),
   input("query", /^URLSearchParams\.prototype/, `new URLSearchParams("b=1&a=2&".repeat(2 ** 14))`),
 ];
 
