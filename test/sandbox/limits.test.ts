@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { LimitError, Sandbox, Script } from "../../src/index.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
+import { generateProgram } from "../language/programs.ts";
 import { assertOnlyGuestValues, MIB, TIERS, testInEveryTier } from "./harness.ts";
 
 testInEveryTier("a last expression is the value", async (create) => {
@@ -123,6 +124,15 @@ test("a program uses the same fuel in every tier, and each time", async () => {
   const reports = await Promise.all([...TIERS, ...TIERS].map((tier) => variedSandbox(tier).tryRun(VARIED)));
   assert.equal(new Set(reports.map(({ usage }) => usage.fuel)).size, 1);
   for (const { value } of reports) assert.equal(value, VARIED_RESULT);
+});
+
+test("generated programs use the same fuel in every tier", () => {
+  const boxes = TIERS.map((tier) => new Sandbox({ tier }));
+  for (let seed = 1; seed <= 25; seed++) {
+    const script = new Script(generateProgram(seed));
+    const outcomes = boxes.map((box) => [box.evaluate(script), box.usage.fuel]);
+    for (const outcome of outcomes) assert.deepEqual(outcome, outcomes[0], `seed ${seed}`);
+  }
 });
 
 for (const tier of TIERS) {
