@@ -186,6 +186,7 @@ export function materializeArguments(frame: Frame): JSObject {
   const held = registers[Register.Arguments];
   if (!Array.isArray(held)) return held as JSObject;
   executable.needsArgumentsObject = true;
+  executable.withoutArgumentsObject?.invalidate();
   const object = createArguments(executable.realm, held, frame.callee, !frame.code.hasArgumentsCallee);
   registers[Register.Arguments] = object;
   return object;

@@ -242,8 +242,9 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         }
         case Op.LoopHeader: {
           const weight = words[pc + 1];
-          if (meter.fuel < weight || executable.patience < weight) break;
+          if (meter.fuel < weight || executable.loopPatience < weight) break;
           meter.fuel -= weight;
+          executable.loopPatience -= weight;
           executable.patience -= weight;
           pc += 3;
           continue;
@@ -368,7 +369,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         frame.result = undefined;
       } else {
         frame = next;
-        pc = 0;
+        pc = frame.pc;
         result = HOLE;
       }
       break;

@@ -2,6 +2,7 @@ import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Meter } from "../limits/meter.ts";
 import type { Executable } from "../runtime/executable.ts";
 import type { Frame } from "../runtime/frame.ts";
+import { HOLE, type Value } from "../runtime/values.ts";
 
 /**
  * Runs the instruction at `pc`. Gives the next offset, or a frame that it has pushed, or `null` when the frame has
@@ -15,4 +16,39 @@ export function chargeEntry(meter: Meter, executable: Executable, code: Function
   if (executable.patience >= 0) executable.patience -= weight;
   meter.fuel -= weight;
   if (meter.fuel < 0) meter.poll();
+}
+
+/** The offset of a frame whose handlers have all had their turn in compiled code. */
+const LEFT_FRAME = -1;
+
+/**
+ * Spends patience and, once that is gone, lets compiled code take the frame over where it stands. Gives `undefined` if
+ * none did, `null` if it ran until the frame ended or suspended, or the innermost frame that an exit left to go on with.
+ */
+export function offerFrame(frame: Frame, weight: number): Frame | null | undefined {
+  const { executable } = frame;
+  if (executable.loopPatience >= weight) {
+    executable.loopPatience -= weight;
+    executable.patience -= weight;
+    return undefined;
+  }
+  const { stack, agent } = executable.realm;
+  const entry = agent.compiler.onHotFrame(frame, frame.pc);
+  if (entry === null) return undefined;
+  // The compiled frame stands in for this one, so the stack must not show both.
+  stack.frame = frame.parent;
+  let result: Value;
+  try {
+    result = entry(frame);
+  } catch (thrown) {
+    frame.pc = LEFT_FRAME;
+    throw thrown;
+  } finally {
+    stack.frame = frame;
+  }
+  const inlined = frame.result as unknown as Frame[];
+  frame.result = result === HOLE ? undefined : result;
+  if (result !== HOLE) return null;
+  for (const inner of inlined) stack.push(inner);
+  return stack.frame;
 }

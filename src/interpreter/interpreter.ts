@@ -10,9 +10,8 @@ import { createFrame, type Frame } from "../runtime/frame.ts";
 import type { Closure, Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
 import { dispatch } from "./dispatch.ts";
-import { chargeEntry } from "./frames.ts";
+import { chargeEntry, offerFrame } from "./frames.ts";
 import { createDynamicFunction, evaluateIndirectly } from "./scripts.ts";
-import { offerFrame } from "./steps.ts";
 
 /** How the innermost frame starts to run. */
 export const enum Start {
@@ -24,8 +23,8 @@ export const enum Start {
   Resume,
 }
 
-/** Runs `frames`, outermost first, until the first of them ends. With `thrown`, the last one starts by throwing that. */
-export function runFrames(frames: readonly Frame[], start: Start, thrown: GuestThrow | null = null): Value {
+/** Runs `frames`, outermost first, until the first of them ends. */
+export function runFrames(frames: readonly Frame[], start: Start): Value {
   const bottom = frames[0];
   const { realm } = bottom.executable;
   const { stack } = realm;
@@ -35,8 +34,8 @@ export function runFrames(frames: readonly Frame[], start: Start, thrown: GuestT
     const { top } = stack;
     for (let index = 0; index < frames.length; index++) stack.push(frames[index]);
     if (start === Start.Fresh) chargeEntry(realm.meter, bottom.executable, bottom.code);
-    if (start !== Start.Continue && bottom.executable.isCoroutine && resumesCompiled(bottom)) return takeResult(bottom);
-    if (thrown !== null && !unwind(bottom, thrown)) throw thrown;
+    const isResumed = start !== Start.Continue && bottom.executable.isCoroutine;
+    if (isResumed && offerFrame(bottom, RESUMPTION_WEIGHT) === null) return takeResult(bottom);
     for (;;) {
       try {
         return dispatch(stack.frame as Frame, bottom);
@@ -56,13 +55,6 @@ export function runFrames(frames: readonly Frame[], start: Start, thrown: GuestT
 }
 
 const RESUMPTION_WEIGHT = 16;
-
-function resumesCompiled(frame: Frame): boolean {
-  const { executable } = frame;
-  if (executable.patience < RESUMPTION_WEIGHT) return offerFrame(frame, frame.pc);
-  executable.patience -= RESUMPTION_WEIGHT;
-  return false;
-}
 
 function takeResult(frame: Frame): Value {
   const { result } = frame;

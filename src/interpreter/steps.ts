@@ -2,12 +2,10 @@
 import { createRegExp } from "../builtins/regexp/create.ts";
 import type { ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
 import { Op, Register, type Suspension } from "../bytecode/opcodes.ts";
-import { createArguments } from "../runtime/arguments.ts";
-import { createArray } from "../runtime/array-storage.ts";
+import { createArguments, createRest } from "../runtime/arguments.ts";
 import { createClosure, createScope, type ImportBinding, scopeBytes } from "../runtime/closures.ts";
 import { GuestThrow } from "../runtime/errors.ts";
 import { Hint } from "../runtime/executable.ts";
-import type { Frame } from "../runtime/frame.ts";
 import { uninitializedError } from "../runtime/globals.ts";
 import { get, getV } from "../runtime/objects.ts";
 import { isInstanceOf } from "../runtime/operators.ts";
@@ -24,7 +22,7 @@ import {
   materializeArguments,
 } from "./call-steps.ts";
 import { type Enumerator, nextEnumerated, openEnumerator } from "./enumeration.ts";
-import type { Step } from "./frames.ts";
+import { offerFrame, type Step } from "./frames.ts";
 import { type Cursor, openCursor, stepCursor } from "./iterator-cursors.ts";
 import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "./keyed-access.ts";
 import { createLiteralArray, createLiteralObject, literalShape } from "./literals.ts";
@@ -189,9 +187,7 @@ const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
     return pc + 4;
   },
   [Op.CreateRest]: ({ registers, executable: { realm } }, words, pc) => {
-    const values = registers[Register.Arguments] as unknown as Value[];
-    realm.meter.tick(values.length >> 2);
-    registers[words[pc + 1]] = createArray(realm, values.slice(words[pc + 3]));
+    registers[words[pc + 1]] = createRest(realm, registers[Register.Arguments] as JSObject, words[pc + 3]);
     return pc + 4;
   },
   [Op.ArgumentCount]: ({ registers, executable }, words, pc) => {
@@ -221,33 +217,13 @@ const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
   },
 };
 
-/** Lets compiled code take the frame over at `pc`, if the compiler has some. */
-export function offerFrame(frame: Frame, pc: number): boolean {
-  const { stack, agent } = frame.executable.realm;
-  const entry = agent.compiler.onHotFrame(frame, pc);
-  if (entry === null) return false;
-  // The compiled frame stands in for this one, so the stack must not show both.
-  stack.frame = frame.parent;
-  try {
-    frame.result = entry(frame);
-  } catch (thrown) {
-    frame.pc = LEFT_FRAME;
-    throw thrown;
-  } finally {
-    stack.frame = frame;
-  }
-  return true;
-}
-
-/** The offset of a frame whose handlers have all had their turn in compiled code. */
-export const LEFT_FRAME = -1;
-
 const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   [Op.LoopHeader]: (frame, words, pc) => {
     const { executable } = frame;
-    if (executable.patience < words[pc + 1] && offerFrame(frame, pc)) return null;
-    if (executable.patience >= 0) executable.patience -= words[pc + 1];
-    executable.realm.meter.charge(words[pc + 1]);
+    const weight = words[pc + 1];
+    const next = offerFrame(frame, weight);
+    if (next !== undefined) return next;
+    executable.realm.meter.charge(weight);
     return pc + 3;
   },
   [Op.Switch]: ({ registers, executable: { constants, hints } }, words, pc) => {

@@ -58,6 +58,9 @@ export const CALL_OPS = defineOps({
   /** As `CallAllocator`, for a function that changes the engine's own state. */
   CallWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Engine, js: callData },
 
+  /** As `CallAllocator`, for a function that overwrites fields. */
+  CallSlotWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Slots, js: callData },
+
   /** Data: an `EngineField`. */
   LoadField: {
     args: ANY,

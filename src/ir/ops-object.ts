@@ -94,6 +94,14 @@ export const OBJECT_OPS = defineOps({
     failsIf: ([value], node, emission) => `!(${shapeTest(value, node, emission)})`,
     typeOf: (node) => typeOfShapes(node.data as Shape[]),
   },
+  /** A branch of which one side has never run. Data: whether the input has been truthy. */
+  CheckBranch: {
+    ...PURE,
+    args: ANY,
+    result: Type.None,
+    exit: "unreached",
+    failsIf: ([condition], node) => (node.data ? `!${condition}` : condition),
+  },
   /** That the two inputs are identical. */
   CheckValue: { ...PURE, args: ANY, result: Type.None, failsIf: "$0 !== $1", exit: "wrong-value" },
   /** That it is a closure of the `Executable` in the data. */
@@ -218,7 +226,12 @@ export const OBJECT_OPS = defineOps({
     js: "$0.length",
     fold: ([text]: string[]) => text.length,
   },
-  CodeUnitAt: { ...PURE, args: [Type.ShortString | Type.Raw, Type.Int32], result: Type.Int32, js: "$0.charCodeAt($1)" },
+  CodeUnitAt: {
+    ...PURE,
+    args: [Type.ShortString | Type.Raw, Type.Int32],
+    result: Type.Int32,
+    js: ([text, index], _node, emission) => `${emission.constant(String.prototype.charCodeAt)}.call(${text}, ${index})`,
+  },
   CharacterAt: { ...PURE, args: [Type.ShortString | Type.Raw, Type.Int32], result: Type.ShortString, js: "$0[$1]" },
   /** Data: a function that flattens a long string. */
   TextOf: {

@@ -1,32 +1,230 @@
-import type { Compiler } from "../runtime/agent.ts";
+// The tiering policy: when a function is compiled, and when its code is thrown away.
+import type { FunctionCode } from "../bytecode/function-code.ts";
+import { optimize } from "../opt/pipeline.ts";
+import type { Compiler, FrameEntry } from "../runtime/agent.ts";
+import { isHostStackOverflow } from "../runtime/errors.ts";
+import type { Entry, Executable } from "../runtime/executable.ts";
+import type { Frame } from "../runtime/frame.ts";
+import type { Closure } from "../runtime/values.ts";
+import { assemble } from "./assemble.ts";
+import { type BuildOptions, Compilation } from "./build/compilation.ts";
+import { buildFrameEntry, buildFunction } from "./build/entries.ts";
+import { type CodeOwner, CompiledCode } from "./compiled-code.ts";
+import type { Exit } from "./deoptimizer.ts";
+import type { EventListener } from "./events.ts";
+import { CALL_ENTRY, recordOf } from "./function-record.ts";
+import { StressPolicy } from "./stress.ts";
 
 export type Tier = "auto" | "interpreter" | "stress";
 
 export interface CompilerOptions {
   readonly tier: Tier;
+  /** For the stress tier. */
   readonly seed?: number;
+  readonly onEvent?: EventListener;
+  /** The names of passes, and "inlining". */
+  readonly disabledPasses?: Iterable<string>;
 }
 
 export interface CompilerStatistics {
+  /** Compilations. */
   optimized: number;
+  /** Exits taken. */
   deopts: number;
+  /** Only the stress tier counts these: the functions called, and those that a call ran wholly in compiled code. */
   calledFunctions: number;
   completedFunctions: number;
 }
 
+/** Compiling costs about as much as interpreting this much fuel, plus this much for each word of bytecode. */
+const BASE_PATIENCE = 6000;
+const PATIENCE_PER_WORD = 60;
+/** How much a loop runs between two offers of its frame. */
+const LOOP_QUANTUM = 1000;
+const RESUMPTION_HEAT = 50;
 const ENDLESS_PATIENCE = 2 ** 29;
+/** Past this, the host would not optimize the result, and compiling it could not stop on time. */
+const MAX_WORDS = 60_000;
+/** An exit costs far less than a compilation, so code survives this many, and more as it grows or keeps failing. */
+const BASE_EXITS = 8;
 
-export function createCompiler({ tier }: CompilerOptions): Compiler & { readonly statistics: CompilerStatistics } {
-  return {
-    statistics: { optimized: 0, deopts: 0, calledFunctions: 0, completedFunctions: 0 },
-    generatesCode: tier !== "interpreter",
-    patienceFor: () => ENDLESS_PATIENCE,
-    onHotCall(callee) {
-      callee.data.patience = ENDLESS_PATIENCE;
-    },
-    onHotFrame(frame) {
-      frame.executable.patience = ENDLESS_PATIENCE;
+function canGenerateCode(): boolean {
+  try {
+    new Function("");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+export class TieringCompiler implements Compiler, CodeOwner {
+  readonly statistics: CompilerStatistics = { optimized: 0, deopts: 0, calledFunctions: 0, completedFunctions: 0 };
+  private readonly tier: Tier;
+  private readonly listener: EventListener | null;
+  private readonly disabledPasses: ReadonlySet<string>;
+  private readonly stress: StressPolicy | null;
+  private isAllowed: boolean | null = null;
+  private compilations = 0;
+
+  constructor({ tier, seed, onEvent, disabledPasses }: CompilerOptions) {
+    this.tier = tier;
+    this.listener = onEvent ?? null;
+    this.disabledPasses = new Set(disabledPasses);
+    this.stress = tier === "stress" ? new StressPolicy(seed ?? 1, this.statistics) : null;
+  }
+
+  /** Asked only once something is hot: where it is banned, trying may be reported. */
+  get generatesCode(): boolean {
+    this.isAllowed ??= this.tier !== "interpreter" && canGenerateCode();
+    return this.isAllowed;
+  }
+
+  patienceFor(code: FunctionCode): number {
+    if (this.tier !== "auto") return this.tier === "stress" ? -1 : ENDLESS_PATIENCE;
+    return BASE_PATIENCE + PATIENCE_PER_WORD * code.words.length;
+  }
+
+  onHotCall(callee: Closure): void {
+    const executable = callee.data;
+    if (this.stress?.postpones(executable)) return;
+    executable.patience = this.retryPatience(executable);
+    this.compile(executable, CALL_ENTRY, (unit) => buildFunction(unit, callee));
+  }
+
+  onHotFrame(frame: Frame, pc: number): FrameEntry | null {
+    const { executable } = frame;
+    const { stack } = executable.realm;
+    const record = recordOf(executable);
+    const isEager = this.stress !== null || (executable.isCoroutine && record.codes.size > 0);
+    executable.patience = Math.max(executable.patience, -1);
+    executable.loopPatience =
+      this.tier === "interpreter" || record.isRefused ? ENDLESS_PATIENCE : isEager ? 0 : LOOP_QUANTUM;
+    let code = record.codes.get(pc) ?? null;
+    if (code === null) {
+      const heat = (record.heat.get(pc) ?? 0) + (isEager ? RESUMPTION_HEAT : LOOP_QUANTUM);
+      record.heat.set(pc, heat);
+      const needed =
+        this.stress?.heatFor(executable, record) ?? this.retryPatience(executable) * (executable.isCoroutine ? 1 : 2);
+      if (heat < needed) return null;
+      record.heat.delete(pc);
+      code = this.compile(executable, pc, (unit) => buildFrameEntry(unit, frame));
+    }
+    if (code === null) return null;
+    if (stack.top + code.frameSize > stack.limit) stack.updateLimit();
+    return stack.top + code.frameSize > stack.limit ? null : code.frameEntry;
+  }
+
+  onExit(code: CompiledCode, exit: Exit, frames: number): void {
+    this.statistics.deopts++;
+    this.listener?.({ kind: "exit", id: code.id, reason: exit.reason, origin: exit.origin, frames });
+    exit.isTaken = true;
+    const { discards } = recordOf(code.executable);
+    const allowance = this.stress === null ? (BASE_EXITS + (code.textLength >> 9)) * 2 ** Math.min(discards, 12) : 0;
+    if (!code.isValid || ++code.exitCount <= allowance) return;
+    const failed = new Map<Executable, Set<number>>();
+    const surprised = new Set<Executable>();
+    for (const { isTaken, reason, origin } of code.exits) {
+      if (!isTaken || reason === "forced") continue;
+      if (reason === "unreached") surprised.add(origin.executable);
+      else failed.set(origin.executable, (failed.get(origin.executable) ?? new Set<number>()).add(origin.pc));
+    }
+    for (const [executable, offsets] of failed) {
+      const { failures } = recordOf(executable);
+      for (const pc of offsets) failures.set(pc, (failures.get(pc) ?? 0) + 1);
+    }
+    if (surprised.has(code.executable)) recordOf(code.executable).surprises++;
+    code.invalidate();
+  }
+
+  onInvalidated(code: CompiledCode): void {
+    const { executable, entryPc, id } = code;
+    const record = recordOf(executable);
+    record.discards++;
+    if (record.codes.get(entryPc) !== code) return;
+    record.codes.delete(entryPc);
+    this.listener?.({ kind: "discarded", id, executable, reason: code.exitCount > 0 ? "exits" : "watchpoint" });
+    if (entryPc !== CALL_ENTRY) return;
+    executable.setCompiledEntry(null);
+    executable.patience = this.stress === null ? this.retryPatience(executable) >> 1 : -1;
+  }
+
+  private retryPatience(executable: Executable): number {
+    const { discards, isRefused } = recordOf(executable);
+    if (isRefused || this.stress !== null) return isRefused ? ENDLESS_PATIENCE : -1;
+    return Math.min(
+      ENDLESS_PATIENCE,
+      this.patienceFor(executable.prepare()) * 2 ** Math.max(0, Math.min(discards - 2, 20)),
+    );
+  }
+
+  private refuse(executable: Executable, reason: string): null {
+    recordOf(executable).isRefused = true;
+    executable.patience = ENDLESS_PATIENCE;
+    if (this.tier !== "interpreter") this.listener?.({ kind: "refused", executable, reason });
+    return null;
+  }
+
+  private compile(executable: Executable, entryPc: number, build: (unit: Compilation) => void): CompiledCode | null {
+    const record = recordOf(executable);
+    if (record.isRefused) return null;
+    if (!this.generatesCode) return this.refuse(executable, "code generation is not allowed");
+    if (executable.words.length > MAX_WORDS) return this.refuse(executable, "it is too large");
+    try {
+      return this.tryCompile(executable, entryPc, build);
+    } catch (thrown) {
+      if (!isHostStackOverflow(thrown)) throw thrown;
+      record.discards++;
       return null;
-    },
-  };
+    }
+  }
+
+  private tryCompile(executable: Executable, entryPc: number, build: (unit: Compilation) => void): CompiledCode | null {
+    const { meter, stack, agent } = executable.realm;
+    const { listener, disabledPasses, stress } = this;
+    const started = performance.now();
+    const code = new CompiledCode(++this.compilations, this, executable, entryPc);
+    const isFuelExact = !agent.noFuelLimit.isValid;
+    const usual: BuildOptions = {
+      speculates: true,
+      prunes: true,
+      inlines: !disabledPasses.has("inlining"),
+      isFuelExact,
+      forcedExitDelay: null,
+      listener,
+    };
+    const unit = new Compilation(code, stress?.adjust(usual, executable) ?? usual);
+    if (!isFuelExact) unit.watch(agent.noFuelLimit);
+    build(unit);
+    const observe =
+      listener === null
+        ? null
+        : (pass: string): void => listener({ kind: "pass", id: code.id, pass, graph: unit.graph });
+    optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe });
+    const { text, instantiate } = assemble(unit.graph, code, !isFuelExact);
+    meter.tick(text.length);
+    if (instantiate === null) return this.refuse(executable, "its frame is too large");
+    // Building can weaken a fact that it had already relied on.
+    if (!code.isValid) return null;
+
+    stack.allocateSlots();
+    meter.allocateLate(4 * text.length);
+    if (entryPc === CALL_ENTRY)
+      executable.setCompiledEntry(stress?.watchEntry(code, instantiate<Entry>()) ?? instantiate<Entry>());
+    else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();
+    recordOf(executable).codes.set(entryPc, code);
+    this.statistics.optimized++;
+    listener?.({
+      kind: "compiled",
+      id: code.id,
+      executable,
+      entryPc: entryPc === CALL_ENTRY ? null : entryPc,
+      text,
+      ms: performance.now() - started,
+    });
+    return code;
+  }
+}
+
+export function createCompiler(options: CompilerOptions): TieringCompiler {
+  return new TieringCompiler(options);
 }

@@ -19,6 +19,8 @@ export interface Metered {
   /** Walks the heap. May stop early, once past `ceiling`. */
   measureLiveBytes(ceiling: number): number;
   describeStack(): string;
+  /** A budget with a finite amount of fuel is being entered. */
+  onFuelLimit?(): void;
 }
 
 const NOTHING_METERED: Metered = { measureLiveBytes: () => 0, describeStack: () => "" };
@@ -122,6 +124,7 @@ export class Meter {
   /** Starts charging `budget`. Pass the result to `leave`, in a `finally`. Entries may nest. */
   enter(budget: Budget, now = performance.now()): Budget {
     const outer = this.budget;
+    if (budget.limits.fuel !== Infinity) this.subject.onFuelLimit?.();
     this.switchTo(budget, now);
     this.depth++;
     return outer;

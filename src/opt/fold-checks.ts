@@ -41,6 +41,7 @@ class AbstractInterpreter {
   private readonly shapesAtExit: (ShapeFact[] | null)[];
   private shapes: ShapeFact[] = [];
   private isFlowChanged = false;
+  private readonly knownType = (node: Node): Type => this.typeOf(node);
 
   constructor(graph: Graph) {
     this.graph = graph;
@@ -164,8 +165,26 @@ class AbstractInterpreter {
       this.learnShapes(node, [node.data as Shape]);
     else if (op === OPS.AddSlot) this.visitTransition(node);
     else if (op.writes & Heap.Shapes) this.shapes = [];
-    else if (op === OPS.CheckExecutable) this.narrow(node, Type.Callable);
-    else if (op.writes === Heap.None) simplify(this.graph, node, (input) => this.typeOf(input));
+    else if (op === OPS.CheckBranch) this.visitBranchCheck(node);
+    else if (op.writes === Heap.None) simplify(this.graph, node, this.knownType);
+    if (node.op === OPS.CheckExecutable) this.narrow(node, Type.Callable);
+  }
+
+  private visitBranchCheck(node: Node): void {
+    while (node.inputs[0].op === OPS.Not) {
+      node.setInput(0, node.inputs[0].inputs[0]);
+      node.data = !node.data;
+    }
+    const [condition] = node.inputs;
+    if (this.truthOf(condition) === node.data) node.block = null;
+    else if (condition.op !== OPS.HasShape) this.assume(condition, node.data as boolean);
+  }
+
+  private truthOf(condition: Node): boolean | null {
+    if (condition.isConstant) return Boolean(condition.data);
+    const type = this.typeOf(condition);
+    if (isWithin(type, Type.Cell | Type.Symbol)) return true;
+    return isWithin(type, Type.Nullish) ? false : null;
   }
 
   private visitTypeTest(node: Node): void {
@@ -220,11 +239,8 @@ class AbstractInterpreter {
         terminator.setInput(0, terminator.inputs[0].inputs[0]);
         successors.reverse();
       }
-      const [condition] = terminator.inputs;
-      const type = this.typeOf(condition);
-      if (condition.isConstant) this.keepOnly(block, condition.data ? 0 : 1);
-      else if (isWithin(type, Type.Cell | Type.Symbol)) this.keepOnly(block, 0);
-      else if (isWithin(type, Type.Nullish)) this.keepOnly(block, 1);
+      const truth = this.truthOf(terminator.inputs[0]);
+      if (truth !== null) this.keepOnly(block, truth ? 0 : 1);
     } else if (terminator.op === OPS.Switch && terminator.inputs[0].isConstant) {
       const cases = terminator.data as number[][];
       const taken = cases.findIndex((values) => values.includes(terminator.inputs[0].data as number));

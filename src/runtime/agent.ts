@@ -36,7 +36,7 @@ export interface Interpreter {
   ): JSFunction;
 }
 
-/** Compiled code that takes over a frame from where it stands, and gives what the frame would have. */
+/** Compiled code that takes over a frame, and gives what the frame would have. After an exit it gives `HOLE`: see `offerFrame`. */
 export type FrameEntry = (frame: Frame) => Value;
 
 /** All that the interpreter knows of the compiler. */
@@ -91,6 +91,8 @@ export class Agent implements Metered {
   orphanRoots: Shape[] = [];
   /** While it holds, a hole reads as `undefined`, and filling one calls no setter. */
   readonly noIndexedPrototypes = new Watchpoint();
+  /** While it holds, compiled code may merge charges, since no limit can strike between them. */
+  readonly noFuelLimit = new Watchpoint();
   /** `Symbol.for`. */
   readonly symbolRegistry = new Map<string, symbol>();
   readonly accessCache = new AccessCache();
@@ -109,6 +111,10 @@ export class Agent implements Metered {
     return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling);
   }
 
+  onFuelLimit(): void {
+    if (this.noFuelLimit.isValid) this.noFuelLimit.invalidate();
+  }
+
   describeStack(): string {
     return formatStack(this.stack.positions(STACK_LINES));
   }
@@ -119,6 +125,7 @@ export class Agent implements Metered {
     census.visit(this.symbolRegistry);
     census.visit(SYMBOLS);
     census.watchpoint(this.noIndexedPrototypes);
+    census.watchpoint(this.noFuelLimit);
     census.afterward(() => {
       this.orphanRoots = this.orphanRoots.filter((root) => census.isLive(root));
     });

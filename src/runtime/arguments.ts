@@ -1,4 +1,5 @@
-import { IndexedStore } from "./indexed-store.ts";
+import { createArray, type JSArray } from "./array-storage.ts";
+import { IndexedStore, indexedStoreOf } from "./indexed-store.ts";
 import { allocateSpecial, Capacity, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import { AccessorPair, Flags, type Stored } from "./property.ts";
@@ -51,4 +52,11 @@ export function createArguments(
   ];
   object.spill = slots as Value[];
   return object;
+}
+
+/** `held` may be an arguments object already: parameters are bound before the body can have changed it. */
+export function createRest(realm: Realm, held: Value[] | JSObject, first: number): JSArray {
+  const values = Array.isArray(held) ? held : (indexedStoreOf(held) as IndexedStore).dense;
+  realm.meter.tick(values.length >> 2);
+  return createArray(realm, values.slice(first));
 }

@@ -44,6 +44,7 @@ export class Census {
   /** The values of weak entries, by the key that they wait for. */
   private readonly waiting = new Map<unknown, unknown[]>();
   private readonly revived: unknown[] = [];
+  private readonly keptDependents = new Set<Dependent>();
   private readonly watchpoints: Watchpoint[] = [];
   private readonly finishers: (() => void)[] = [];
   private readonly tidiers: (() => void)[] = [];
@@ -148,6 +149,11 @@ export class Census {
     return (Array.isArray(held) && held.length > 0 && held[ScopeSlot.Layout] === MARKED) || this.others.has(held);
   }
 
+  /** Keeps it on its watchpoints, without walking it. */
+  keepDependent(dependent: Dependent): void {
+    this.keptDependents.add(dependent);
+  }
+
   watchpoint(watchpoint: Watchpoint | null): void {
     if (watchpoint !== null) this.watchpoints.push(watchpoint);
   }
@@ -170,7 +176,7 @@ export class Census {
       if (this.waiting.size > 0) this.revive(held);
     } else if (held instanceof Shape) {
       this.visitShape(held);
-    } else if (Array.isArray(held) && held.length >= ScopeSlot.FirstVariable && isLayout(held[ScopeSlot.Layout])) {
+    } else if (Array.isArray(held) && isScope(held)) {
       if (held[ScopeSlot.Layout] === MARKED) return;
       this.scopes.push(held);
       this.scopeLayouts.push(held[ScopeSlot.Layout]);
@@ -312,7 +318,7 @@ export class Census {
     for (const finish of this.finishers) finish();
     const isLiveShape = (shape: Shape): boolean => shape.mark === this.mark;
     const isLiveDependent = (dependent: Dependent): boolean =>
-      this.isLive(dependent instanceof Access ? dependent.shape : dependent);
+      this.keptDependents.has(dependent) || this.isLive(dependent instanceof Access ? dependent.shape : dependent);
     for (const watchpoint of this.watchpoints) watchpoint.sweep(isLiveDependent);
     for (const shape of this.shapes) pruneShape(shape, isLiveShape);
     for (const tidy of this.tidiers) tidy();
@@ -321,6 +327,10 @@ export class Census {
 
 function isHeapCell(held: object): held is Cell {
   return (held as Cell).spill !== undefined && (held as Cell).shape instanceof Shape;
+}
+
+export function isScope(list: readonly unknown[]): boolean {
+  return list.length >= ScopeSlot.FirstVariable && isLayout(list[ScopeSlot.Layout]);
 }
 
 function isLayout(held: unknown): boolean {

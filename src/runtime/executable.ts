@@ -61,12 +61,16 @@ export class Executable {
   onlyClosure: Watchpoint | null = null;
   /** The interpreter spends this as it spends fuel, and asks the compiler when it runs out. */
   patience: number;
+  /** The same, for loops and resumptions alone. When it runs out, the running frame is offered to the compiler. */
+  loopPatience = 0;
   /** Whether `entry` is compiled code. */
   isCompiled = false;
   /** Whether the interpreter's loop can call it by doing no more than filling registers. */
   isPlainlyInterpreted = false;
   /** It could not do without an arguments object after all. */
   needsArgumentsObject = false;
+  /** Fires when that is found. */
+  withoutArgumentsObject: Watchpoint | null = null;
   /** The compiler's own record of this function. */
   compilerState: unknown = null;
 
@@ -94,6 +98,7 @@ export class Executable {
     this.hints = new Uint8Array(code.words.length);
     this.children = code.children.map(() => null);
     this.patience = realm.agent.compiler.patienceFor(code);
+    this.loopPatience = this.patience;
     this.words = code.words;
     this.code = code;
     this.setCompiledEntry(null);
@@ -120,6 +125,7 @@ export class Executable {
     census.visit(this.closureShape);
     census.visit(this.compilerState);
     census.watchpoint(this.onlyClosure);
+    census.watchpoint(this.withoutArgumentsObject);
     for (const site of this.sites) site.trace(census);
     for (const child of this.children) census.visit(child);
     for (const [index, constant] of this.constants.entries()) {

@@ -20,7 +20,9 @@ export function becomePrototype(realm: Realm, object: JSObject): Dictionary {
   const dictionary = toDictionary(realm, object);
   dictionary.roots = [];
   const { shape } = object;
-  if (shape.indexed !== null || (shape.exotic !== null && shape.kind !== Kind.Array)) {
+  // An array has just moved its elements to the store, and `String.prototype` wraps the empty string.
+  const hasExoticIndices = shape.exotic !== null && shape.kind !== Kind.Array && (object as SpecialObject).data !== "";
+  if (shape.indexed !== null || hasExoticIndices) {
     realm.agent.noIndexedPrototypes.invalidate();
   }
   return dictionary;

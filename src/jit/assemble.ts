@@ -1,0 +1,172 @@
+// Wraps an emitted body in the frame protocol of runtime/call-stack.ts, and makes the host function.
+import { ConstantTable } from "../emit/constants.ts";
+import { emitBody } from "../emit/emitter.ts";
+import type { FrameLayout, Target } from "../emit/statements.ts";
+import { runFrames, Start } from "../interpreter/interpreter.ts";
+import type { Graph, Node } from "../ir/graph.ts";
+import { type ExitReason, Trait } from "../ir/op-info.ts";
+import { OPS } from "../ir/ops.ts";
+import { CallPoint, HOST_BYTES_PER_SLOT, type Position } from "../runtime/call-stack.ts";
+import type { Entry } from "../runtime/executable.ts";
+import { createFrame } from "../runtime/frame.ts";
+import type { Closure, Value } from "../runtime/values.ts";
+import type { CompiledCode } from "./compiled-code.ts";
+import { createExitHandler, type Exit, type FrameDescription, recipeFor } from "./deoptimizer.ts";
+import type { Origin } from "./events.ts";
+import { FRAME_OPS } from "./frame-ops.ts";
+import { CALL_ENTRY } from "./function-record.ts";
+
+/** A frame this large would not leave room for a second. */
+const MAX_FRAME_SIZE = 1000;
+
+export interface Assembly {
+  readonly text: string;
+  /** An `Entry`, or a `FrameEntry`. `null` if its frame would be too large. */
+  readonly instantiate: (<Made>() => Made) | null;
+}
+
+/** The first three are the callee, the receiver and the count. A function that reads its arguments takes them as a list. */
+export function hostParameterCount({ executable, entryPc }: CompiledCode): number {
+  const { readsArguments, parameterCount } = executable.prepare();
+  return entryPc !== CALL_ENTRY ? 1 : 3 + (readsArguments ? 1 : parameterCount);
+}
+
+export function assemble(graph: Graph, code: CompiledCode, pollsAtEntry: boolean): Assembly {
+  countAllocations(graph, code);
+  const uses = (test: (node: Node) => boolean): boolean => graph.blocks.some((block) => block.nodes.some(test));
+  const hasFrame = uses(({ op }) => (op.traits & Trait.Safepoint) !== 0);
+  const target = new JavaScriptTarget(code, hasFrame);
+  const { text: body, variableCount } = emitBody(graph, target);
+  const { constants, parameterCount } = target;
+  const { stack, meter } = code.executable.realm;
+
+  const parameters = Array.from({ length: parameterCount }, (_, index) => `v${index}`);
+  if (code.entryPc === CALL_ENTRY && code.executable.prepare().readsArguments) parameters[3] = "...v3";
+  let prologue = "";
+  if (hasFrame) {
+    code.frameSize = target.finishFrame(variableCount);
+    const stackName = constants.constant(stack);
+    prologue = `var b = ${stackName}.top, s = b + ${code.frameSize};\n`;
+    if (code.entryPc === CALL_ENTRY) {
+      const isSpent = pollsAtEntry ? ` || ${constants.constant(meter)}.fuel < 0` : "";
+      prologue += `if (s > ${stackName}.limit${isSpent}) return ${constants.constant(slowEntry(code))}(${parameters.join(", ")});\n`;
+    }
+    prologue += `${stackName}.top = s;\n`;
+    if (uses(({ op }) => op === FRAME_OPS.Recover))
+      prologue += `var r = ${stackName}.rootCount, q = ${stackName}.reentries;\n`;
+  }
+  const text = `function f${code.id}(${parameters.join(", ")}) {\n${prologue}${body}}`;
+  code.textLength = text.length;
+  code.setConstants([...new Set([...constants.values, ...target.exitConstants])]);
+  return { text, instantiate: code.frameSize > MAX_FRAME_SIZE ? null : () => constants.instantiate(text) };
+}
+
+/** One addition to the meter for all that a block allocates. */
+function countAllocations(graph: Graph, code: CompiledCode): void {
+  for (const block of graph.blocks) {
+    let bytes = 0;
+    let first = -1;
+    for (let index = block.nodes.length - 1; index >= 0; index--) {
+      const node = block.nodes[index];
+      if (node.op.bytes === null) continue;
+      bytes += node.op.bytes(node);
+      first = index;
+    }
+    if (bytes === 0) continue;
+    const count = graph.node(OPS.CountBytes, [graph.constant(bytes)], code.executable.realm.meter);
+    count.block = block;
+    block.nodes.splice(first, 0, count);
+  }
+}
+
+/** For a call that finds the slice of fuel spent, or compiled code's share of the host's stack used. */
+function slowEntry(code: CompiledCode): Entry {
+  const { executable } = code;
+  const { stack, meter } = executable.realm;
+  return (callee, receiver, count, ...values) => {
+    if (meter.fuel < 0) {
+      const mark = stack.rootCount;
+      const newTarget = stack.takeNewTarget();
+      stack.root([callee, receiver, newTarget, values]);
+      meter.poll();
+      stack.rootCount = mark;
+      stack.newTarget = newTarget;
+    }
+    stack.updateLimit();
+    if (stack.top + code.frameSize <= stack.limit && code.isValid)
+      return executable.entry(callee, receiver, count, ...values);
+    return runFrames([createFrame(callee as Closure, receiver, values as Value[])], Start.Fresh);
+  };
+}
+
+class JavaScriptTarget implements Target, FrameLayout {
+  readonly constants = new ConstantTable();
+  readonly parameterCount: number;
+  readonly epilogue: string;
+  readonly frames: FrameLayout | null;
+  readonly exitConstants: unknown[] = [];
+  private readonly code: CompiledCode;
+  private readonly exitHandler: unknown;
+  private readonly recipes = new Map<Node, Exit["recipe"]>();
+  /** By variable. The first slot holds the `CallPoint`. */
+  private readonly slots = new Map<number, number>();
+  private readonly points: CallPoint[] = [];
+
+  constructor(code: CompiledCode, hasFrame: boolean) {
+    this.code = code;
+    this.parameterCount = hostParameterCount(code);
+    this.epilogue = hasFrame ? `${this.constants.constant(code.executable.realm.stack)}.top = b;\n` : "";
+    this.frames = hasFrame ? this : null;
+    this.exitHandler = createExitHandler(code, code.entryPc !== CALL_ENTRY);
+  }
+
+  registerExit(guard: Node, reason: ExitReason, leaves: readonly Node[]): number {
+    const state = guard.state as Node;
+    const recipe = this.recipes.get(state) ?? recipeFor(state, leaves, (constant) => this.exitConstants.push(constant));
+    this.recipes.set(state, recipe);
+    const { pendingFuel } = state.data as FrameDescription;
+    return this.code.exits.push({ reason, origin: guard.origin as Origin, recipe, pendingFuel, isTaken: false }) - 1;
+  }
+
+  takeExit(exit: string, leaves: readonly string[]): string {
+    return `${this.constants.constant(this.exitHandler)}(${[exit, ...leaves].join(", ")})`;
+  }
+
+  saveRoot(variable: number): string {
+    return `${this.slotsName()}[b + ${this.slotOf(variable)}] = v${variable};\n`;
+  }
+
+  markSafepoint(node: Node, variables: readonly number[]): string {
+    const positions: Position[] = [];
+    for (let origin = node.origin as Origin | null; origin !== null; origin = origin.caller) {
+      positions.push({ code: origin.executable.prepare(), pc: origin.pc });
+    }
+    const point = new CallPoint(
+      0,
+      positions,
+      variables.map((variable) => this.slotOf(variable)),
+      this.code,
+    );
+    this.points.push(point);
+    return `${this.slotsName()}[b] = ${this.constants.constant(point)};\n`;
+  }
+
+  finishFrame(variableCount: number): number {
+    const hostSlots = Math.ceil(((variableCount + 32) * 8) / HOST_BYTES_PER_SLOT);
+    const size = this.points.reduce(
+      (most, { positions }) => Math.max(most, positions.length),
+      Math.max(hostSlots, 1 + this.slots.size),
+    );
+    for (const point of this.points) point.size = size;
+    return size;
+  }
+
+  private slotsName(): string {
+    return this.constants.constant(this.code.executable.realm.stack.slots);
+  }
+
+  private slotOf(variable: number): number {
+    if (!this.slots.has(variable)) this.slots.set(variable, this.slots.size + 1);
+    return this.slots.get(variable) as number;
+  }
+}

@@ -1,0 +1,97 @@
+// A function's list of arguments. In an inlined call it is `Virtual`, and its values are known.
+import { Op, Register } from "../../bytecode/opcodes.ts";
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import { Type } from "../../ir/types.ts";
+import { createArguments, createRest } from "../../runtime/arguments.ts";
+import { getV } from "../../runtime/objects.ts";
+import { toPropertyKey } from "../../runtime/property-keys.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import type { Closure, Value } from "../../runtime/values.ts";
+import { Watchpoint } from "../../runtime/watchpoint.ts";
+import { callListAt } from "../helpers.ts";
+import type { Builder } from "./builder.ts";
+import { buildApplyList, newList } from "./calls.ts";
+import { assumeBarePrototypes, byBounds, toIndex } from "./elements.ts";
+import type { Outcome } from "./path.ts";
+import { newArray } from "./variables.ts";
+
+function realList(builder: Builder): Node {
+  const list = builder.register(Register.Arguments);
+  return list.op === OPS.Virtual ? newList(builder, list.inputs) : list;
+}
+
+function argumentsObject(realm: Realm, held: Value[] | Value, callee: Closure): Value {
+  return Array.isArray(held) ? createArguments(realm, held, callee, !callee.data.prepare().hasArgumentsCallee) : held;
+}
+
+export function buildCreateArguments(builder: Builder): Node {
+  return builder.add(
+    OPS.CallAllocator,
+    [builder.constant(builder.realm), realList(builder), builder.register(Register.Callee)],
+    argumentsObject,
+    Type.Object,
+  );
+}
+
+/**
+ * A function that has needed its arguments object after all makes it on entry to its compiled code, and then treats the
+ * three argument ops as the plain operations that they stand for.
+ */
+export function settleArguments(builder: Builder): void {
+  const { executable } = builder;
+  if (executable.needsArgumentsObject) {
+    builder.path.env.set(Register.Arguments, buildCreateArguments(builder));
+  } else if (builder.code.readsArguments) {
+    executable.withoutArgumentsObject ??= new Watchpoint();
+    builder.unit.watch(executable.withoutArgumentsObject);
+  }
+}
+
+export function buildCreateRest(builder: Builder): Node {
+  const list = builder.register(Register.Arguments);
+  const first = builder.word(3);
+  if (list.op === OPS.Virtual)
+    return newArray(builder, builder.add(OPS.NewList, list.inputs.slice(first), false), false, null);
+  return builder.add(
+    OPS.CallAllocator,
+    [builder.constant(builder.realm), list, builder.constant(first)],
+    createRest,
+    Type.Object,
+  );
+}
+
+function getAnyKey(realm: Realm, base: Value, key: Value): Value {
+  return getV(realm, base, toPropertyKey(realm, key));
+}
+
+export function buildArgumentOp(builder: Builder, op: Op): Node | Outcome[] {
+  const list = builder.register(Register.Arguments);
+  if (builder.executable.needsArgumentsObject) {
+    if (op !== Op.ApplyArguments)
+      return builder.callEngine(getAnyKey, [list, op === Op.ArgumentAt ? builder.read(3) : "length"]);
+    return builder.callEngine(callListAt, [
+      builder.site(2),
+      builder.read(3),
+      builder.read(4),
+      newList(builder, [builder.read(5), list]),
+    ]);
+  }
+  if (op === Op.ApplyArguments) return buildApplyList(builder);
+  const isVirtual = list.op === OPS.Virtual;
+  if (op === Op.ArgumentCount)
+    return isVirtual ? builder.constant(list.inputs.length) : builder.add(OPS.ListLength, [list]);
+  if (!assumeBarePrototypes(builder)) {
+    builder.exit("wrong-value");
+    return [];
+  }
+  const key = builder.read(3);
+  if (isVirtual && key.isConstant && key.type === Type.Int32 && (key.data as number) >= 0) {
+    return (key.data as number) < list.inputs.length ? list.inputs[key.data as number] : builder.constant(undefined);
+  }
+  const index = toIndex(builder, key);
+  const values = realList(builder);
+  const inside = (within: Node): Outcome[] =>
+    builder.done(builder.refine(builder.add(OPS.LoadElement, [values, within], false), Type.Value));
+  return byBounds(builder, index, builder.add(OPS.ListLength, [values]), inside, () => builder.done());
+}

@@ -1,0 +1,182 @@
+import { BOUND_FUNCTION } from "../../builtins/function/bound.ts";
+import { Register } from "../../bytecode/opcodes.ts";
+import { forwardedSite, spreadValues } from "../../interpreter/call-steps.ts";
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import { Type } from "../../ir/types.ts";
+import { Executable } from "../../runtime/executable.ts";
+import { Seen, type Site } from "../../runtime/site.ts";
+import { isClosure, type JSFunction, type NativeObject, type Value } from "../../runtime/values.ts";
+import { FRAME_OPS } from "../frame-ops.ts";
+import { applyList, applyTo, callListAt } from "../helpers.ts";
+import type { Builder, Case } from "./builder.ts";
+import { buildInlined, type CallValues } from "./entries.ts";
+import { shouldInline } from "./inlining.ts";
+import { buildIntrinsic } from "./intrinsics.ts";
+import type { Outcome } from "./path.ts";
+
+/** More arguments than this go in a list. */
+const MAX_POSITIONAL = 32;
+const MAX_DISPATCHED_TARGETS = 4;
+
+export function newList(builder: Builder, values: readonly Node[]): Node {
+  return builder.add(OPS.NewList, [...values], false, Type.Internal);
+}
+
+/** The values of a list or an array that this graph has just made, and that nothing can have changed. */
+export function freshValues(builder: Builder, array: Node): Node[] | null {
+  const { root } = array;
+  if (root.op === OPS.Virtual) return root.inputs;
+  const { nodes } = builder.path.env.block;
+  const isLast = root.op === OPS.NewArray && nodes[nodes.length - 1] === root;
+  return isLast && root.inputs[0].op === OPS.NewList && root.inputs[0].inputs.every(({ type }) => !(type & Type.Hole))
+    ? root.inputs[0].inputs
+    : null;
+}
+
+/** A closure whose code is known, though the closure itself may not be. */
+export function callClosure(builder: Builder, executable: Executable, call: CallValues): Outcome[] {
+  if (shouldInline(builder, executable)) return buildInlined(builder, executable, call);
+  if (call.newTarget !== null && executable.prepare().readsNewTarget) {
+    builder.add(OPS.StoreField, [builder.constant(builder.realm.stack), call.newTarget], { name: "newTarget" });
+  }
+  return builder.done(builder.call(OPS.Call, [call.callee, call.receiver, ...call.values], executable));
+}
+
+/** `site` has the feedback on what `call` and `apply` go on to. */
+export function callKnown(
+  builder: Builder,
+  target: JSFunction,
+  receiver: Node,
+  values: readonly Node[],
+  site: Site | null,
+): Outcome[] {
+  const callee = builder.constant(target);
+  if (isClosure(target)) return callClosure(builder, target.data, { callee, receiver, values, newTarget: null });
+  const native = target as NativeObject;
+  const { realm, definition } = native.data;
+  const nothing = builder.constant(undefined);
+  if (
+    definition === BOUND_FUNCTION &&
+    native.elements.length + values.length <= MAX_POSITIONAL &&
+    isClosure(native.elements[0] as Value)
+  ) {
+    const [, boundReceiver, ...bound] = native.elements.map((value) => builder.constant(value));
+    return callKnown(builder, native.elements[0] as JSFunction, boundReceiver, [...bound, ...values], null);
+  }
+  if (
+    site !== null &&
+    builder.speculates &&
+    receiver.type & Type.Callable &&
+    (native === realm.forwarders.call || native === realm.forwarders.apply)
+  ) {
+    const [inner = nothing, ...rest] = values;
+    const forwarded = builder.checkType(receiver, Type.Callable);
+    if (native === realm.forwarders.call) return callValue(builder, forwardedSite(site), forwarded, inner, rest, false);
+    return builder.done(
+      builder.call(
+        OPS.CallEngine,
+        [builder.constant(realm), forwarded, inner, rest.length > 0 ? rest[0] : nothing],
+        applyTo,
+      ),
+    );
+  }
+  const intrinsic = builder.speculates ? buildIntrinsic(builder, native, receiver, values) : null;
+  if (intrinsic !== null) return intrinsic;
+  if (definition.call === null) return builder.done(builder.call(OPS.Call, [callee, receiver, ...values], native.data));
+  return builder.done(builder.call(FRAME_OPS.CallNative, [receiver, ...values.slice(0, 4)], native.data));
+}
+
+function targetCase(
+  builder: Builder,
+  site: Site,
+  callee: Node,
+  target: JSFunction,
+  receiver: Node,
+  values: readonly Node[],
+  forwards: boolean,
+): Case {
+  const { data } = target;
+  if (data instanceof Executable && (data.closureCount > 1 || site.seen & Seen.ManyClosures)) {
+    return {
+      test: () => builder.add(OPS.HasExecutable, [callee], data),
+      check: () => builder.guard(OPS.CheckExecutable, [callee], data),
+      refine: () => builder.refine(callee, Type.Callable),
+      build: (checked) => callClosure(builder, data, { callee: checked, receiver, values, newTarget: null }),
+    };
+  }
+  const expected = builder.constant(target);
+  return {
+    test: () => builder.add(OPS.Identical, [callee, expected]),
+    check: () => builder.guard(OPS.CheckValue, [callee, expected]),
+    refine: () => expected,
+    build: () => callKnown(builder, target, receiver, values, forwards ? site : null),
+  };
+}
+
+/** `forwards` is false once `site` is itself the feedback of a `call` or an `apply`. */
+function callValue(
+  builder: Builder,
+  site: Site,
+  callee: Node,
+  receiver: Node,
+  values: readonly Node[],
+  forwards = true,
+): Outcome[] {
+  const { root } = callee;
+  const viaList = (): Outcome[] =>
+    builder.done(builder.callEngine(callListAt, [site, callee, receiver, newList(builder, values)]));
+  if (values.length > MAX_POSITIONAL || !(callee.type & Type.Callable)) return viaList();
+  if (root.isConstant) return callKnown(builder, root.data as JSFunction, receiver, values, forwards ? site : null);
+  if (root.op === OPS.NewClosure)
+    return callClosure(builder, root.inputs[1].data as Executable, { callee: root, receiver, values, newTarget: null });
+
+  const direct = (checked: Node): Outcome[] =>
+    builder.done(builder.call(OPS.Call, [checked, receiver, ...values], null));
+  const general = (): Outcome[] => {
+    if (builder.speculates) return direct(builder.checkType(callee, Type.Callable));
+    return builder.ifElse(
+      builder.isType(callee, Type.Callable),
+      () => direct(builder.refine(callee, Type.Callable)),
+      viaList,
+    );
+  };
+  const targets = !builder.speculates || site.seen & Seen.Generic ? [] : (site.targets ?? []);
+  if (targets.length === 1)
+    return builder.dispatch([targetCase(builder, site, callee, targets[0], receiver, values, forwards)]);
+  const isWorthy = (target: JSFunction): boolean => !isClosure(target) || shouldInline(builder, target.data);
+  const chosen = targets.length > MAX_DISPATCHED_TARGETS ? [] : targets.filter(isWorthy);
+  const cases = chosen.map((target) => targetCase(builder, site, callee, target, receiver, values, forwards));
+  return builder.dispatch(cases, chosen.length === targets.length && chosen.length > 0 ? null : general);
+}
+
+export function buildCall(builder: Builder): Outcome[] {
+  return callValue(builder, builder.site(2), builder.read(3), builder.read(4), builder.readList(5));
+}
+
+export function spreadList(builder: Builder, array: Node): Node {
+  return builder.callEngine(spreadValues, [array], Type.Internal, OPS.CallQuiet);
+}
+
+export function buildCallSpread(builder: Builder): Outcome[] {
+  const [site, callee, receiver, array] = [builder.site(2), builder.read(3), builder.read(4), builder.read(5)];
+  const values = freshValues(builder, array);
+  if (values !== null) return callValue(builder, site, callee, receiver, values);
+  return builder.done(builder.callEngine(callListAt, [site, callee, receiver, spreadList(builder, array)]));
+}
+
+/** Only while the function has done without an arguments object: see arguments.ts. */
+export function buildApplyList(builder: Builder): Outcome[] {
+  const [site, receiver, list] = [builder.site(2), builder.read(5), builder.register(Register.Arguments)];
+  const apply = builder.constant(builder.realm.forwarders.apply);
+  if (builder.read(3).root !== apply) builder.guard(OPS.CheckValue, [builder.read(3), apply]);
+  const target = builder.checkType(builder.read(4), Type.Callable);
+  if (list.op !== OPS.Virtual) return builder.done(builder.callEngine(applyList, [target, receiver, list]));
+  // The charge is not a frame state's yet, so a guard of the call must resume before it.
+  builder.checkpoint();
+  if (builder.unit.options.isFuelExact) {
+    return builder.done(builder.callEngine(applyList, [target, receiver, newList(builder, list.inputs)]));
+  }
+  builder.chargeFuel(list.inputs.length);
+  return callValue(builder, forwardedSite(site), target, receiver, list.inputs, false);
+}

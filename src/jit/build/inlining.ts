@@ -1,0 +1,28 @@
+import { MAX_INLINED_FRAMES } from "../../runtime/call-stack.ts";
+import type { Executable } from "../../runtime/executable.ts";
+import type { Builder } from "./builder.ts";
+
+/** Sizes are in bytecode words. A function this small is no larger inlined than called. */
+const TRIVIAL_SIZE = 40;
+const MAX_SIZE = 200;
+const MAX_SIZE_IN_LOOP = 400;
+/** The host does not optimize a function past a size, and takes long over one near it. */
+const BUDGET = 1200;
+const HARD_BUDGET = 3000;
+const MAX_CALLER_SIZE = 4000;
+
+export function shouldInline(builder: Builder, callee: Executable): boolean {
+  const { code } = callee;
+  const { unit } = builder;
+  if (!unit.options.inlines || code === null || callee.isCoroutine || callee.needsArgumentsObject) return false;
+  if (builder.depth >= MAX_INLINED_FRAMES - 2 || callee.realm !== builder.realm) return false;
+  const size = code.words.length;
+  let recursions = 0;
+  for (let outer: Builder | undefined = builder; outer !== undefined; outer = outer.caller?.builder) {
+    if (outer.executable === callee) recursions++;
+  }
+  // Constructors that one factory made share their code, so a repeat is not always recursion.
+  if (size <= TRIVIAL_SIZE) return recursions < 3 && unit.inlinedSize < HARD_BUDGET;
+  if (recursions > 0 || unit.code.executable.words.length > MAX_CALLER_SIZE) return false;
+  return size <= (builder.loopDepth > 0 ? MAX_SIZE_IN_LOOP : MAX_SIZE) && unit.inlinedSize + size <= BUDGET;
+}

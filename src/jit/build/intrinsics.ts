@@ -1,0 +1,164 @@
+// Built-ins that compiled code does itself. Each charges the same fuel as the built-in that it replaces.
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import { isWithin, Type } from "../../ir/types.ts";
+import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
+import { findDefinition } from "../../runtime/definitions.ts";
+import type { NativeDefinition } from "../../runtime/natives.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { ElementsKind, type Shape } from "../../runtime/shape.ts";
+import { Kind, type NativeObject, type Value } from "../../runtime/values.ts";
+import type { Builder } from "./builder.ts";
+import { assumeBarePrototypes, loadPresent, storable, textOf, toIndex, viewOf } from "./elements.ts";
+import type { Outcome } from "./path.ts";
+import { groupBy, shapeCase } from "./shapes.ts";
+
+/** Gives `null`, having built nothing but guards, where it does not apply. */
+type Intrinsic = (builder: Builder, receiver: Node, values: readonly Node[]) => Node | Outcome[] | null;
+
+// biome-ignore format: a paragraph reads better than a column
+const UNARY_MATH = [
+  "abs", "acos", "asin", "atan", "cbrt", "ceil", "cos", "exp", "floor", "fround", "log", "log10", "log2", "round",
+  "sign", "sin", "sqrt", "tan", "tanh", "trunc",
+] as const;
+
+/** A host function of numbers. `arity` is `null` if it takes any number of them. */
+function numeric(compute: unknown, arity: number | null, type: Type): Intrinsic {
+  return (builder, _receiver, values) => {
+    if (
+      values.length !== (arity ?? values.length) ||
+      values.length === 0 ||
+      !values.every((value) => value.type & Type.Number)
+    )
+      return null;
+    const numbers = values.map((value) =>
+      isWithin(value.type, Type.Arithmetic) ? value : builder.checkType(value, Type.Number),
+    );
+    return builder.add(OPS.CallPure, numbers, compute, type);
+  };
+}
+
+function character(op: typeof OPS.CodeUnitAt, outside: unknown): Intrinsic {
+  return (builder, receiver, values) => {
+    if (!(receiver.type & Type.String) || (values.length > 0 && !(values[0].type & Type.Number))) return null;
+    const text = textOf(builder, builder.checkType(receiver, Type.String));
+    const index = values.length === 0 ? builder.constant(0) : toIndex(builder, values[0]);
+    const length = builder.add(OPS.TextLength, [text]);
+    if (!builder.record.failures.has(builder.pc))
+      return builder.add(op, [text, builder.guard(OPS.CheckBounds, [index, length])]);
+    const isInside = builder.add(OPS.Less, [builder.add(OPS.ShiftRightUnsigned, [index, builder.constant(0)]), length]);
+    return builder.ifElse(
+      isInside,
+      () => builder.done(builder.add(op, [text, builder.refine(index, Type.Int32)])),
+      () => builder.done(builder.constant(outside)),
+    );
+  };
+}
+
+/** The shapes for which the method was loaded from `receiver`. */
+function receiverShapes(builder: Builder, receiver: Node): readonly Shape[] {
+  const known = builder.path.shapeOf(receiver);
+  return known === null ? (builder.unit.expectedShapes.get(receiver.root) ?? []) : [known];
+}
+
+function onDenseArray(
+  builder: Builder,
+  receiver: Node,
+  build: (list: Node, isDouble: boolean) => Outcome[],
+): Outcome[] | null {
+  const shapes = receiverShapes(builder, receiver);
+  const isDense = ({ elementsKind }: Shape): boolean =>
+    elementsKind === ElementsKind.Tagged || elementsKind === ElementsKind.Double;
+  if (shapes.length === 0 || !shapes.every(isDense) || !assumeBarePrototypes(builder)) return null;
+  const cases = groupBy(shapes, ({ elementsKind }) => elementsKind).map((group) =>
+    shapeCase(builder, receiver, group, (array) =>
+      build(builder.add(OPS.LoadList, [array]), group[0].elementsKind === ElementsKind.Double),
+    ),
+  );
+  return builder.dispatch(cases);
+}
+
+const push: Intrinsic = (builder, receiver, values) => {
+  if (values.length !== 1) return null;
+  return onDenseArray(builder, receiver, (list, isDouble) => {
+    const stored = storable(builder, values[0], isDouble);
+    const length = builder.guard(OPS.CheckBounds, [
+      builder.add(OPS.ListLength, [list]),
+      builder.constant(MAX_DENSE_LENGTH),
+    ]);
+    builder.chargeFuel(1);
+    builder.add(OPS.AppendElement, [list, stored]);
+    return builder.done(builder.add(OPS.ExactAddI32, [length, builder.constant(1)]));
+  });
+};
+
+const pop: Intrinsic = (builder, receiver) =>
+  onDenseArray(builder, receiver, (list, isDouble) => {
+    const length = builder.add(OPS.ListLength, [list]);
+    const take = (): Outcome[] => {
+      const index = builder.add(OPS.ExactSubtractI32, [builder.refine(length, Type.Int32), builder.constant(1)]);
+      const last = loadPresent(builder, list, index, isDouble);
+      builder.add(OPS.DropElement, [list]);
+      return builder.done(last);
+    };
+    return builder.ifElse(length, take, () => builder.done());
+  });
+
+const typedArrayLength: Intrinsic = (builder, receiver) => {
+  const shapes = receiverShapes(builder, receiver);
+  if (shapes.length === 0 || !shapes.every(({ elementsKind }) => elementsKind >= ElementsKind.Int8)) return null;
+  return builder.dispatch([
+    shapeCase(builder, receiver, shapes, (array) =>
+      builder.done(builder.add(OPS.ViewLength, [viewOf(builder, array)])),
+    ),
+  ]);
+};
+
+/** `undefined` for a proxy. */
+function tryIsArray(value: Value): boolean | undefined {
+  if (typeof value !== "object" || value === null) return false;
+  return value.shape.kind === Kind.Array || (value.shape.exotic?.getPrototypeOf ? undefined : false);
+}
+
+const isArray: Intrinsic = (builder, _receiver, values) =>
+  values.length === 0
+    ? null
+    : builder.checkType(
+        builder.add(OPS.CallReader, [values[0]], tryIsArray, Type.Boolean | Type.Undefined),
+        Type.Boolean,
+      );
+
+const INTRINSICS: readonly (readonly [string, string, Intrinsic])[] = [
+  ...UNARY_MATH.map((name) => ["Math", name, numeric(Math[name], 1, Type.Number)] as const),
+  ["Math", "clz32", numeric(Math.clz32, 1, Type.Int32)],
+  ["Math", "imul", numeric(Math.imul, 2, Type.Int32)],
+  ["Math", "pow", numeric(Math.pow, 2, Type.Number)],
+  ["Math", "atan2", numeric(Math.atan2, 2, Type.Number)],
+  ["Math", "min", numeric(Math.min, null, Type.Number)],
+  ["Math", "max", numeric(Math.max, null, Type.Number)],
+  ["String", "fromCharCode", numeric(String.fromCharCode, 1, Type.ShortString)],
+  ["String.prototype", "charCodeAt", character(OPS.CodeUnitAt, NaN)],
+  ["String.prototype", "charAt", character(OPS.CharacterAt, "")],
+  ["Array", "isArray", isArray],
+  ["Array.prototype", "push", push],
+  ["Array.prototype", "pop", pop],
+  ["TypedArray.prototype", "length", typedArrayLength],
+];
+
+function intrinsicsByDefinition({ agent }: Realm): { find(definition: NativeDefinition): Intrinsic | undefined } {
+  const table = new Map(
+    INTRINSICS.map(([owner, key, build]) => [findDefinition(agent.intrinsics, owner, key)?.native, build]),
+  );
+  return { find: (definition) => table.get(definition) };
+}
+
+export function buildIntrinsic(
+  builder: Builder,
+  native: NativeObject,
+  receiver: Node,
+  values: readonly Node[],
+): Outcome[] | null {
+  const built =
+    builder.realm.state(intrinsicsByDefinition).find(native.data.definition)?.(builder, receiver, values) ?? null;
+  return built === null || Array.isArray(built) ? built : builder.done(built);
+}

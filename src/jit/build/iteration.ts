@@ -1,0 +1,108 @@
+import { type Enumerator, nextEnumerated, openEnumerator } from "../../interpreter/enumeration.ts";
+import { openCursor, stepCursor } from "../../interpreter/iterator-cursors.ts";
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import { isWithin, Type } from "../../ir/types.ts";
+import { AccessKind, loadAccess } from "../../runtime/access.ts";
+import { Hint } from "../../runtime/executable.ts";
+import { ElementsKind, type Shape } from "../../runtime/shape.ts";
+import { Seen } from "../../runtime/site.ts";
+import { MAX_SHORT_STRING_LENGTH } from "../../runtime/strings.ts";
+import { SYMBOLS } from "../../runtime/symbols.ts";
+import { HOLE, Kind, type NamedKey, type Value } from "../../runtime/values.ts";
+import type { Builder } from "./builder.ts";
+import { loadPresent, readKindOf, toIndex } from "./elements.ts";
+import type { Outcome } from "./path.ts";
+import { loadCell, tryFirst } from "./properties.ts";
+import { checkShapes, expectedShapes, groupBy, shapeCase } from "./shapes.ts";
+
+const CURSOR = Type.Int32 | Type.Internal;
+
+function isDenseArray({ kind, elementsKind }: Shape): boolean {
+  return kind === Kind.Array && elementsKind !== ElementsKind.None;
+}
+
+export function buildIteratorOpen(builder: Builder): Node {
+  const [iterable, site] = [builder.read(2), builder.site(3)];
+  const { realm } = builder;
+  const shapes = site.seen & Seen.Iterator ? null : expectedShapes(builder, iterable, site);
+  if (shapes !== null && shapes.length > 0 && shapes.every(isDenseArray)) {
+    const { values, prototype, next } = realm.arrayIteration;
+    const expectations: [Shape, NamedKey, Value][] = [
+      ...shapes.map((shape): [Shape, NamedKey, Value] => [shape, SYMBOLS.iterator, values]),
+      [prototype.shape, "next", next],
+      [prototype.shape, "return", undefined],
+    ];
+    const holds = ([shape, key, expected]: (typeof expectations)[number]): boolean => {
+      const access = loadAccess(realm, shape, key);
+      return access.kind === AccessKind.Dictionary && loadCell(builder, access) === builder.constant(expected);
+    };
+    if (expectations.every(holds)) {
+      checkShapes(builder, iterable, shapes);
+      return builder.constant(0);
+    }
+  }
+  return builder.callEngine(openCursor, [site, iterable], CURSOR);
+}
+
+export function buildIteratorStep(builder: Builder): Outcome[] {
+  const [iterable, cursor, site] = [builder.read(2), builder.read(3), builder.site(4)];
+  const shapes =
+    !builder.speculates || site.seen & (Seen.Iterator | Seen.Generic) ? null : expectedShapes(builder, iterable, site);
+  if (shapes === null || shapes.length === 0 || !shapes.every(isDenseArray)) {
+    return builder.done(builder.callEngine(stepCursor, [site, iterable, cursor], Type.Value | Type.Hole));
+  }
+  const index = toIndex(builder, cursor);
+  const step = (array: Node, isDouble: boolean): Outcome[] => {
+    const list = builder.add(OPS.LoadList, [array]);
+    return builder.ifElse(
+      builder.add(OPS.Less, [index, builder.add(OPS.ListLength, [list])]),
+      () => builder.done(loadPresent(builder, list, builder.refine(index, Type.Int32), isDouble)),
+      () => builder.done(builder.constant(HOLE)),
+    );
+  };
+  return builder.dispatch(
+    groupBy(shapes, readKindOf).map((group) =>
+      shapeCase(builder, iterable, group, (array) => step(array, group[0].elementsKind === ElementsKind.Double)),
+    ),
+  );
+}
+
+function advanceCursor(cursor: unknown): unknown {
+  return typeof cursor === "number" ? cursor + 1 : cursor;
+}
+
+export function buildIteratorAdvance(builder: Builder): Node {
+  const cursor = builder.read(2);
+  if (!isWithin(cursor.type, Type.Number) && (!builder.speculates || builder.hint & Hint.Other))
+    return builder.add(OPS.CallPure, [cursor], advanceCursor, CURSOR);
+  if (cursor.isConstant) return builder.constant((cursor.data as number) + 1);
+  return builder.add(OPS.ExactAddI32, [toIndex(builder, cursor), builder.constant(1)]);
+}
+
+export function buildForInOpen(builder: Builder): Node {
+  return builder.callEngine(openEnumerator, [builder.read(2)], Type.Internal);
+}
+
+/** The next key of an object that has kept its shape, or else `HOLE`. */
+function tryNextEnumerated(enumerator: Enumerator): Value {
+  const { keys, position, object } = enumerator;
+  if (position >= keys.length) return undefined;
+  const key = keys[position] as string;
+  if (object?.shape !== enumerator.shape || key.length > MAX_SHORT_STRING_LENGTH) return HOLE;
+  enumerator.position++;
+  return key;
+}
+
+export function buildForInNext(builder: Builder): Outcome[] {
+  const enumerator = builder.read(2);
+  const attempt = builder.add(
+    OPS.CallWriter,
+    [enumerator],
+    tryNextEnumerated,
+    Type.ShortString | Type.Undefined | Type.Hole,
+  );
+  return tryFirst(builder, attempt, () =>
+    builder.done(builder.callEngine(nextEnumerated, [enumerator], Type.String | Type.Undefined)),
+  );
+}

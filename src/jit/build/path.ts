@@ -1,0 +1,82 @@
+import { Environment } from "../../ir/environment.ts";
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import type { Meter } from "../../limits/meter.ts";
+import type { Shape } from "../../runtime/shape.ts";
+
+interface KnownShape {
+  readonly object: Node;
+  readonly shape: Shape;
+}
+
+const MAX_KNOWN_SHAPES = 8;
+
+/** An environment, and what the JavaScript front end knows on the way to it. */
+export class Path {
+  env: Environment;
+  /** Used, and not yet taken from the meter. */
+  pendingFuel = 0;
+  /** A call has run since the code last knew itself to be valid. */
+  mayBeInvalid = false;
+  /** A frame state since which nothing visible has happened. Any guard can resume there, so guards share it. */
+  checkpoint: Node | null = null;
+  /** Lets an inlined function specialize on its caller's objects, where its own feedback has seen too many. */
+  knownShapes: readonly KnownShape[] = [];
+
+  constructor(env: Environment) {
+    this.env = env;
+  }
+
+  with(env: Environment): Path {
+    const path = new Path(env);
+    path.pendingFuel = this.pendingFuel;
+    path.mayBeInvalid = this.mayBeInvalid;
+    path.checkpoint = this.checkpoint;
+    path.knownShapes = this.knownShapes;
+    return path;
+  }
+
+  shapeOf(object: Node): Shape | null {
+    const { root } = object;
+    return this.knownShapes.find((known) => known.object === root)?.shape ?? null;
+  }
+
+  learnShape(object: Node, shape: Shape): void {
+    const { root } = object;
+    this.knownShapes = [
+      ...this.knownShapes.filter((known) => known.object !== root).slice(-MAX_KNOWN_SHAPES),
+      { object: root, shape },
+    ];
+  }
+
+  /** Charges what is pending, but for `kept`. */
+  flushFuel(meter: Meter, kept = 0): void {
+    if (this.pendingFuel === kept) return;
+    this.env.add(OPS.Charge, [this.env.graph.constant(this.pendingFuel - kept)], meter);
+    this.pendingFuel = kept;
+    this.checkpoint = null;
+  }
+
+  static merge(paths: readonly Path[], meter: Meter, isLive?: (register: number) => boolean): Path {
+    const [first] = paths;
+    if (paths.length === 1) return first;
+    const leastFuel = paths.reduce((least, path) => Math.min(least, path.pendingFuel), Infinity);
+    for (const path of paths) path.flushFuel(meter, leastFuel);
+    const merged = first.with(
+      Environment.merge(
+        paths.map((path) => path.env),
+        isLive,
+      ),
+    );
+    merged.mayBeInvalid = paths.some((path) => path.mayBeInvalid);
+    if (paths.some((path) => path.checkpoint !== first.checkpoint)) merged.checkpoint = null;
+    merged.knownShapes = first.knownShapes.filter((known) => paths.every((path) => path.knownShapes.includes(known)));
+    return merged;
+  }
+}
+
+/** One way in which an instruction can end. */
+export interface Outcome {
+  readonly path: Path;
+  readonly value: Node;
+}

@@ -1,0 +1,284 @@
+// Properties with a known name: slots, dictionary cells, transitions and accessors.
+import { PRIVATE_FIELD_FLAGS } from "../../interpreter/keyed-access.ts";
+import { defineNamed, getNamed, setNamed } from "../../interpreter/named-access.ts";
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import { isWithin, Type } from "../../ir/types.ts";
+import { ABSENT, Access, AccessKind, loadAccess, storeAccess } from "../../runtime/access.ts";
+import { readProperty } from "../../runtime/named-properties.ts";
+import { isIntercepted } from "../../runtime/ordinary.ts";
+import { type AccessorPair, Flags, IN_DICTIONARY, type Property } from "../../runtime/property.ts";
+import { ElementsKind, type Shape } from "../../runtime/shape.ts";
+import { Seen, type Site } from "../../runtime/site.ts";
+import { HOLE, type JSObject, type NamedKey } from "../../runtime/values.ts";
+import { tryGetNamed, trySetNamed } from "../helpers.ts";
+import type { Builder, Case } from "./builder.ts";
+import { callKnown } from "./calls.ts";
+import { stringLength } from "./elements.ts";
+import type { Outcome } from "./path.ts";
+import { constantObject, expectedShapes, groupBy, seenStrings, shapeCase, typeCase } from "./shapes.ts";
+
+export const enum StoreKind {
+  Assign,
+  Define,
+  AssignPrivate,
+  DefinePrivate,
+}
+
+/** The property's value in `object`, as a constant, if no object has ever changed it. */
+function foldProperty(builder: Builder, object: JSObject | null, property: Property): Node | null {
+  if (!property.isConstant || (object === null && property.slot !== IN_DICTIONARY)) return null;
+  const value = readProperty(object as JSObject, property);
+  if (value === undefined || value === HOLE) return null;
+  property.isFolded = true;
+  builder.depend(property);
+  return builder.constant(value);
+}
+
+function fieldType(builder: Builder, properties: readonly Property[]): Type {
+  if (!properties.every((property) => property.holdsOnlyNumbers)) return Type.Value;
+  for (const property of properties) builder.depend(property);
+  return Type.Number;
+}
+
+/** Reads through a `Dictionary` access. */
+export function loadCell(builder: Builder, access: Access): Node {
+  const { property } = access;
+  builder.depend(access);
+  if (property === ABSENT) return builder.constant(undefined);
+  return (
+    foldProperty(builder, null, property) ?? builder.add(OPS.LoadCell, [], property, fieldType(builder, [property]))
+  );
+}
+
+/** Checks a value against the field's representation. */
+export function admitted(builder: Builder, properties: readonly Property[], value: Node): Node {
+  if (!(value.type & Type.Number) || !builder.speculates) {
+    if (!isWithin(value.type, Type.Number)) for (const property of properties) property.admit(undefined);
+    return value;
+  }
+  return properties.some((property) => property.holdsOnlyNumbers) ? builder.checkType(value, Type.Number) : value;
+}
+
+function privateAccess(shape: Shape, key: NamedKey): Access {
+  const property = shape.dictionary === null ? shape.find(key) : undefined;
+  const isField = property !== undefined && !(property.flags & Flags.Accessor);
+  return new Access(shape, key, isField ? AccessKind.Slot : AccessKind.Uncacheable, property ?? ABSENT);
+}
+
+function isUsable({ kind, slot, shape }: Access): boolean {
+  if (kind === AccessKind.ArrayLength) return (shape as Shape).elementsKind !== ElementsKind.None;
+  return kind !== AccessKind.Uncacheable && (kind !== AccessKind.Accessor || slot === IN_DICTIONARY);
+}
+
+/** Accesses with the same key here take the same code. */
+function behaviourOf(access: Access): unknown {
+  if (access.kind === AccessKind.ArrayLength)
+    return access.shape?.elementsKind === ElementsKind.Double ? "double length" : "length";
+  if (access.kind === AccessKind.Add) return access;
+  return access.kind === AccessKind.Slot ? access.slot : access.property;
+}
+
+function loadThrough(builder: Builder, object: Node, accesses: readonly Access[]): Outcome[] {
+  const [first] = accesses;
+  if (first.kind === AccessKind.ArrayLength)
+    return builder.done(builder.add(OPS.ListLength, [builder.add(OPS.LoadList, [object])]));
+  if (first.kind === AccessKind.Slot) {
+    return builder.done(
+      builder.add(
+        OPS.LoadSlot,
+        [object],
+        first.property,
+        fieldType(
+          builder,
+          accesses.map(({ property }) => property),
+        ),
+      ),
+    );
+  }
+  for (const access of accesses) builder.depend(access);
+  if (first.kind === AccessKind.Dictionary) return builder.done(loadCell(builder, first));
+  const { getter } = first.property.value as unknown as AccessorPair;
+  return getter === undefined ? builder.done() : callKnown(builder, getter, object, [], null);
+}
+
+/** A read from a constant object that needs no check, if there is one. */
+export function loadFromConstant(builder: Builder, object: JSObject, key: NamedKey): Node | null {
+  const access = loadAccess(builder.realm, object.shape, key);
+  if (access.kind === AccessKind.Slot) return foldProperty(builder, object, access.property);
+  return access.kind === AccessKind.Dictionary && object.shape.dictionary !== null ? loadCell(builder, access) : null;
+}
+
+/** `null` if it cannot be specialized. */
+export function loadProperty(
+  builder: Builder,
+  object: Node,
+  site: Site,
+  key: NamedKey,
+  isPrivate: boolean,
+): Outcome[] | null {
+  const { realm } = builder;
+  const holder = isPrivate || !builder.speculates ? null : constantObject(object);
+  const folded = holder === null ? null : loadFromConstant(builder, holder, key);
+  if (folded !== null) return builder.done(folded);
+
+  const isString = isWithin(object.type, Type.String);
+  const shapes = isString ? [] : expectedShapes(builder, object, site);
+  if (shapes === null) return null;
+  const accesses = shapes.map((shape) => (isPrivate ? privateAccess(shape, key) : loadAccess(realm, shape, key)));
+  if (!accesses.every(isUsable)) return null;
+  builder.unit.expectedShapes.set(object.root, shapes);
+  const cases: Case[] = groupBy(accesses, behaviourOf).map((group) =>
+    shapeCase(
+      builder,
+      object,
+      group.map(({ shape }) => shape as Shape),
+      (checked) => loadThrough(builder, checked, group),
+    ),
+  );
+  const strings = isString ? Type.String : seenStrings(site);
+  if (strings & object.type && !isPrivate) {
+    const access = key === "length" ? null : loadAccess(realm, realm.stringPrototype.shape, key);
+    if (access !== null && access.kind !== AccessKind.Dictionary) return null;
+    cases.unshift(
+      typeCase(builder, object, strings, (string) =>
+        builder.done(access === null ? stringLength(builder, string) : loadCell(builder, access)),
+      ),
+    );
+  }
+  return cases.length === 0 ? null : builder.dispatch(cases);
+}
+
+export function buildGetNamed(builder: Builder): Outcome[] {
+  const object = builder.read(2);
+  const site = builder.site(3);
+  const specialized = loadProperty(builder, object, site, site.name, false);
+  if (specialized !== null) return specialized;
+  const general = (): Outcome[] => builder.done(builder.callEngine(getNamed, [site, object]));
+  if (!(site.seen & Seen.Generic)) return general();
+  return tryFirst(
+    builder,
+    builder.add(
+      OPS.CallReader,
+      [builder.constant(builder.realm), builder.constant(site), object],
+      tryGetNamed,
+      Type.Value | Type.Hole,
+    ),
+    general,
+  );
+}
+
+/** `attempt` is `HOLE` where it could not give the value. */
+export function tryFirst(builder: Builder, attempt: Node, general: () => Outcome[]): Outcome[] {
+  return builder.ifElse(builder.isType(attempt, Type.Hole), general, () =>
+    builder.done(builder.refine(attempt, Type.Value)),
+  );
+}
+
+function additionFor(shape: Shape, key: NamedKey, flags: Flags): Access | null {
+  const isAddable = shape.isExtensible && !isIntercepted(shape, key) && !shape.isUnfinished;
+  const next = isAddable ? shape.findTransition(key, flags) : null;
+  if (next === null) return null;
+  const access = new Access(shape, key, AccessKind.Add, next.lastProperty);
+  access.next = next;
+  return access;
+}
+
+function accessForStore(builder: Builder, shape: Shape, key: NamedKey, kind: StoreKind): Access | null {
+  if (kind === StoreKind.Define) return additionFor(shape, key, Flags.Default);
+  if (kind === StoreKind.DefinePrivate) return additionFor(shape, key, PRIVATE_FIELD_FLAGS);
+  if (shape.isUnfinished) return null;
+  const own = shape.find(key);
+  if (own !== undefined && own.flags & Flags.Writable) own.markMutable();
+  if (kind === StoreKind.AssignPrivate)
+    return own !== undefined && own.flags & Flags.Writable ? privateAccess(shape, key) : null;
+  const access = storeAccess(builder.realm, shape, key);
+  if (
+    access?.kind === AccessKind.Accessor &&
+    access.slot === IN_DICTIONARY &&
+    (access.property.value as unknown as AccessorPair).setter === undefined
+  )
+    return null;
+  return access?.kind === AccessKind.ArrayLength ? null : access;
+}
+
+function storeThrough(
+  builder: Builder,
+  object: Node,
+  accesses: readonly Access[],
+  value: Node,
+  kind: StoreKind,
+): Outcome[] {
+  const [first] = accesses;
+  if (kind === StoreKind.Assign && first.kind !== AccessKind.Slot)
+    for (const access of accesses) builder.depend(access);
+  if (first.kind === AccessKind.Accessor) {
+    const { setter } = first.property.value as unknown as AccessorPair;
+    return callKnown(builder, setter as NonNullable<typeof setter>, object, [value], null);
+  }
+  const stored = admitted(
+    builder,
+    accesses.map(({ property }) => property),
+    value,
+  );
+  if (first.kind === AccessKind.Slot) {
+    builder.add(OPS.StoreSlot, [object, stored], first.property);
+  } else if (first.kind === AccessKind.Dictionary) {
+    builder.add(OPS.StoreCell, [stored], first.property);
+  } else {
+    const { path } = builder;
+    builder.add(OPS.AddSlot, [object, stored], first.next);
+    path.knownShapes = path.knownShapes.filter(({ shape }) => shape !== first.shape);
+    path.learnShape(object, first.next as Shape);
+  }
+  return builder.done();
+}
+
+/** `null` if it cannot be specialized. */
+export function storeProperty(
+  builder: Builder,
+  object: Node,
+  site: Site,
+  key: NamedKey,
+  value: Node,
+  kind: StoreKind,
+): Outcome[] | null {
+  const shapes = expectedShapes(builder, object, site);
+  if (shapes === null || shapes.length === 0) return null;
+  const accesses = shapes.map((shape) => accessForStore(builder, shape, key, kind));
+  if (!accesses.every((access) => access !== null && isUsable(access))) return null;
+  return builder.dispatch(
+    groupBy(accesses as Access[], behaviourOf).map((group) =>
+      shapeCase(
+        builder,
+        object,
+        group.map(({ shape }) => shape as Shape),
+        (checked) => storeThrough(builder, checked, group, value, kind),
+      ),
+    ),
+  );
+}
+
+export function buildSetNamed(builder: Builder): Outcome[] {
+  const [object, site, value] = [builder.read(1), builder.site(2), builder.read(3)];
+  const specialized = storeProperty(builder, object, site, site.name, value, StoreKind.Assign);
+  if (specialized !== null) return specialized;
+  const general = (): Outcome[] =>
+    builder.done(builder.callEngine(setNamed, [site, object, value, builder.code.template.isStrict]));
+  if (!(site.seen & Seen.Generic)) return general();
+  const isStored = builder.add(
+    OPS.CallSlotWriter,
+    [builder.constant(builder.realm), builder.constant(site), object, value],
+    trySetNamed,
+    Type.Boolean,
+  );
+  return builder.ifElse(isStored, () => builder.done(), general);
+}
+
+export function buildDefineNamed(builder: Builder): Outcome[] {
+  const [object, site, value] = [builder.read(1), builder.site(2), builder.read(3)];
+  return (
+    storeProperty(builder, object, site, site.name, value, StoreKind.Define) ??
+    builder.done(builder.callEngine(defineNamed, [site, object, value]))
+  );
+}

@@ -1,0 +1,72 @@
+// Dispatch on the shapes that a site has seen.
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import { typeOfShapes } from "../../ir/ops-object.ts";
+import { isWithin, Type } from "../../ir/types.ts";
+import type { Shape } from "../../runtime/shape.ts";
+import { Seen, type Site } from "../../runtime/site.ts";
+import type { JSObject } from "../../runtime/values.ts";
+import type { Builder, Case } from "./builder.ts";
+import type { Outcome } from "./path.ts";
+
+export function constantObject(node: Node): JSObject | null {
+  const { root } = node;
+  return root.isConstant && isWithin(root.type, Type.AnyObject) ? (root.data as JSObject) : null;
+}
+
+/** The shapes to specialize on, or `null` if the site needs the general operation. */
+export function expectedShapes(builder: Builder, object: Node, site: Site): readonly Shape[] | null {
+  const known = builder.path.shapeOf(object);
+  if (known !== null) return [known];
+  if (!builder.speculates) return null;
+  const current = constantObject(object)?.shape;
+  if (current !== undefined) return [current];
+  return site.seen & Seen.Generic ? null : (site.shapes ?? []);
+}
+
+export function checkShapes(builder: Builder, object: Node, shapes: readonly Shape[]): Node {
+  const known = builder.path.shapeOf(object);
+  if (known !== null && shapes.includes(known) && object.root.op === OPS.NewObject) return object.root;
+  const checked = builder.guard(OPS.CheckShape, [object], shapes);
+  if (shapes.length === 1) builder.path.learnShape(object, shapes[0]);
+  return checked;
+}
+
+export function shapeCase(
+  builder: Builder,
+  object: Node,
+  shapes: readonly Shape[],
+  build: (checked: Node) => Outcome[],
+): Case {
+  return {
+    test: () => builder.add(OPS.HasShape, [object], shapes),
+    check: () => checkShapes(builder, object, shapes),
+    refine() {
+      if (shapes.length === 1) builder.path.learnShape(object, shapes[0]);
+      return builder.add(OPS.Refine, [object], typeOfShapes(shapes));
+    },
+    build,
+  };
+}
+
+export function typeCase(builder: Builder, value: Node, type: Type, build: (checked: Node) => Outcome[]): Case {
+  return {
+    test: () => builder.isType(value, type),
+    check: () => builder.checkType(value, type),
+    refine: () => builder.refine(value, type),
+    build,
+  };
+}
+
+/** The strings that a site has had for a receiver. */
+export function seenStrings({ seen }: Site): Type {
+  if (seen & Seen.LongString) return Type.String;
+  return seen & Seen.ShortString ? Type.ShortString : Type.None;
+}
+
+/** Items with the same key, in the order of first appearance. */
+export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unknown): Item[][] {
+  const groups = new Map<unknown, Item[]>();
+  for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
+  return [...groups.values()];
+}

@@ -1,0 +1,73 @@
+import type { FrameEntry } from "../runtime/agent.ts";
+import { type Census, isScope } from "../runtime/census.ts";
+import { Executable } from "../runtime/executable.ts";
+import { Shape } from "../runtime/shape.ts";
+import type { Dependent } from "../runtime/watchpoint.ts";
+import type { Exit } from "./deoptimizer.ts";
+
+/** What compiled code needs of the tiering policy. */
+export interface CodeOwner {
+  onExit(code: CompiledCode, exit: Exit, frames: number): void;
+  onInvalidated(code: CompiledCode): void;
+}
+
+/** One compilation of one function. */
+export class CompiledCode implements Dependent {
+  /** Its running frames check this after their calls, and leave. */
+  isValid = true;
+  readonly id: number;
+  readonly owner: CodeOwner;
+  readonly executable: Executable;
+  /** `CALL_ENTRY`, or the offset at which it takes over a frame. */
+  readonly entryPc: number;
+  frameEntry: FrameEntry | null = null;
+  /** The stack slots that it takes. */
+  frameSize = 0;
+  exits: Exit[] = [];
+  exitCount = 0;
+  textLength = 0;
+  /** The cells, scopes and views that its text and its exits refer to, and the shapes and functions. */
+  private guestConstants: readonly unknown[] = [];
+  private engineConstants: readonly unknown[] = [];
+
+  constructor(id: number, owner: CodeOwner, executable: Executable, entryPc: number) {
+    this.id = id;
+    this.owner = owner;
+    this.executable = executable;
+    this.entryPc = entryPc;
+  }
+
+  setConstants(constants: readonly unknown[]): void {
+    this.guestConstants = constants.filter(isGuestData);
+    this.engineConstants = constants.filter((constant) => constant instanceof Shape || constant instanceof Executable);
+  }
+
+  invalidate(): void {
+    if (!this.isValid) return;
+    this.isValid = false;
+    this.owner.onInvalidated(this);
+  }
+
+  /** For code with a running frame, which keeps its guest constants alive. */
+  trace(census: Census): void {
+    census.visit(this.executable);
+    for (const constant of this.guestConstants) census.visit(constant);
+  }
+
+  /** Code must not keep a guest's garbage alive. It is discarded when something that it has folded dies. */
+  traceWeakly(census: Census): void {
+    census.add(4 * this.textLength + 96 * this.exits.length);
+    census.keepDependent(this);
+    for (const constant of this.engineConstants) census.visit(constant);
+    census.afterward(() => {
+      if (this.guestConstants.some((constant) => !census.isLive(constant))) this.invalidate();
+    });
+  }
+}
+
+/** A cell, a scope or a view. */
+function isGuestData(constant: unknown): boolean {
+  if (typeof constant !== "object" || constant === null) return false;
+  if (Array.isArray(constant)) return isScope(constant);
+  return Object.hasOwn(constant, "spill") || ArrayBuffer.isView(constant);
+}

@@ -1,0 +1,134 @@
+// Engine functions that only compiled code calls.
+import type { FunctionCode } from "../bytecode/function-code.ts";
+import { Register } from "../bytecode/opcodes.ts";
+import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
+import { AccessKind } from "../runtime/access.ts";
+import { constructWithList, enterWithList } from "../runtime/calls.ts";
+import { caught, GuestThrow } from "../runtime/errors.ts";
+import type { Frame } from "../runtime/frame.ts";
+import { indexedStoreOf } from "../runtime/indexed-store.ts";
+import { emptyList, readSlot, writeSlot } from "../runtime/layouts.ts";
+import { readProperty } from "../runtime/named-properties.ts";
+import { checkedResult } from "../runtime/natives.ts";
+import { createListFromArrayLike } from "../runtime/objects.ts";
+import { Flags } from "../runtime/property.ts";
+import type { Realm } from "../runtime/realm.ts";
+import { ElementsKind } from "../runtime/shape.ts";
+import type { Site } from "../runtime/site.ts";
+import {
+  HOLE,
+  isCallable,
+  isConstructor,
+  isNullish,
+  isObject,
+  type JSFunction,
+  type JSObject,
+  type SpecialObject,
+  type Value,
+} from "../runtime/values.ts";
+
+export function recoverer(realm: Realm): (thrown: unknown, top: number, rootCount: number, reentries: number) => Value {
+  const { stack } = realm;
+  return (thrown, top, rootCount, reentries) => {
+    stack.top = top;
+    stack.rootCount = rootCount;
+    stack.reentries = reentries;
+    stack.newTarget = undefined;
+    realm.meter.tick(256);
+    return caught(realm, thrown);
+  };
+}
+
+export function guestThrow(value: Value, code: FunctionCode, pc: number): GuestThrow {
+  return new GuestThrow(value, { code, pc });
+}
+
+/** Ends a direct call of a built-in. `mark` is read before the call, since arguments are evaluated in order. */
+export function finishNative(realm: Realm, mark: number, result: Value): Value {
+  realm.stack.rootCount = mark;
+  return checkedResult(realm, result);
+}
+
+export function callListAt(realm: Realm, site: Site, callee: Value, receiver: Value, values: Value[]): Value {
+  if (!isCallable(callee)) throw notCallable(realm, site, callee);
+  return enterWithList(callee, receiver, values);
+}
+
+export function applyTo(realm: Realm, callee: JSFunction, receiver: Value, list: Value): Value {
+  const mark = realm.markRoots();
+  const values = isNullish(list) ? emptyList() : createListFromArrayLike(realm, list);
+  realm.releaseRoots(mark);
+  return enterWithList(callee, receiver, values);
+}
+
+/** `f.apply(receiver, arguments)`, where no arguments object exists. */
+export function applyList(realm: Realm, callee: JSFunction, receiver: Value, list: Value[]): Value {
+  realm.meter.charge(list.length);
+  return enterWithList(callee, receiver, list.slice());
+}
+
+export function constructAt(realm: Realm, site: Site, callee: Value, newTarget: JSFunction, values: Value[]): JSObject {
+  if (!isConstructor(callee)) throw notConstructor(realm, site, callee);
+  return constructWithList(callee, values, newTarget);
+}
+
+/** The code now holds the values, and shows the live ones to a census itself. */
+export function releaseRegisters(frame: Frame): void {
+  frame.registers.fill(undefined, Register.FirstParameter, frame.code.firstConstantRegister);
+}
+
+/** The common case of a megamorphic read, which needs no safepoint. `HOLE` for all else. */
+export function tryGetNamed(realm: Realm, site: Site, base: Value): Value {
+  if (!isObject(base)) return HOLE;
+  const { shape } = base;
+  if (shape.dictionary !== null && shape.loads === null) return HOLE;
+  const access = realm.agent.accessCache.load(realm, shape, site);
+  if (access.kind === AccessKind.Slot) return readSlot(base, access.slot);
+  return access.kind === AccessKind.Dictionary ? access.property.value : HOLE;
+}
+
+/** As `tryGetNamed`, for overwriting a field. */
+export function trySetNamed(realm: Realm, site: Site, base: Value, value: Value): boolean {
+  if (!isObject(base) || base.shape.dictionary !== null || base.shape.isUnfinished) return false;
+  const access = realm.agent.accessCache.store(realm, base.shape, site);
+  if (
+    access === null ||
+    access.kind !== AccessKind.Slot ||
+    (access.property.holdsOnlyNumbers && typeof value !== "number")
+  )
+    return false;
+  writeSlot(base, access.slot, value);
+  return true;
+}
+
+/** As `tryGetNamed`, for an own property with any key. No shape has a name that spells an index. */
+export function tryGetKeyed(base: Value, key: Value): Value {
+  if (!isObject(base)) return HOLE;
+  const { shape } = base;
+  if (typeof key === "string") {
+    const property = shape.exotic === null ? shape.find(key) : undefined;
+    return property === undefined || property.flags & (Flags.Accessor | Flags.Lazy)
+      ? HOLE
+      : readProperty(base, property);
+  }
+  if (typeof key !== "number" || key >>> 0 !== key) return HOLE;
+  let list: Value[];
+  if (shape.elementsKind === ElementsKind.Tagged) list = (base as SpecialObject).elements;
+  else if (shape.indexed !== null && shape.exotic === null) list = (indexedStoreOf(base) as { dense: Value[] }).dense;
+  else return HOLE;
+  return key < list.length ? list[key >>> 0] : HOLE;
+}
+
+/** `undefined` where a proxy is in the way, or the chain is long enough to need the clock. */
+export function tryInheritsFrom(value: Value, prototype: JSObject): boolean | undefined {
+  if (!isObject(value)) return false;
+  let { shape } = value;
+  for (let depth = 0; depth < 32; depth++) {
+    if (shape.exotic !== null && shape.exotic.getPrototypeOf !== null) return undefined;
+    const link = shape.prototype;
+    if (link === prototype) return true;
+    if (link === null) return false;
+    shape = link.shape;
+  }
+  return undefined;
+}
