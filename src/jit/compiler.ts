@@ -21,6 +21,8 @@ export interface CompilerOptions {
   readonly tier: Tier;
   /** For the stress tier. */
   readonly seed?: number;
+  /** Scales how long `auto` waits before it compiles code, and before it discards it. Below 1, short tests get hot. */
+  readonly patience?: number;
   readonly onEvent?: EventListener;
   /** The names of passes, and "inlining". */
   readonly disabledPasses?: Iterable<string>;
@@ -60,14 +62,16 @@ function canGenerateCode(): boolean {
 export class TieringCompiler implements Compiler, CodeOwner {
   readonly statistics: CompilerStatistics = { optimized: 0, deopts: 0, calledFunctions: 0, completedFunctions: 0 };
   private readonly tier: Tier;
+  private readonly patience: number;
   private readonly listener: EventListener | null;
   private readonly disabledPasses: ReadonlySet<string>;
   private readonly stress: StressPolicy | null;
   private isAllowed: boolean | null = null;
   private compilations = 0;
 
-  constructor({ tier, seed, onEvent, disabledPasses }: CompilerOptions) {
+  constructor({ tier, seed, patience = 1, onEvent, disabledPasses }: CompilerOptions) {
     this.tier = tier;
+    this.patience = patience;
     this.listener = onEvent ?? null;
     this.disabledPasses = new Set(disabledPasses);
     this.stress = tier === "stress" ? new StressPolicy(seed ?? 1, this.statistics) : null;
@@ -79,9 +83,13 @@ export class TieringCompiler implements Compiler, CodeOwner {
     return this.isAllowed;
   }
 
+  get isEager(): boolean {
+    return this.stress !== null;
+  }
+
   patienceFor(code: FunctionCode): number {
     if (this.tier !== "auto") return this.tier === "stress" ? -1 : ENDLESS_PATIENCE;
-    return BASE_PATIENCE + PATIENCE_PER_WORD * code.words.length;
+    return this.scaled(BASE_PATIENCE + PATIENCE_PER_WORD * code.words.length);
   }
 
   onHotCall(callee: Closure): void {
@@ -98,10 +106,10 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const isEager = this.stress !== null || (executable.isCoroutine && record.codes.size > 0);
     executable.patience = Math.max(executable.patience, -1);
     executable.loopPatience =
-      this.tier === "interpreter" || record.isRefused ? ENDLESS_PATIENCE : isEager ? 0 : LOOP_QUANTUM;
+      this.tier === "interpreter" || record.isRefused ? ENDLESS_PATIENCE : isEager ? 0 : this.scaled(LOOP_QUANTUM);
     let code = record.codes.get(pc) ?? null;
     if (code === null) {
-      const heat = (record.heat.get(pc) ?? 0) + (isEager ? RESUMPTION_HEAT : LOOP_QUANTUM);
+      const heat = (record.heat.get(pc) ?? 0) + (isEager ? RESUMPTION_HEAT : this.scaled(LOOP_QUANTUM));
       record.heat.set(pc, heat);
       const needed =
         this.stress?.heatFor(executable, record) ?? this.retryPatience(executable) * (executable.isCoroutine ? 1 : 2);
@@ -119,7 +127,8 @@ export class TieringCompiler implements Compiler, CodeOwner {
     this.listener?.({ kind: "exit", id: code.id, reason: exit.reason, origin: exit.origin, frames });
     exit.isTaken = true;
     const { discards } = recordOf(code.executable);
-    const allowance = this.stress === null ? (BASE_EXITS + (code.textLength >> 9)) * 2 ** Math.min(discards, 12) : 0;
+    const allowance =
+      this.stress === null ? this.scaled(BASE_EXITS + (code.textLength >> 9)) * 2 ** Math.min(discards, 12) : 0;
     if (!code.isValid || ++code.exitCount <= allowance) return;
     const failed = new Map<Executable, Set<number>>();
     const surprised = new Set<Executable>();
@@ -146,6 +155,10 @@ export class TieringCompiler implements Compiler, CodeOwner {
     if (entryPc !== CALL_ENTRY) return;
     executable.setCompiledEntry(null);
     executable.patience = this.stress === null ? this.retryPatience(executable) >> 1 : -1;
+  }
+
+  private scaled(threshold: number): number {
+    return Math.min(ENDLESS_PATIENCE, Math.ceil(threshold * this.patience)) | 0;
   }
 
   private retryPatience(executable: Executable): number {

@@ -43,6 +43,8 @@ export type FrameEntry = (frame: Frame) => Value;
 export interface Compiler {
   /** Whether `new Function` may be used, for regular expressions too. */
   readonly generatesCode: boolean;
+  /** Whether code is generated at first use, however cold. */
+  readonly isEager: boolean;
   /** How much fuel a function spends in the interpreter before the compiler hears of it. */
   patienceFor(code: FunctionCode): number;
   /** A call found `patience` spent. The compiler resets it, and may set `entry`. */

@@ -80,6 +80,7 @@ const SANDBOX_CHECKS: Checks<SandboxOptions> = {
   tier: oneOf("auto", "interpreter", "stress"),
   compiler: nested("compiler", {
     seed: finite,
+    patience: (value) => (typeof value === "number" && value > 0 ? null : "a number above 0"),
     onEvent: ofType("function"),
     disabledPasses: (value) => (Symbol.iterator in Object(value) ? null : "a list of names"),
   }),
