@@ -20,6 +20,14 @@ export interface CompiledModule {
   readonly native: object | null;
 }
 
+const RECENT_MODULES = 4;
+
+function areEqual(left: Uint8Array, right: Uint8Array): boolean {
+  if (left.length !== right.length) return false;
+  for (let index = 0; index < left.length; index++) if (left[index] !== right[index]) return false;
+  return true;
+}
+
 function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
@@ -29,6 +37,7 @@ export class Engine implements Backends {
   readonly store: Store;
   private readonly backend: Backend;
   private readonly js: JsBackend;
+  private recent: CompiledModule[] = [];
   /** A string says why there is none. */
   private hostOrReason: HostBackend | string | null = null;
 
@@ -44,7 +53,15 @@ export class Engine implements Backends {
     return typeof host === "string" ? null : host;
   }
 
+  /** Compiling the same bytes again gives the same code, which is by then warm. */
   compile(bytes: Uint8Array): CompiledModule {
+    const known = this.recent.find(({ info }) => areEqual(info.bytes, bytes));
+    const compiled = known ?? this.compileAfresh(bytes);
+    this.recent = [compiled, ...this.recent.filter((other) => other !== known)].slice(0, RECENT_MODULES);
+    return compiled;
+  }
+
+  private compileAfresh(bytes: Uint8Array): CompiledModule {
     const info = decodeModule(bytes, this.store.registry);
     const native = this.compileForHost(info);
     if (typeof native !== "string") return { info, native };

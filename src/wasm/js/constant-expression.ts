@@ -4,17 +4,18 @@ import { OPERATIONS } from "../binary/operations.ts";
 import { Type, type ValueType } from "../binary/types.ts";
 import { joinWords } from "../store/global.ts";
 import type { JsInstance } from "./js-instance.ts";
-import type { Machine } from "./machine.ts";
+import { Frame, type Machine } from "./machine.ts";
 import { defaultWords, taggedArray, toWords } from "./words.ts";
 
 export function evaluateConstant(instance: JsInstance, expression: ConstantExpression): unknown {
-  const { frames } = instance.machine;
+  const { machine } = instance;
+  const { frame } = machine;
   const stack = taggedArray();
-  frames.push(stack);
+  machine.frame = new Frame(frame, { roots: () => stack }, 0);
   try {
     for (const instruction of expression) stack.push(evaluate(instance, instruction, stack));
   } finally {
-    frames.pop();
+    machine.frame = frame;
   }
   return stack[0];
 }

@@ -50,42 +50,31 @@ export class GcHeap {
     account.reclaim = () => this.reclaim([]);
   }
 
-  readonly newStruct = (type: DefinedType, ...words: unknown[]): GcObject => {
+  newStruct(type: DefinedType, ...words: unknown[]): GcObject {
     this.reserve(OBJECT_BYTES + SLOT_BYTES * words.length, words);
     return new GcObject(type, words, 0);
-  };
+  }
 
-  readonly newArray = (type: DefinedType, length: number, ...words: unknown[]): GcObject => {
+  newArray(type: DefinedType, length: number, ...words: unknown[]): GcObject {
     const array = this.allocateArray(type, length >>> 0, words);
     if (words.some((word) => word !== 0) || Array.isArray(array.slots)) this.fill(array, 0, length, ...words);
     return array;
-  };
+  }
 
-  readonly newFixedArray = (type: DefinedType, ...words: unknown[]): GcObject => {
+  newFixedArray(type: DefinedType, ...words: unknown[]): GcObject {
     const array = this.allocateArray(type, words.length / elementSlots(type.fields[0].type), words);
     for (let index = 0; index < words.length; index++) array.slots[index] = words[index];
     return array;
-  };
+  }
 
-  readonly newArrayFrom = (
-    type: DefinedType,
-    segment: Uint8Array | unknown[],
-    from: number,
-    length: number,
-  ): GcObject => {
+  newArrayFrom(type: DefinedType, segment: Uint8Array | unknown[], from: number, length: number): GcObject {
     checkSegment(type, segment, from, length);
     const array = this.allocateArray(type, length >>> 0, []);
     this.init(array, 0, segment, from, length);
     return array;
-  };
+  }
 
-  readonly init = (
-    array: GcObject | null,
-    to: number,
-    segment: Uint8Array | unknown[],
-    from: number,
-    length: number,
-  ): void => {
+  init(array: GcObject | null, to: number, segment: Uint8Array | unknown[], from: number, length: number): void {
     const { type, slots } = this.range(array, to, length);
     checkSegment(type, segment, from, length);
     if (Array.isArray(segment)) {
@@ -94,22 +83,16 @@ export class GcHeap {
       const size = byteSize(type.fields[0].type);
       new Uint8Array(slots.buffer).set(segment.subarray(from, from + length * size), to * size);
     }
-  };
+  }
 
-  readonly fill = (array: GcObject | null, to: number, length: number, ...words: unknown[]): void => {
+  fill(array: GcObject | null, to: number, length: number, ...words: unknown[]): void {
     const { slots } = this.range(array, to, length);
     const count = words.length;
     if (count === 1) (slots as unknown[]).fill(words[0], to, to + length);
     else for (let index = to * count; index < (to + length) * count; index++) slots[index] = words[index % count];
-  };
+  }
 
-  readonly copy = (
-    target: GcObject | null,
-    to: number,
-    source: GcObject | null,
-    from: number,
-    length: number,
-  ): void => {
+  copy(target: GcObject | null, to: number, source: GcObject | null, from: number, length: number): void {
     const { slots, type } = this.range(target, to, length);
     const sourceSlots = this.range(source, from, length).slots;
     const count = elementSlots(type.fields[0].type);
@@ -121,13 +104,13 @@ export class GcHeap {
       const index = to <= from ? step : length - 1 - step;
       slots[to + index] = sourceSlots[from + index];
     }
-  };
+  }
 
   /** Counts an exception that the guest has taken a reference to, which it can then keep. */
-  readonly keep = (exception: ExceptionInstance): ExceptionInstance => {
+  keep(exception: ExceptionInstance): ExceptionInstance {
     this.reserve(OBJECT_BYTES + SLOT_BYTES * exception.values.length, [exception]);
     return exception;
-  };
+  }
 
   /** Checks a range of an array, and pays for going over it. */
   private range(array: GcObject | null, start: number, length: number): GcObject {
@@ -178,7 +161,7 @@ export class GcHeap {
     if (machine.governor.calls > 0) machine.governor.checkClock();
     const mark = ++machine.censusCount;
     const owners = new Set([this.owner]);
-    const pending: Iterable<unknown>[] = [held, this.owner.roots(), ...machine.frames];
+    const pending: Iterable<unknown>[] = [held, this.owner.roots(), machine.roots()];
     let bytes = 0;
     for (let values = pending.pop(); values !== undefined; values = pending.pop()) {
       for (const value of values) {

@@ -6,6 +6,7 @@ import { ExceptionInstance, type FunctionInstance } from "../store/objects.ts";
 import { resultList, type Spaces, type Store } from "../store/store.ts";
 import { JsInstance } from "./js-instance.ts";
 import { Machine } from "./machine.ts";
+import { ModuleCode } from "./module-code.ts";
 import { fromWords, toWords } from "./words.ts";
 
 /** Emitted code leaves bounds checks to `DataView`, whose errors differ from a stack overflow only by message. */
@@ -27,6 +28,8 @@ function boundsMessages(): Set<string> {
 /** Runs modules as JavaScript, and carries calls between that code and the host. */
 export class JsBackend {
   private readonly store: Store;
+  private readonly code = new WeakMap<ModuleInfo, ModuleCode>();
+  private readonly codeWithNativeGlobals = new WeakMap<ModuleInfo, ModuleCode>();
   private lazyMachine: Machine | null = null;
   private lazyBoundsMessages: Set<string> | null = null;
 
@@ -49,7 +52,10 @@ export class JsBackend {
 
   /** Adds the module's own definitions to `spaces`, and initializes its segments. */
   instantiate(module: ModuleInfo, spaces: Spaces): void {
-    new JsInstance(this.store, this.machine, module, spaces).initialize();
+    const cache = spaces.globals.some((global) => global.native !== null) ? this.codeWithNativeGlobals : this.code;
+    const code = cache.get(module) ?? new ModuleCode(module, this.machine, cache !== this.code);
+    cache.set(module, code);
+    new JsInstance(this.store, code, spaces).initialize();
   }
 
   codeOf(callee: FunctionInstance): AnyFunction {
@@ -59,7 +65,7 @@ export class JsBackend {
     const { params, results } = callee.type;
     const target = callee.host ?? store.exportOf(callee);
     const crosses = store.canCross(callee.type);
-    return (depth: number, ...words: unknown[]): unknown => {
+    return (_owner: null, depth: number, ...words: unknown[]): unknown => {
       const outerDepth = machine.depth;
       governor.checkSpent();
       governor.startClock();
@@ -88,18 +94,18 @@ export class JsBackend {
     const crosses = store.canCross(callee.type);
     return (...given: unknown[]): unknown => {
       if (!crosses) throw cannotCross();
-      const words: unknown[] = [machine.depth];
+      const words: unknown[] = [callee.owner, machine.depth];
       for (let index = 0; index < params.length; index++) {
         this.pushArgument(words, index < given.length ? given[index] : undefined, params[index]);
       }
-      const frameCount = machine.frames.length;
+      const { frame } = machine;
       const outerCalls = governor.enter();
       try {
         const first = callee.code(...words);
         governor.checkSpent();
         return this.resultsOf(first, results);
       } catch (error) {
-        machine.frames.length = frameCount;
+        machine.frame = frame;
         machine.tailCall = null;
         throw this.thrownFor(error);
       } finally {

@@ -1,17 +1,17 @@
-import type { ConstantExpression, ElementSegment, ModuleInfo } from "../binary/module.ts";
+import { type ConstantExpression, type ElementSegment, Kind, type ModuleInfo } from "../binary/module.ts";
 import type { AnyFunction } from "../host-api.ts";
 import { GlobalInstance } from "../store/global.ts";
 import { MemoryInstance } from "../store/memory.ts";
 import { FunctionInstance, type FunctionOwner, TagInstance } from "../store/objects.ts";
 import type { Spaces, Store } from "../store/store.ts";
 import { TableInstance } from "../store/table.ts";
-import { compileFunction } from "./compile.ts";
 import { evaluateConstant } from "./constant-expression.ts";
 import { GcHeap } from "./gc-heap.ts";
 import type { Machine } from "./machine.ts";
+import type { ModuleCode } from "./module-code.ts";
 import { copyIntoMemory, copyIntoTable } from "./storage.ts";
 
-/** An instance of the JavaScript back end. Its functions are compiled for it alone, each at its first call. */
+/** An instance of the JavaScript back end. Emitted code takes it as its first argument. */
 export class JsInstance implements FunctionOwner {
   readonly store: Store;
   readonly machine: Machine;
@@ -21,20 +21,37 @@ export class JsInstance implements FunctionOwner {
   /** A dropped segment is an empty one. */
   readonly elements: unknown[][] = [];
   readonly data: Uint8Array[];
+  /** The first of each kind, which nearly all accesses are to. */
+  readonly memory: MemoryInstance | undefined;
+  readonly table: TableInstance | undefined;
+  readonly global: GlobalInstance | undefined;
+  private readonly code: ModuleCode;
 
-  constructor(store: Store, machine: Machine, module: ModuleInfo, spaces: Spaces) {
+  constructor(store: Store, code: ModuleCode, spaces: Spaces) {
     this.store = store;
-    this.machine = machine;
-    this.module = module;
+    this.code = code;
+    this.machine = code.machine;
+    this.module = code.module;
     this.spaces = spaces;
-    this.heap = new GcHeap(machine, spaces.account, this);
-    this.data = module.data.map((segment) => segment.bytes);
+    this.heap = new GcHeap(code.machine, spaces.account, this);
+    this.data = code.module.data.map((segment) => segment.bytes);
+    this.define();
+    this.memory = spaces.memories.at(0);
+    this.table = spaces.tables.at(0);
+    this.global = spaces.globals.at(0);
   }
 
   /** https://webassembly.github.io/spec/core/exec/modules.html#instantiation */
   initialize(): void {
     const { module, spaces } = this;
-    this.define();
+    for (const [index, initializer] of module.globalInitializers) {
+      spaces.globals[index].set(evaluateConstant(this, initializer));
+    }
+    for (let index = module.importCounts[Kind.Table]; index < module.tables.length; index++) {
+      const initializer = module.tableInitializers.get(index);
+      const value = initializer === undefined ? null : evaluateConstant(this, initializer);
+      spaces.tables[index].extend(module.tables[index].minimum, value);
+    }
     for (const segment of module.elements) {
       const elements: unknown[] = [];
       this.elements.push(elements);
@@ -55,7 +72,7 @@ export class JsInstance implements FunctionOwner {
   }
 
   compile(index: number): AnyFunction {
-    return compileFunction(this, index);
+    return this.code.functionAt(index).code;
   }
 
   *roots(): Iterable<unknown> {
@@ -66,13 +83,13 @@ export class JsInstance implements FunctionOwner {
     for (const elements of this.elements) yield* elements;
   }
 
-  readonly dropElements = (index: number): void => {
+  dropElements(index: number): void {
     this.elements[index] = [];
-  };
+  }
 
-  readonly dropData = (index: number): void => {
+  dropData(index: number): void {
     this.data[index] = new Uint8Array(0);
-  };
+  }
 
   private define(): void {
     const { store, module } = this;
@@ -85,17 +102,9 @@ export class JsInstance implements FunctionOwner {
     for (const type of module.tags.slice(tags.length)) tags.push(new TagInstance(type, null));
     for (const type of module.memories.slice(memories.length))
       memories.push(new MemoryInstance(type, null, account, true));
-    for (const [index, initializer] of module.globalInitializers) {
-      const global = new GlobalInstance(store, module.globals[index], null);
-      global.set(evaluateConstant(this, initializer));
-      globals.push(global);
-    }
-    for (const type of module.tables.slice(tables.length)) {
-      const initializer = module.tableInitializers.get(tables.length);
-      const table = new TableInstance(store, type, null, account, true);
-      table.extend(type.minimum, initializer === undefined ? null : evaluateConstant(this, initializer));
-      tables.push(table);
-    }
+    for (const type of module.globals.slice(globals.length)) globals.push(new GlobalInstance(store, type, null));
+    for (const type of module.tables.slice(tables.length))
+      tables.push(new TableInstance(store, type, null, account, true));
   }
 
   private evaluateElements({ items }: ElementSegment, elements: unknown[]): void {

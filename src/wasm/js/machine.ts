@@ -1,50 +1,55 @@
 import { Most } from "../binary/module.ts";
 import { isReference, Type, type ValueType } from "../binary/types.ts";
 import { stackOverflow } from "../errors.ts";
+import type { AnyFunction } from "../host-api.ts";
 import type { Governor } from "../store/governor.ts";
-import type { FunctionInstance } from "../store/objects.ts";
+import type { RootHolder } from "../store/objects.ts";
 import { createNumerics, type Numerics } from "./numerics.ts";
 import { taggedArray, wordCount } from "./words.ts";
 
+/** The registers past those of results carry values out of the parts of a split function. */
+export const FIRST_PART_REGISTER = 4 * Most.Params;
+export const PART_REGISTERS = 1_000;
+const REGISTERS = FIRST_PART_REGISTER + PART_REGISTERS;
 const NO_SLOTS: readonly number[] = [];
 
 /** Where a running function shows its references to a census. */
-class Frame {
-  readonly callee: FunctionInstance;
+export class Frame {
+  readonly caller: Frame | null;
+  readonly owner: RootHolder;
   readonly slots: unknown[];
   /** The slots that are live at the call or allocation that it has reached. */
   live = NO_SLOTS;
 
-  constructor(callee: FunctionInstance, size: number) {
-    this.callee = callee;
+  constructor(caller: Frame | null, owner: RootHolder, size: number) {
+    this.caller = caller;
+    this.owner = owner;
     this.slots = new Array(size).fill(null);
-  }
-
-  *[Symbol.iterator](): Iterator<unknown> {
-    yield this.callee;
-    for (const index of this.live) yield this.slots[index];
   }
 }
 
 /**
- * The state that emitted code shares across one namespace. Such code takes the number of frames that it may still use
+ * The state that emitted code shares across one namespace. Such code takes its instance, the frames it may still use,
  * and then its arguments' words. It returns the first word of its results, and leaves each of the others, by position,
  * in the registers of its kind.
  */
 export class Machine {
   readonly governor: Governor;
-  readonly integers = new Int32Array(4 * Most.Params);
+  readonly integers = new Int32Array(REGISTERS);
   /** The first two integers, as one i64 on a little-endian host. */
   readonly wide = new BigInt64Array(this.integers.buffer, 0, 1);
-  readonly floats = new Float64Array(4 * Most.Params);
-  readonly references = taggedArray();
+  readonly floats = new Float64Array(REGISTERS);
+  readonly references: unknown[] = new Array(REGISTERS).fill(null);
   readonly numerics: Numerics = createNumerics(this.integers);
   /** The frames left to a call that the host makes. */
   depth: number;
-  /** The references that running functions hold, where a census can find them. */
-  readonly frames: Iterable<unknown>[] = [];
-  /** The callee of a tail call whose caller is returning, and its words. */
+  /** The innermost frame that holds references. Each sets this at its calls, which drops any that an exception left. */
+  frame: Frame | null = null;
+  /** The arguments of a tail call whose caller is returning, and its code. */
   tailCall: unknown[] | null = null;
+  private tailCallee: AnyFunction = () => undefined;
+  /** From code that runs tail calls to the code inside it, which leaves them to its caller. */
+  private readonly steps = new WeakMap<AnyFunction, AnyFunction>();
   /** Counts censuses, so that each has a mark of its own. */
   censusCount = 0;
 
@@ -59,32 +64,35 @@ export class Machine {
     this.governor.poll();
   };
 
-  readonly setTailCall = (...calleeAndWords: unknown[]): void => {
-    this.tailCall = calleeAndWords;
+  readonly setTailCall = (callee: { readonly code: AnyFunction }, ...values: unknown[]): void => {
+    this.tailCallee = callee.code;
+    this.tailCall = values;
   };
 
-  readonly setReference = (position: number, value: unknown): void => {
-    while (this.references.length < position) this.references.push(null);
-    this.references[position] = value;
-  };
-
-  enterFrame(callee: FunctionInstance, size: number): Frame {
-    const frame = new Frame(callee, size);
-    this.frames.push(frame);
-    return frame;
+  /** What running functions hold. The registers hold nothing at a census, so it clears them. */
+  *roots(): Iterable<unknown> {
+    this.references.fill(null);
+    const owners = new Set<RootHolder>();
+    for (let { frame } = this; frame !== null; frame = frame.caller) {
+      if (!owners.has(frame.owner)) yield* frame.owner.roots();
+      owners.add(frame.owner);
+      for (const index of frame.live) yield frame.slots[index];
+    }
   }
 
-  /** Runs pending tail calls until one returns for good. */
-  finishTailCalls(depth: number, firstResult: unknown): unknown {
-    let result = firstResult;
-    for (let call = this.tailCall; call !== null; call = this.tailCall) {
-      const callee = call[0] as FunctionInstance;
-      this.tailCall = null;
-      const { code } = callee;
-      call[0] = depth;
-      result = (callee.step ?? code)(...call);
-    }
-    return result;
+  /** Wraps code that may return with a tail call pending, in a loop that runs those until one returns for good. */
+  withTailCalls(step: AnyFunction): AnyFunction {
+    const code = (owner: unknown, depth: number, ...words: unknown[]): unknown => {
+      let result = step(owner, depth, ...words);
+      while (this.tailCall !== null) {
+        const { tailCallee, tailCall } = this;
+        this.tailCall = null;
+        result = (this.steps.get(tailCallee) ?? tailCallee)(...tailCall);
+      }
+      return result;
+    };
+    this.steps.set(code, step);
+    return code;
   }
 
   /** The words of the results of a call that has just returned `first`. */
@@ -103,8 +111,7 @@ export class Machine {
     let position = 0;
     for (const type of types) {
       for (let left = wordCount(type); left > 0; left--, position++) {
-        if (isReference(type)) this.setReference(position, words[position]);
-        else this.registersFor(type)[position] = words[position];
+        this.registersFor(type)[position] = words[position];
       }
     }
     return words.length === 0 ? undefined : words[0];

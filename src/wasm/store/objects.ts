@@ -3,11 +3,14 @@ import type { DefinedType } from "../binary/types.ts";
 import type { AnyFunction, NativeException } from "../host-api.ts";
 import type { Store } from "./store.ts";
 
-/** Where a function of the JavaScript back end comes from. */
-export interface FunctionOwner {
-  compile(index: number): AnyFunction;
+export interface RootHolder {
   /** What keeps GC objects alive. */
   roots(): Iterable<unknown>;
+}
+
+/** The instance that a function of the JavaScript back end belongs to. */
+export interface FunctionOwner extends RootHolder {
+  compile(index: number): AnyFunction;
 }
 
 /** A function of either back end, or one that the host supplied. Exactly one of `owner`, `host` and `native` made it. */
@@ -21,8 +24,6 @@ export class FunctionInstance {
   native: AnyFunction | null = null;
   /** What stands for it in JavaScript. */
   exported: AnyFunction | null = null;
-  /** `code` without the loop that runs its tail calls, if it makes any. */
-  step: AnyFunction | null = null;
 
   constructor(store: Store, type: DefinedType, index: number) {
     this.store = store;

@@ -3,17 +3,25 @@ import type { Graph, Node } from "../../../ir/graph.ts";
 import type { OpInfo } from "../../../ir/op-info.ts";
 import { OPS } from "../../../ir/ops.ts";
 import { Type as NodeType } from "../../../ir/types.ts";
+import type { ModuleInfo } from "../../binary/module.ts";
 import { Heap, isReference, Type, type ValueType } from "../../binary/types.ts";
 import type { AnyFunction } from "../../host-api.ts";
+import type { Spaces } from "../../store/store.ts";
 import type { JsInstance } from "../js-instance.ts";
 import type { Machine } from "../machine.ts";
+import type { ModuleCode } from "../module-code.ts";
 import { wordCount } from "../words.ts";
 import { WASM_OPS } from "./ops.ts";
 
 /** A WebAssembly value, as its words. */
 export type Value = readonly Node[];
 
-export const SIGN = 1 << 31;
+const FIRST_ENTRIES: ReadonlyMap<keyof Spaces, keyof JsInstance> = new Map([
+  ["memories", "memory"],
+  ["tables", "table"],
+  ["globals", "global"],
+]);
+const SIGN = 1 << 31;
 /** A reference that a census must see, and one to a function, which it need not. */
 export const OBJECT_REFERENCE = NodeType.Any;
 export const FUNCTION_REFERENCE = NodeType.Raw | NodeType.Null;
@@ -21,16 +29,36 @@ export const FUNCTION_REFERENCE = NodeType.Raw | NodeType.Null;
 /** Appends nodes to the path being built, and folds the constant words that lowering i64s and vectors leaves. */
 export class Code {
   readonly graph: Graph;
-  readonly instance: JsInstance;
+  readonly shared: ModuleCode;
+  readonly module: ModuleInfo;
+  /** The running `JsInstance`. */
+  readonly instance: Node;
   readonly machine: Machine;
   path: Environment;
   readonly stack: Value[] = [];
 
-  constructor(graph: Graph, instance: JsInstance, path: Environment) {
+  constructor(graph: Graph, shared: ModuleCode, path: Environment) {
     this.graph = graph;
-    this.instance = instance;
-    this.machine = instance.machine;
+    this.shared = shared;
+    this.module = shared.module;
+    this.machine = shared.machine;
     this.path = path;
+    this.instance = this.add(OPS.Parameter, [], NodeType.Raw, 0);
+  }
+
+  /** A field of the running instance that never changes. */
+  own(field: "heap" | "data" | "elements"): Node {
+    return this.path.add(WASM_OPS.LoadFixed, [this.instance], field);
+  }
+
+  /** An entry of one of the running instance's index spaces. */
+  entry(space: Exclude<keyof Spaces, "account">, index: number): Node {
+    const shortcut = index === 0 ? FIRST_ENTRIES.get(space) : undefined;
+    return this.path.add(WASM_OPS.LoadFixed, [this.instance], shortcut ?? `spaces.${space}[${index}]`);
+  }
+
+  callMethod(method: AnyFunction, type: NodeType, ...inputs: Node[]): Node {
+    return this.add(WASM_OPS.CallMethod, inputs, type, method);
   }
 
   pop(): Value {
@@ -60,7 +88,7 @@ export class Code {
 
   nodeType(type: ValueType): NodeType {
     if (!isReference(type)) return type === Type.F32 || type === Type.F64 ? NodeType.Number : NodeType.Int32;
-    return this.instance.module.registry.isIn(type, Heap.Func) ? FUNCTION_REFERENCE : OBJECT_REFERENCE;
+    return this.module.registry.isIn(type, Heap.Func) ? FUNCTION_REFERENCE : OBJECT_REFERENCE;
   }
 
   /** The type of each word. */
@@ -114,8 +142,7 @@ export class Code {
   }
 
   writeRegister(position: number, type: NodeType, word: Node): void {
-    if (type & NodeType.Null) this.change(this.machine.setReference, this.constant(position), word);
-    else this.path.add(WASM_OPS.StoreIndexed, [this.registersFor(type), this.constant(position), word]);
+    this.path.add(WASM_OPS.StoreIndexed, [this.registersFor(type), this.constant(position), word]);
   }
 
   /** Calls a function that gives an i64. */

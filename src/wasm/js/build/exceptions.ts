@@ -4,22 +4,21 @@ import { OPS } from "../../../ir/ops.ts";
 import { Type as NodeType } from "../../../ir/types.ts";
 import { Cost } from "../../store/governor.ts";
 import { ExceptionInstance, type TagInstance } from "../../store/objects.ts";
+import { GcHeap } from "../gc-heap.ts";
 import type { JsInstance } from "../js-instance.ts";
 import type { Machine } from "../machine.ts";
 import { fromWords, toWords } from "../words.ts";
 import { type Code, OBJECT_REFERENCE } from "./code.ts";
 import type { ControlFlow, Label } from "./control-flow.ts";
-import { WASM_OPS } from "./ops.ts";
 
 function newException(tag: TagInstance, ...words: unknown[]): ExceptionInstance {
   return new ExceptionInstance(tag, fromWords(words, tag.type.params));
 }
 
-/** Lets traps, spent limits and stack overflows pass, and drops the frames that an exception left. */
-function acceptThrown(machine: Machine, thrown: unknown, frameCount: number): ExceptionInstance {
+/** Lets traps, spent limits and stack overflows pass. */
+function acceptThrown(machine: Machine, thrown: unknown): ExceptionInstance {
   if (!(thrown instanceof ExceptionInstance)) throw thrown;
   machine.governor.checkSpent();
-  if (machine.frames.length > frameCount) machine.frames.length = frameCount;
   return thrown;
 }
 
@@ -37,13 +36,10 @@ function payloadOf({ store, machine }: JsInstance, exception: ExceptionInstance,
 export class Exceptions {
   private readonly code: Code;
   private readonly flow: ControlFlow;
-  /** How many frames the machine has while this function is the innermost. */
-  private readonly frameCount: Node;
 
   constructor(code: Code, flow: ControlFlow) {
     this.code = code;
     this.flow = flow;
-    this.frameCount = code.add(WASM_OPS.LoadPath, [code.constant(code.machine)], NodeType.Int32, "frames.length");
   }
 
   /** Sends what the last node throws to the nearest handler, if there is one. */
@@ -54,15 +50,15 @@ export class Exceptions {
     const [returned, threw] = code.path.split(OPS.Catch, [], 2);
     code.path = threw;
     const thrown = code.path.add(OPS.Caught, []);
-    const exception = code.check(acceptThrown, OBJECT_REFERENCE, code.constant(code.machine), thrown, this.frameCount);
+    const exception = code.check(acceptThrown, OBJECT_REFERENCE, code.constant(code.machine), thrown);
     flow.wait(handler, { path: threw, words: [exception] });
     code.path = returned;
   }
 
-  throwNew(tag: TagInstance): void {
+  throwNew(tag: number): void {
     const { code } = this;
-    const words = code.popAll(tag.type.params.length).flat();
-    this.throw(code.check(newException, OBJECT_REFERENCE, code.constant(tag), ...words));
+    const words = code.popAll(code.module.tags[tag].params.length).flat();
+    this.throw(code.check(newException, OBJECT_REFERENCE, code.entry("tags", tag), ...words));
   }
 
   throw(exception: Node): void {
@@ -72,8 +68,8 @@ export class Exceptions {
     this.flow.isReachable = false;
   }
 
-  /** Starts a `catch` arm, or with no tag a `catch_all`. */
-  beginCatch(label: Label, tag: TagInstance | null): void {
+  /** Starts a `catch` arm, or with the tag -1 a `catch_all`. */
+  beginCatch(label: Label, tag: number): void {
     const { code, flow } = this;
     this.endBody(label);
     flow.resume(label.unmatched);
@@ -81,7 +77,7 @@ export class Exceptions {
     const [matched, unmatched] = this.match(label.exception, tag);
     label.unmatched = unmatched;
     flow.resume(matched);
-    if (tag !== null) code.pushAll(this.payload(label.exception, tag), tag.type.params);
+    if (tag >= 0) code.pushAll(this.payload(label.exception, tag), code.module.tags[tag].params);
   }
 
   /** Once a block is closed: runs its clauses, and sends what they leave to the handler at or outside `depth`. */
@@ -92,11 +88,13 @@ export class Exceptions {
     let { unmatched } = label;
     for (const clause of label.catches) {
       if (unmatched === null || exception === null) break;
-      const tag = clause.tag < 0 ? null : code.instance.spaces.tags[clause.tag];
+      const { tag } = clause;
       code.path = unmatched;
       [code.path, unmatched] = this.match(exception, tag);
-      const kept = clause.withReference ? [code.allocate(code.instance.heap.keep, OBJECT_REFERENCE, exception)] : [];
-      const words = tag === null ? kept : [...this.payload(exception, tag), ...kept];
+      const kept = clause.withReference
+        ? [code.callMethod(GcHeap.prototype.keep, OBJECT_REFERENCE, code.own("heap"), exception)]
+        : [];
+      const words = tag < 0 ? kept : [...this.payload(exception, tag), ...kept];
       flow.send(flow.label(clause.label), code.path, words);
     }
     if (unmatched !== null && exception !== null) this.passOn(unmatched, exception, depth);
@@ -116,25 +114,25 @@ export class Exceptions {
     else this.flow.wait(handler, { path, words: [exception] });
   }
 
-  private match(exception: Node, tag: TagInstance | null): [Environment, Environment | null] {
+  private match(exception: Node, tag: number): [Environment, Environment | null] {
     const { code } = this;
-    if (tag === null) return [code.path, null];
+    if (tag < 0) return [code.path, null];
     const [matched, unmatched] = code.path.split(
       OPS.Branch,
-      [code.compute(hasTag, NodeType.Boolean, exception, code.constant(tag))],
+      [code.compute(hasTag, NodeType.Boolean, exception, code.entry("tags", tag))],
       2,
     );
     return [matched, unmatched];
   }
 
-  private payload(exception: Node, tag: TagInstance): Node[] {
+  private payload(exception: Node, tag: number): Node[] {
     const { code } = this;
     return code
-      .wordTypes(tag.type.params)
+      .wordTypes(code.module.tags[tag].params)
       .map((type, position) =>
         position > 0
           ? code.readRegister(position, type)
-          : code.check(payloadOf, type, code.constant(code.instance), exception, code.constant(tag)),
+          : code.check(payloadOf, type, code.instance, exception, code.entry("tags", tag)),
       );
   }
 }

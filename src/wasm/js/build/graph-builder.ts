@@ -5,11 +5,11 @@ import { Type as NodeType } from "../../../ir/types.ts";
 import { BodySummary } from "../../binary/body-summary.ts";
 import { type BodyVisitor, type Instruction, Opcode } from "../../binary/instruction.ts";
 import type { LocalTypes } from "../../binary/local-types.ts";
+import { Kind } from "../../binary/module.ts";
 import { OPERATIONS, type Operation } from "../../binary/operations.ts";
-import type { DefinedType } from "../../binary/types.ts";
 import { BodyValidator } from "../../binary/validate-body.ts";
 import { RuntimeError, TRAPS } from "../../errors.ts";
-import type { JsInstance } from "../js-instance.ts";
+import type { ModuleCode } from "../module-code.ts";
 import { findCallee } from "../storage.ts";
 import { defaultWords, wordCount } from "../words.ts";
 import { Code, FUNCTION_REFERENCE, type Value } from "./code.ts";
@@ -33,6 +33,8 @@ const COMPILER_BYTES = 2 ** 28;
 
 export interface BuiltFunction {
   readonly graph: Graph;
+  /** The first parameter. */
+  readonly instance: Node;
   readonly parameterCount: number;
   readonly hasTailCalls: boolean;
 }
@@ -42,18 +44,20 @@ function unreachableError(): Error {
 }
 
 /** Reads a body twice: first for what its loops assign and weigh, then to build its graph. */
-export function buildFunction(instance: JsInstance, index: number): BuiltFunction {
-  const validator = new BodyValidator(instance.module);
+export function buildFunction(shared: ModuleCode, index: number): BuiltFunction {
+  const validator = new BodyValidator(shared.module);
   const summary = new BodySummary();
   validator.validateFunction(index, summary);
-  const builder = new GraphBuilder(instance, summary);
+  const builder = new GraphBuilder(shared, summary);
   validator.validateFunction(index, builder);
-  return { graph: builder.code.graph, parameterCount: builder.parameterCount, hasTailCalls: summary.hasTailCalls };
+  const { graph, instance } = builder.code;
+  return { graph, instance, parameterCount: builder.parameterCount, hasTailCalls: summary.hasTailCalls };
 }
 
 class GraphBuilder implements BodyVisitor {
   readonly code: Code;
-  parameterCount = 0;
+  /** The instance is the first. */
+  parameterCount = 1;
   private readonly summary: BodySummary;
   private readonly flow: ControlFlow;
   private readonly exceptions: Exceptions;
@@ -68,10 +72,10 @@ class GraphBuilder implements BodyVisitor {
   private skippedBlocks = 0;
   private untilCheck = INSTRUCTIONS_PER_CHECK;
 
-  constructor(instance: JsInstance, summary: BodySummary) {
+  constructor(shared: ModuleCode, summary: BodySummary) {
     const graph = new Graph();
     this.summary = summary;
-    this.code = new Code(graph, instance, new Environment(graph, graph.entry, []));
+    this.code = new Code(graph, shared, new Environment(graph, graph.entry, []));
     this.depth = this.parameter(NodeType.Int32);
     this.flow = new ControlFlow(this.code);
     this.exceptions = new Exceptions(this.code, this.flow);
@@ -79,7 +83,7 @@ class GraphBuilder implements BodyVisitor {
 
   begin(functionIndex: number, locals: LocalTypes): void {
     const { code, summary } = this;
-    const { module, machine } = code.instance;
+    const { module, machine } = code;
     this.locals = locals;
     this.params = locals.params.map((type) => code.wordTypes([type]).map((word) => this.parameter(word)));
     for (const local of new Set(summary.assignments)) {
@@ -259,7 +263,7 @@ class GraphBuilder implements BodyVisitor {
       case Opcode.Catch:
       case Opcode.CatchAll:
         flow.endArm(flow.label(0));
-        exceptions.beginCatch(flow.label(0), opcode === Opcode.Catch ? code.instance.spaces.tags[index] : null);
+        exceptions.beginCatch(flow.label(0), opcode === Opcode.Catch ? index : -1);
         break;
       case Opcode.End:
       case Opcode.Delegate:
@@ -278,7 +282,7 @@ class GraphBuilder implements BodyVisitor {
         flow.jump(flow.labels[0]);
         break;
       case Opcode.Throw:
-        exceptions.throwNew(code.instance.spaces.tags[index]);
+        exceptions.throwNew(index);
         break;
       case Opcode.ThrowRef:
         exceptions.throw(popNonNull(code));
@@ -308,8 +312,7 @@ class GraphBuilder implements BodyVisitor {
       const [first, type] = [this.variables.get(local) as number, this.localType(local)];
       for (let word = 0; word < wordCount(type); word++) assigned.set(first + word, code.nodeType(type));
     }
-    const { memories } = code.instance.spaces;
-    if (!region.calls && memories.length > 0) viewOf(code, memories[0]);
+    if (!region.calls && code.module.memories.length > 0) viewOf(code, 0);
     this.flow.openLoop(signature, region, assigned);
     if (assigned.size > INSTRUCTIONS_PER_CHECK) this.checkLimits();
   }
@@ -337,13 +340,21 @@ class GraphBuilder implements BodyVisitor {
     code.path.add(OPS.Return, words.slice(0, 1));
   }
 
-  private popCallee({ opcode, index, second, signature }: Instruction): Node {
+  /** Gives what holds the callee's code, and the callee's instance. */
+  private popCallee({ opcode, index, second, signature }: Instruction): [Node, Node] {
     const { code } = this;
-    const { functions, tables } = code.instance.spaces;
-    if (opcode === Opcode.Call || opcode === Opcode.ReturnCall) return code.constant(functions[index]);
-    if (opcode === Opcode.CallRef || opcode === Opcode.ReturnCallRef) return popNonNull(code);
-    const type = code.constant(signature as DefinedType);
-    return code.check(findCallee, FUNCTION_REFERENCE, code.constant(tables[second]), code.address(code.pop()), type);
+    let callee: Node;
+    if (opcode === Opcode.CallRef || opcode === Opcode.ReturnCallRef) {
+      callee = popNonNull(code);
+    } else if (opcode === Opcode.CallIndirect || opcode === Opcode.ReturnCallIndirect) {
+      const [table, position] = [code.entry("tables", second), code.address(code.pop())];
+      callee = code.check(findCallee, FUNCTION_REFERENCE, table, position, code.constant(signature));
+    } else if (index < code.module.importCounts[Kind.Function]) {
+      callee = code.entry("functions", index);
+    } else {
+      return [code.constant(code.shared.functionAt(index)), code.instance];
+    }
+    return [callee, code.path.add(WASM_OPS.LoadFixed, [callee], "owner")];
   }
 
   private call(instruction: Instruction): void {
@@ -352,14 +363,14 @@ class GraphBuilder implements BodyVisitor {
     const callee = this.popCallee(instruction);
     const words = code.popAll(signature.params.length).flat();
     if (opcode === Opcode.ReturnCall || opcode === Opcode.ReturnCallIndirect || opcode === Opcode.ReturnCallRef) {
-      code.change(code.machine.setTailCall, callee, ...words);
+      code.change(code.machine.setTailCall, ...callee, code.plus(this.depth, 1), ...words);
       code.path.add(OPS.Return, []);
       this.flow.isReachable = false;
       return;
     }
     const types = code.wordTypes(signature.results);
     const firstType = types.length === 0 ? NodeType.Undefined : types[0];
-    const first = code.add(WASM_OPS.CallFunction, [callee, this.depth, ...words], firstType);
+    const first = code.add(WASM_OPS.CallFunction, [...callee, this.depth, ...words], firstType);
     this.exceptions.guardCall();
     code.pushAll(
       types.map((type, position) => (position === 0 ? first : code.readRegister(position, type))),

@@ -6,7 +6,6 @@ import type { Instruction } from "../../binary/instruction.ts";
 import { PAGE_BYTES } from "../../binary/module.ts";
 import type { Operation } from "../../binary/operations.ts";
 import { Type } from "../../binary/types.ts";
-import type { MemoryInstance } from "../../store/memory.ts";
 import { aligned, wait } from "../storage.ts";
 import type { Code, Value } from "./code.ts";
 import { laneOf, packLanes, replaceLane, shapeOf, splat, widenLanes } from "./lanes.ts";
@@ -14,8 +13,8 @@ import { scalar } from "./lower-scalars.ts";
 import { type Access, WASM_OPS } from "./ops.ts";
 
 /** Value numbering keeps one load of it until the next call or growth. */
-export function viewOf(code: Code, memory: MemoryInstance): Node {
-  return code.add(WASM_OPS.LoadMemoryField, [code.constant(memory)], NodeType.Raw, "view");
+export function viewOf(code: Code, memory: number): Node {
+  return code.add(WASM_OPS.LoadMemoryField, [code.entry("memories", memory)], NodeType.Raw, "view");
 }
 
 /** The bytes that one instruction reaches. The sum of the base and the offset is a host number, so it never wraps. */
@@ -26,12 +25,13 @@ class Place {
   private base: Node;
   private offset: number;
 
-  constructor(code: Code, memory: MemoryInstance, address: Value, offset: number, operation: Operation) {
+  constructor(code: Code, memory: number, address: Value, offset: number, operation: Operation) {
     this.code = code;
     this.width = operation.width;
     this.offset = offset;
     // Below 2 GiB a negative i32 is out of bounds just as it stands.
-    const mostBytes = Math.min(memory.mostPages * PAGE_BYTES, code.machine.governor.limits.memoryBytes);
+    const { maximum = Infinity } = code.module.memories[memory];
+    const mostBytes = Math.min(maximum * PAGE_BYTES, code.machine.governor.limits.memoryBytes);
     const isPlain = address.length === 1 && offset === 0 && this.width <= 4 && mostBytes <= 2 ** 31;
     this.base = isPlain ? address[0] : code.address(address);
     if (this.base.isConstant || operation.atomic) {
@@ -84,14 +84,13 @@ class Place {
 
 export function lowerAccess(code: Code, operation: Operation, { index, offset, second }: Instruction): void {
   const { name, params, result } = operation;
-  const memory = code.instance.spaces.memories[index];
   const operands = code.popAll(params.length);
-  const place = new Place(code, memory, code.pop(), offset, operation);
+  const place = new Place(code, index, code.pop(), offset, operation);
   if (result === Type.Bottom) store(code, place, operation, operands[0], second);
   else if (result === Type.V128) code.stack.push(loadVector(code, place, operation, operands[0], second));
   else if (result === Type.F32 || result === Type.F64) code.push(place.loadFloat());
   else if (params.length === 0) code.stack.push(loadInteger(code, place, result, name.endsWith("_s")));
-  else if (name.startsWith("memory")) code.push(synchronize(code, place, memory, operands));
+  else if (name.startsWith("memory")) code.push(synchronize(code, place, code.entry("memories", index), operands));
   else code.stack.push(modify(code, place, operation, operands));
 }
 
@@ -134,17 +133,10 @@ function modify(code: Code, place: Place, { name, result, width }: Operation, op
 }
 
 /** A wait, or a notify, which finds no waiter since no other thread can be running. */
-function synchronize(code: Code, place: Place, memory: MemoryInstance, operands: Value[]): Node {
+function synchronize(code: Code, place: Place, memory: Node, operands: Value[]): Node {
   const value = place.load(true);
   if (operands.length === 1) return code.constant(0);
   const [isEqual] = scalar(code, value.length === 1 ? "i32.eq" : "i64.eq", value, operands[0]);
   const [timeout] = scalar(code, "f64.convert_i64_s", operands[1]);
-  return code.check(
-    wait,
-    NodeType.Int32,
-    code.constant(code.machine.governor),
-    code.constant(memory),
-    isEqual,
-    timeout,
-  );
+  return code.check(wait, NodeType.Int32, code.constant(code.machine.governor), memory, isEqual, timeout);
 }

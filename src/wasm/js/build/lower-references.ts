@@ -15,7 +15,8 @@ import {
   type ValueType,
 } from "../../binary/types.ts";
 import { TRAPS, trap } from "../../errors.ts";
-import { elementSlots, hasAbstractType, hasDefinedType, nonNull, slotsAt } from "../gc-heap.ts";
+import type { AnyFunction } from "../../host-api.ts";
+import { elementSlots, GcHeap, hasAbstractType, hasDefinedType, nonNull, slotsAt } from "../gc-heap.ts";
 import { defaultWords, totalWords, wordCount } from "../words.ts";
 import { type Code, OBJECT_REFERENCE, type Value } from "./code.ts";
 import { bitsOfFloat, floatFromBits } from "./lower-floats.ts";
@@ -30,7 +31,7 @@ export function isNull(code: Code, reference: Node): Node {
 export function hasType(code: Code, reference: Node, type: ValueType): Node {
   const heap = heapOf(type);
   const [test, wanted] =
-    heap < Heap.FirstDefined ? [hasAbstractType, heap] : [hasDefinedType, code.instance.module.registry.defined(heap)];
+    heap < Heap.FirstDefined ? [hasAbstractType, heap] : [hasDefinedType, code.module.registry.defined(heap)];
   const result = code.compute(test, NodeType.Int32, reference, code.constant(wanted));
   return code.select(isNull(code, reference), code.constant(Number(isNullable(type))), result);
 }
@@ -52,7 +53,7 @@ export function lowerReference(code: Code, instruction: Instruction): void {
       code.push(code.constant(null));
       break;
     case Opcode.RefFunc:
-      code.push(code.constant(code.instance.spaces.functions[index]));
+      code.push(code.entry("functions", index));
       break;
     case Opcode.RefIsNull:
       code.push(code.fromBoolean(isNull(code, code.popWord())));
@@ -85,8 +86,8 @@ export function lowerReference(code: Code, instruction: Instruction): void {
       code.push(code.add(WASM_OPS.LoadPath, [popNonNull(code)], NodeType.Int32, "length"));
       break;
     default:
-      if (opcode <= Opcode.StructSet) onStruct(code, instruction, code.instance.module.types[index]);
-      else onArray(code, instruction, code.instance.module.types[index]);
+      if (opcode <= Opcode.StructSet) onStruct(code, instruction, code.module.types[index]);
+      else onArray(code, instruction, code.module.types[index]);
   }
 }
 
@@ -104,7 +105,15 @@ function onStruct(code: Code, { opcode, second }: Instruction, type: DefinedType
   if (opcode <= Opcode.StructNewDefault) {
     const fields =
       opcode === Opcode.StructNew ? code.popAll(types.length) : types.map((field) => defaults(code, field));
-    code.push(code.allocate(code.instance.heap.newStruct, OBJECT_REFERENCE, code.constant(type), ...fields.flat()));
+    code.push(
+      code.callMethod(
+        GcHeap.prototype.newStruct,
+        OBJECT_REFERENCE,
+        code.own("heap"),
+        code.constant(type),
+        ...fields.flat(),
+      ),
+    );
     return;
   }
   const first = totalWords(types.slice(0, second));
@@ -120,14 +129,16 @@ function onStruct(code: Code, { opcode, second }: Instruction, type: DefinedType
 }
 
 function onArray(code: Code, { opcode, second }: Instruction, type: DefinedType): void {
-  const { heap } = code.instance;
+  const heap = GcHeap.prototype;
   const element = type.fields[0].type;
   const isFloat = element === Type.F32 || element === Type.F64;
   const toSlots = (value: Value): Value => (isFloat ? bitsOfFloat(code, value[0], element === Type.F64) : value);
   const popWords = (count: number): Node[] => code.popAll(count).flat();
   const segment = (): Node => segmentOf(code, isReference(element) ? "elements" : "data", second);
-  const create = (make: (...values: never[]) => unknown, ...inputs: Node[]): void =>
-    code.push(code.allocate(make, OBJECT_REFERENCE, code.constant(type), ...inputs));
+  const create = (make: AnyFunction, ...inputs: Node[]): void =>
+    code.push(code.callMethod(make, OBJECT_REFERENCE, code.own("heap"), code.constant(type), ...inputs));
+  const change = (method: AnyFunction, ...inputs: Node[]): Node =>
+    code.callMethod(method, NodeType.Undefined, code.own("heap"), ...inputs);
   const popSlots = (): [Node, Node[]] => {
     const [array, index] = popWords(2);
     const count = elementSlots(element);
@@ -152,16 +163,16 @@ function onArray(code: Code, { opcode, second }: Instruction, type: DefinedType)
     case Opcode.ArrayInitData:
     case Opcode.ArrayInitElem: {
       const [array, to, from, length] = popWords(4);
-      code.change(heap.init, array, to, segment(), from, length);
+      change(heap.init, array, to, segment(), from, length);
       break;
     }
     case Opcode.ArrayFill: {
       const [length, value] = [code.popWord(), toSlots(code.pop())];
-      code.change(heap.fill, ...popWords(2), length, ...value);
+      change(heap.fill, ...popWords(2), length, ...value);
       break;
     }
     case Opcode.ArrayCopy:
-      code.change(heap.copy, ...popWords(5));
+      change(heap.copy, ...popWords(5));
       break;
     case Opcode.ArraySet: {
       const value = toSlots(code.pop());

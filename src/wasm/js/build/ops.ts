@@ -16,6 +16,14 @@ function callData(inputs: readonly string[], node: Node, emission: Emission): st
   return `${emission.constant(node.data)}(${inputs.join(", ")})`;
 }
 
+function callMethod(inputs: readonly string[], node: Node, emission: Emission): string {
+  return `${emission.constant(node.data)}.call(${inputs.join(", ")})`;
+}
+
+function path([holder]: readonly string[], node: Node): string {
+  return `${holder}.${node.data}`;
+}
+
 function access(verb: "get" | "set"): (inputs: readonly string[], node: Node) => string {
   return ([view, base, ...value], node) => {
     const { kind, offset } = node.data as Access;
@@ -40,7 +48,15 @@ export const WASM_OPS = defineOps({
     traits: Trait.Safepoint | Trait.NeedsRootedInputs,
     js: callData,
   },
-  /** A `FunctionInstance`, the frames left, and the words of the arguments. */
+  /** As `Allocate`, for a method of its first input. */
+  CallMethod: {
+    ...ANYTHING,
+    args: ANY,
+    result: Type.Any,
+    traits: Trait.Safepoint | Trait.NeedsRootedInputs,
+    js: callMethod,
+  },
+  /** What holds the code, the callee's instance, the frames left, and the words of the arguments. */
   CallFunction: {
     ...ANYTHING,
     args: ANY,
@@ -57,14 +73,10 @@ export const WASM_OPS = defineOps({
     js: "if ((($0.fuel -= $1) | $2) < 0) $d($2)",
   },
 
+  /** Data: the path, in the compiler's own text, of a part of an engine object that never changes. */
+  LoadFixed: { ...PURE, args: ANY, result: Type.Raw, js: path },
   /** Data: the name of a field of a `MemoryInstance`. */
-  LoadMemoryField: {
-    args: ANY,
-    result: Type.Any,
-    reads: Heap.Views,
-    writes: Heap.None,
-    js: ([memory], node) => `${memory}.${node.data}`,
-  },
+  LoadMemoryField: { args: ANY, result: Type.Any, reads: Heap.Views, writes: Heap.None, js: path },
   /** A view and an address. Data: an `Access`. */
   LoadBytes: { args: ANY, result: Type.Number, reads: Heap.Bytes, writes: Heap.Order, js: access("get") },
   StoreBytes: { args: ANY, result: Type.None, reads: Heap.None, writes: Heap.Bytes, js: access("set") },
@@ -86,13 +98,7 @@ export const WASM_OPS = defineOps({
   },
 
   /** Data: the path of a field of an engine object, in the compiler's own text. */
-  LoadPath: {
-    args: ANY,
-    result: Type.Any,
-    reads: Heap.Instance,
-    writes: Heap.None,
-    js: ([holder], node) => `${holder}.${node.data}`,
-  },
+  LoadPath: { args: ANY, result: Type.Any, reads: Heap.Instance, writes: Heap.None, js: path },
   StorePath: {
     args: ANY,
     result: Type.None,
