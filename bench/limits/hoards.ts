@@ -26,7 +26,7 @@ export const HOARDS: Readonly<Record<string, string>> = {
   "equal-strings": keeping("'x'.repeat(200)"),
   "joined-strings": keeping(
     "joined()",
-    "const joined = () => { let s = ''; for (let n = 0; n < 250; n++) s += 'ā'; return s }",
+    "const joined = () => { let s = ''; for (let n = 0; n < 25; n++) s += 'āb'; return s }",
   ),
   "wide-strings": keeping("'a' + 'ā'.repeat(200) + i"),
   "long-strings": keeping("'ā'.repeat(9999)"),

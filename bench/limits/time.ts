@@ -1,5 +1,6 @@
 // Calls every built-in on its worst inputs, under a time limit. A guest can start a call just before its deadline, so the
-// figure is the longest stretch in which the clock was not read: no run can overshoot its limit by more.
+// figure is the longest stretch in which the clock was not read, less the time that the engine first made sure was left.
+// No run can overshoot its limit by more.
 
 import { LimitError, Sandbox } from "../../src/index.ts";
 import { createArray } from "../../src/runtime/array-storage.ts";
@@ -76,6 +77,8 @@ function listBuiltins(): Builtin[] {
 class Stopwatch {
   longestMs = 0;
   laps = 0;
+  /** The engine has checked that this much time is left, so that much of the next stretch cannot be an overrun. */
+  grantedMs = 0;
   private wall = 0;
   private cpu = 0;
 
@@ -91,7 +94,8 @@ class Stopwatch {
     const cpu = (user + system) / 1000;
     // CPU time may advance in coarse steps.
     const gap = wall - this.wall;
-    this.longestMs = Math.max(this.longestMs, gap < 4 ? gap : Math.min(gap, cpu - this.cpu));
+    this.longestMs = Math.max(this.longestMs, (gap < 4 ? gap : Math.min(gap, cpu - this.cpu)) - this.grantedMs);
+    this.grantedMs = 0;
     this.laps++;
     this.wall = wall;
     this.cpu = cpu;
@@ -112,6 +116,12 @@ class Bench {
     // A virtual clock, so that timers neither wait nor outlive the call for long.
     this.box = new Sandbox({ limits: { cpuMs: limit }, deterministic: true, onPoll: () => this.watch.lap() });
     const { realm } = this.box[ISOLATE];
+    const { meter } = realm;
+    const { checkClock } = meter;
+    meter.checkClock = (comingMs = 0) => {
+      checkClock.call(meter, comingMs);
+      this.watch.grantedMs = comingMs;
+    };
     addProperty(
       realm,
       realm.globalObject,
@@ -177,6 +187,7 @@ export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): b
     let bench = new Bench(input, builtins, limit);
     let worst = { ms: 0, name: "" };
     for (const [index, { name, owner, isConstructor }] of builtins.entries()) {
+      if (process.env.V) console.error(name, performance.now()|0);
       bench.setOwner(owner);
       const calls = [
         ...(input.receiverOf.test(owner) ? AS_RECEIVER : []),

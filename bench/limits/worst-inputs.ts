@@ -28,7 +28,7 @@ export const WORST_INPUTS: readonly WorstInput[] = [
   input("wide-text", STRINGS, `"İß\\u0323\\u0301😀Σ\\"%\\n".repeat(2 ** 20)`),
   input("combining-marks", STRINGS, `"a" + "\\u0301\\u0323".repeat(2 ** 22)`),
   input("brackets", STRINGS, `"([".repeat(2 ** 21)`),
-  input("numbers", ARRAYS, built("[]", 2 ** 21, "made.push((i * 7919) % 65521)")),
+  input("numbers", ARRAYS, built("[]", 2 ** 21, "made.push(Math.imul(i, 7919) & 65535)")),
   input("objects", ARRAYS, built("[]", 2 ** 18, "made.push([i, { i }])")),
   input(
     "long-strings",

@@ -21,6 +21,7 @@ import { BYTES_PER_UNIT, type Tick } from "../syntax/source.ts";
 import { SourceError } from "../syntax/syntax-error.ts";
 
 const RESERVATION_BYTES = 1 << 16;
+const CHARACTERS_PER_MS = 50_000;
 
 /** Shows a census the syntax tree and the tables of a compilation under way. */
 class Footprint {
@@ -52,6 +53,8 @@ export function compileMetered<Compiled extends CompiledScript>(
 ): Compiled {
   const { meter } = realm;
   meter.charge(length);
+  // The parser cannot be stopped within a token, and the whole text may be one.
+  meter.expectMs(length / CHARACTERS_PER_MS);
   const mark = realm.markRoots();
   const footprint = realm.root(new Footprint());
   let unreserved = 0;

@@ -10,6 +10,10 @@ const LARGE_BYTES = 1 << 14;
 const CENSUS_SPACING = 1 / 8;
 /** Room past the limit, granted once, so that a full sandbox can still run the code that frees it. */
 const RESERVE_BYTES = 1 << 18;
+/** How far past the deadline a step that cannot be interrupted may be expected to end. */
+const TOLERATED_OVERRUN_MS = 15;
+/** About what the host can get from the system and fill, in a millisecond. */
+export const BYTES_PER_MS = 2 ** 20;
 /** Far below the limit no census is needed, so the peak is sampled each time that the growth doubles, between these. */
 const FIRST_SAMPLE_BYTES = 1 << 19;
 const LAST_SAMPLE_BYTES = 1 << 24;
@@ -83,6 +87,11 @@ export class Meter {
     if (left < 0) this.checkClock();
   }
 
+  /** Call it before a step that cannot be interrupted. If the step would end well past the deadline, time is up now. */
+  expectMs(durationMs: number): void {
+    if (durationMs > TOLERATED_OVERRUN_MS) this.checkClock(durationMs - TOLERATED_OVERRUN_MS);
+  }
+
   /** Counts a small allocation of whole bytes. Never throws. */
   allocate(bytes: number): void {
     this.allocated += bytes;
@@ -143,12 +152,13 @@ export class Meter {
     return Math.min(budget.wallDeadline - now, cpuLeft);
   }
 
-  checkClock(): void {
+  /** Fails unless `comingMs` more would still be within both limits. */
+  checkClock(comingMs = 0): void {
     this.onPoll?.();
     const { budget } = this;
     if (budget.spent !== null) throw budget.spent;
-    const now = performance.now();
-    this.clock = now;
+    this.clock = performance.now();
+    const now = this.clock + comingMs;
     const { timeoutMs, cpuMs } = budget.limits;
     if (now > budget.wallDeadline) this.spend("time", `The guest ran past its ${timeoutMs} ms of wall time`, "wall");
     if (budget.cpuUsedMs + now - this.runningSince > cpuMs) {

@@ -4,18 +4,22 @@ import type { Shape } from "./shape.ts";
 import type { Site } from "./site.ts";
 
 const SIZE = 4096;
+/** The tables are made only after this many misses: they would be most of what a short-lived sandbox allocates. */
+const MISSES_WITHOUT_TABLES = 200;
 
 /** Accesses by shape and name, for sites that see several shapes. A direct-mapped table in front of each shape's own. */
 export class AccessCache {
   private loads: Access[] = [];
   private stores: Access[] = [];
   private shapeCount = 0;
+  private missesToSkip = MISSES_WITHOUT_TABLES;
 
   load(realm: Realm, shape: Shape, site: Site): Access {
     const { loads } = this;
     const index = (shape.hash ^ site.hash) & (SIZE - 1);
     if (index < loads.length && loads[index].shape === shape && loads[index].key === site.name) return loads[index];
     const access = loadAccess(realm, shape, site.name);
+    if (this.skipsMiss()) return access;
     if (loads.length === 0) this.loads = new Array<Access>(SIZE).fill(NO_ACCESS);
     this.loads[this.indexFor(shape, site)] = access;
     return access;
@@ -26,6 +30,7 @@ export class AccessCache {
     const index = (shape.hash ^ site.hash) & (SIZE - 1);
     if (index < stores.length && stores[index].shape === shape && stores[index].key === site.name) return stores[index];
     const access = storeAccess(realm, shape, site.name);
+    if (this.skipsMiss()) return access;
     if (stores.length === 0) this.stores = new Array<Access>(SIZE).fill(NO_ACCESS);
     if (access !== null) this.stores[this.indexFor(shape, site)] = access;
     return access;
@@ -34,6 +39,10 @@ export class AccessCache {
   clear(): void {
     this.loads.fill(NO_ACCESS);
     this.stores.fill(NO_ACCESS);
+  }
+
+  private skipsMiss(): boolean {
+    return this.missesToSkip > 0 && this.missesToSkip-- > 0;
   }
 
   private indexFor(shape: Shape, site: Site): number {

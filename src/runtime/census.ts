@@ -11,7 +11,16 @@ import { Flags, type Property } from "./property.ts";
 import { ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
 import { pruneShape } from "./shape-pruning.ts";
 import { LONG_STRING_BYTES, LONG_STRING_SHAPE, MAX_SHORT_STRING_LENGTH, STRING_BYTES } from "./strings.ts";
-import type { Cell, JSObject, LargeBigInt, LongString, NamedKey, SpecialObject, Value } from "./values.ts";
+import {
+  type Cell,
+  type JSObject,
+  Kind,
+  type LargeBigInt,
+  type LongString,
+  type NamedKey,
+  type SpecialObject,
+  type Value,
+} from "./values.ts";
 import type { Dependent, Watchpoint } from "./watchpoint.ts";
 
 /** `trace` may call only the census's methods: while it runs, cells do not have their own shapes. */
@@ -250,6 +259,7 @@ export class Census {
     this.values(cell.spill);
     if (shape.capacity === Capacity.Special) {
       const { elements, data } = cell as SpecialObject;
+      if (shape.kind === Kind.Array && elements !== NO_VALUES) trim(elements);
       if (shape.elementsKind === ElementsKind.Double) this.bytes += LIST_BYTES + elements.length * WORD_BYTES;
       else if (shape.elementsKind === ElementsKind.Tagged || elements === NO_VALUES) this.values(elements);
       else this.visit(elements);
@@ -323,6 +333,12 @@ export class Census {
     for (const shape of this.shapes) pruneShape(shape, isLiveShape);
     for (const tidy of this.tidiers) tidy();
   }
+}
+
+/** A host list keeps its room as `pop` empties it. Setting its length gives back all but a bounded share. */
+function trim(list: unknown[]): void {
+  const { length } = list;
+  list.length = length;
 }
 
 function isHeapCell(held: object): held is Cell {

@@ -1,6 +1,7 @@
 // Host strings have no identity, are joined lazily, and let a slice keep its parent alive. So a long string is a cell,
 // which a census counts once, and which knows how much the host may be holding for it.
 import { MAX_SHORT_STRING_LENGTH } from "../bytecode/function-code.ts";
+import { BYTES_PER_MS } from "../limits/meter.ts";
 import { characterOf, lengthOf, sliceOf, unitAt } from "../regexp/host-text.ts";
 import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
@@ -37,6 +38,7 @@ export function makeString(realm: Realm, text: string): JSString {
   }
   if (lengthOf(text) > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
   realm.meter.allocateLate(LONG_STRING_BYTES + lengthOf(text));
+  expectCopying(realm, lengthOf(text));
   flatten(text);
   return boxString(text);
 }
@@ -47,6 +49,7 @@ export function reserveString(realm: Realm, length: number): void {
   if (length <= MAX_SHORT_STRING_LENGTH) return;
   realm.meter.charge(length >> 4);
   realm.meter.reserve(length);
+  expectCopying(realm, length);
 }
 
 export function stringLength(string: JSString): number {
@@ -59,12 +62,18 @@ export function textOf(realm: Realm, string: JSString): string {
   const { data } = string;
   if (data.joins > 0) {
     realm.meter.tick(data.text.length >> 4);
+    expectCopying(realm, data.text.length);
     realm.meter.allocateLate(data.text.length);
     flatten(data.text);
     data.joins = 0;
     data.retained = data.text.length;
   }
   return data.text;
+}
+
+/** Copying text is one step of the host. A character may take two bytes. */
+function expectCopying(realm: Realm, length: number): void {
+  realm.meter.expectMs((2 * length) / BYTES_PER_MS);
 }
 
 /** Reading a character makes the host flatten a rope, and so drop its pieces. */
@@ -154,6 +163,7 @@ export class StringBuilder {
 
   finish(): JSString {
     const { text } = this;
+    expectCopying(this.realm, lengthOf(text));
     if (lengthOf(text) >= MIN_SHARED_SLICE) flatten(text);
     // A lone piece may be a slice that still holds its parent.
     return makeString(this.realm, this.joins === 1 && lengthOf(text) >= MIN_SHARED_SLICE ? ` ${text}`.slice(1) : text);
@@ -166,6 +176,7 @@ export class StringBuilder {
     meter.reserve(length - this.paidLength);
     this.paidLength = length;
     if (this.joins * JOIN_BYTES <= length + 4096) return;
+    expectCopying(this.realm, length);
     flatten(this.text);
     this.joins = 2;
   }

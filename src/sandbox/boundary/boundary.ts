@@ -24,7 +24,11 @@ export class Boundary {
   readonly holdings = new Holdings();
   readonly functions: Functions;
   readonly promises: Promises;
-  readonly convertResult = (value: Value): unknown => this.copyOut(value, "result");
+  /**
+   * Bound, not an arrow: V8 puts a function literal that is assigned to a property straight among its old objects,
+   * from where it would keep each dropped sandbox alive until a full collection.
+   */
+  readonly convertResult = this.copyResultOut.bind(this);
 
   constructor(isolate: Isolate) {
     this.isolate = isolate;
@@ -104,6 +108,10 @@ export class Boundary {
     outbound.finish();
     realm.releaseRoots(mark);
     return copy;
+  }
+
+  copyResultOut(value: Value): unknown {
+    return this.copyOut(value, "result");
   }
 
   /** A copy that a host promise can be resolved with: the host would call a `then` that it found there. */

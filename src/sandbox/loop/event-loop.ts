@@ -59,12 +59,9 @@ export class EventLoop {
 
   listen(entry: Entry, signal: AbortSignal): void {
     const abort = (): void => this.fail(entry, signal.reason);
-    const stopOthers = entry.stopListening;
+    const stopListening = (): void => signal.removeEventListener("abort", abort);
     signal.addEventListener("abort", abort, { once: true });
-    entry.stopListening = () => {
-      signal.removeEventListener("abort", abort);
-      stopOthers?.();
-    };
+    entry.stopListening = stopListening;
   }
 
   /** Runs guest code for a caller that cannot wait, then its promise jobs, and gives `convert` of its value. */
