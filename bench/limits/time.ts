@@ -187,7 +187,6 @@ export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): b
     let bench = new Bench(input, builtins, limit);
     let worst = { ms: 0, name: "" };
     for (const [index, { name, owner, isConstructor }] of builtins.entries()) {
-      if (process.env.V) console.error(name, performance.now()|0);
       bench.setOwner(owner);
       const calls = [
         ...(input.receiverOf.test(owner) ? AS_RECEIVER : []),

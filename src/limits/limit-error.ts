@@ -1,9 +1,15 @@
+import { nameErrorClass } from "./name-error.ts";
+
 export type LimitKind = "time" | "fuel" | "memory";
 export type ClockKind = "wall" | "cpu";
 
 /** A limit was spent. No guest `catch` or `finally` runs for it. */
 export class LimitError extends Error {
-  override readonly name = "LimitError";
+  static {
+    nameErrorClass(LimitError, "LimitError");
+  }
+
+  declare readonly name: "LimitError";
   readonly code: `${LimitKind}-limit`;
   readonly limit: LimitKind;
   /** Which clock ran out, for a time limit. */

@@ -1,3 +1,5 @@
+import { nameErrorClass } from "../limits/name-error.ts";
+
 /** `"never-settles"` is a `run` that waits for a promise which nothing is left to settle. */
 export type GuestErrorCode = "guest-exception" | "syntax-error" | "unhandled-rejection" | "never-settles";
 
@@ -19,7 +21,11 @@ export interface GuestErrorDetails {
 
 /** The guest threw something that it did not catch, or its source is not valid. */
 export class GuestError extends Error {
-  override readonly name = "GuestError";
+  static {
+    nameErrorClass(GuestError, "GuestError");
+  }
+
+  declare readonly name: "GuestError";
   readonly code: GuestErrorCode;
   /** The `name` of what was thrown, such as `"TypeError"`. `"Error"` where it has none. */
   readonly guestName: string;
@@ -50,7 +56,11 @@ export class GuestError extends Error {
 
 /** A fault in Tappet itself. The sandbox is disposed, and `cause` is what went wrong. */
 export class InternalError extends Error {
-  override readonly name = "InternalError";
+  static {
+    nameErrorClass(InternalError, "InternalError");
+  }
+
+  declare readonly name: "InternalError";
   readonly code = "internal-error";
 
   constructor(cause: unknown) {
