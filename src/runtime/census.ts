@@ -10,7 +10,7 @@ import { PLAIN } from "./object-class.ts";
 import { Flags, type Property } from "./property.ts";
 import { ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
 import { pruneShape } from "./shape-pruning.ts";
-import { LONG_STRING_BYTES, LONG_STRING_SHAPE, MAX_SHORT_STRING_LENGTH, STRING_BYTES } from "./strings.ts";
+import { LONG_STRING_BYTES, LONG_STRING_SHAPE, STRING_BYTES } from "./strings.ts";
 import {
   type Cell,
   type JSObject,
@@ -34,6 +34,8 @@ const BOXED_NUMBER_BYTES = 16;
 const SYMBOL_BYTES = 48;
 const MAP_ENTRY_BYTES = 40;
 const RECENT_STRINGS = 4096;
+/** Shorter text is never a rope, and is mostly header. */
+const MIN_SCANNED_LENGTH = 13;
 const WIDE_CHARACTER = /[^\0-\xff]/;
 
 export class Census {
@@ -360,6 +362,6 @@ function isTraceable(held: object): held is Traceable {
 
 /** The test also flattens the text. It takes no time on text that the host stores in single bytes. */
 function textBytes(text: string): number {
-  if (text.length <= MAX_SHORT_STRING_LENGTH) return text.charCodeAt(0) > 0xff ? 2 * text.length : text.length;
+  if (text.length < MIN_SCANNED_LENGTH) return text.length;
   return WIDE_CHARACTER.test(text) ? 2 * text.length : text.length;
 }

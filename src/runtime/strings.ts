@@ -91,7 +91,8 @@ export function concatenate(realm: Realm, left: JSString, right: JSString): JSSt
     typeof right === "string" &&
     lengthOf(left) + lengthOf(right) <= MAX_SHORT_STRING_LENGTH
   ) {
-    realm.meter.allocate(JOIN_BYTES);
+    // The first read of a character turns the host's rope into a copy.
+    realm.meter.allocate(JOIN_BYTES + lengthOf(left) + lengthOf(right));
     return left + right;
   }
   const leftText = typeof left === "string" ? left : left.data.text;

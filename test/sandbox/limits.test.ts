@@ -55,7 +55,8 @@ const HOARDS = {
   generators: "function* hold(g) { yield; g } for (let g; ; ) (g = hold(g)).next()",
   "evaluated code":
     "const all = []; for (let i = 0; ; i++) all.push(eval('() => ' + i + '/*' + ' '.repeat(9999) + '*/'))",
-  "the locals of a hot function": "(function fill() { for (let list = null; ; ) list = { list } })()",
+  "the locals of a hot function":
+    "(function fill() { let list = null; while (!globalThis.stop) list = { list }; return list })()",
   "deep frames": "(function dive() { const big = new Array(1e3).fill(0); dive(); return big })()",
 };
 

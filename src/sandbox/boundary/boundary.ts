@@ -89,7 +89,10 @@ export class Boundary {
       if (!(error instanceof Error)) return this.realm.typeError("The host threw a value that cannot cross");
       // Something deep in its `cause` was at fault. The rest still says what went wrong.
       const code: unknown = (error as { code?: unknown }).code;
-      const bare = Object.defineProperties(new Error(error.message), { name: { value: error.name }, code: { value: typeof code === "string" ? code : undefined } });
+      const bare = Object.defineProperties(new Error(error.message), {
+        name: { value: error.name },
+        code: { value: typeof code === "string" ? code : undefined },
+      });
       return new GuestThrow(this.copyIn(bare, "error"));
     }
   }
