@@ -39,8 +39,8 @@ export interface CompilerStatistics {
 }
 
 /** Compiling costs about as much as interpreting this much fuel, plus this much for each word of bytecode. */
-const BASE_PATIENCE = 6000;
-const PATIENCE_PER_WORD = 60;
+const BASE_PATIENCE = 30_000;
+const PATIENCE_PER_WORD = 300;
 /** How much a loop runs between two offers of its frame. */
 const LOOP_QUANTUM = 1000;
 const RESUMPTION_HEAT = 50;

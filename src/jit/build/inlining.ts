@@ -1,5 +1,6 @@
 import { MAX_INLINED_FRAMES } from "../../runtime/call-stack.ts";
 import type { Executable } from "../../runtime/executable.ts";
+import { CALL_ENTRY, recordOf } from "../function-record.ts";
 import type { Builder } from "./builder.ts";
 
 /** Sizes are in bytecode words. A function this small is no larger inlined than called. */
@@ -10,6 +11,8 @@ const MAX_SIZE_IN_LOOP = 400;
 const BUDGET = 1200;
 const HARD_BUDGET = 3000;
 const MAX_CALLER_SIZE = 4000;
+/** In characters of host text. */
+const MAX_COMPILED_LENGTH = 2500;
 
 export function shouldInline(builder: Builder, callee: Executable): boolean {
   const { code } = callee;
@@ -23,6 +26,8 @@ export function shouldInline(builder: Builder, callee: Executable): boolean {
   }
   // Constructors that one factory made share their code, so a repeat is not always recursion.
   if (size <= TRIVIAL_SIZE) return recursions < 3 && unit.inlinedSize < HARD_BUDGET;
+  // Its own code shows what it grows to with all that it inlines. A second copy of much would only cost compile time.
+  if ((recordOf(callee).codes.get(CALL_ENTRY)?.textLength ?? 0) > MAX_COMPILED_LENGTH) return false;
   if (recursions > 0 || unit.code.executable.words.length > MAX_CALLER_SIZE) return false;
   return size <= (builder.loopDepth > 0 ? MAX_SIZE_IN_LOOP : MAX_SIZE) && unit.inlinedSize + size <= BUDGET;
 }
