@@ -121,7 +121,7 @@ class StructureWriter {
     // With the poll outside it, the inner loop has no call, and the host can keep its loads in registers.
     const fuel = `${this.target.constants.constant(first.data)}.fuel`;
     const inner = `${label}: for (;;) {\nif (${isFuelLocal ? "f" : fuel} < 0) break;\n${body}}\n`;
-    return `for (;;) {\n${isFuelLocal ? `f = ${fuel} | 0;\n` : ""}${inner}${poll}}\n`;
+    return `for (;;) {\n${poll}${isFuelLocal ? `f = ${fuel} | 0;\n` : ""}${inner}}\n`;
   }
 
   private code(block: Block, start: number, fallthrough: Block | null): string {

@@ -26,6 +26,9 @@ export interface FrameLayout {
   saveRoot(variable: number): string;
   /** Statements that record where the frame is, and which variables' slots are live. */
   markSafepoint(node: Node, variables: readonly number[]): string;
+  readonly maxPollValues: number;
+  /** A whole `Poll`. The `saved` variables are in their slots, and it passes the others. */
+  poll(node: Node, saved: readonly number[], passed: readonly number[]): string;
 }
 
 const PLACEHOLDER = /\$([\drd])/;
@@ -118,12 +121,16 @@ export class StatementWriter {
     );
   }
 
-  /** The slow path of a `Poll`. It is rare, so what it saves does not count as saved. */
+  /** A call that checks the limits if the fuel is spent. It takes the values that are in no slot along. */
   poll(node: Node): string {
-    const count = this.savedCount;
-    const text = `${this.safepoint(node)}${this.target.constants.constant(node.data)}.poll();\n`;
-    this.forgetSaves(count);
-    return text;
+    const { frames, constants } = this.target;
+    if (frames === null) return plainPoll(node, constants);
+    const roots = this.variables.roots.get(node) as Node[];
+    const unsaved = roots.filter((value) => !this.isSaved.has(value));
+    const saves = this.saveRoots(unsaved.slice(frames.maxPollValues));
+    const variablesOf = (values: readonly Node[]): number[] => values.map((value) => this.variables.indices[value.id]);
+    const saved = roots.filter((value) => this.isSaved.has(value));
+    return saves + frames.poll(node, variablesOf(saved), variablesOf(unsaved.slice(0, frames.maxPollValues)));
   }
 
   /** A statement without its safepoint. */
@@ -162,8 +169,8 @@ export class StatementWriter {
 
   private statement(node: Node): string {
     if (node.op !== OPS.Poll && node.op !== OPS.Charge) return this.safepoint(node) + this.bare(node);
+    if (node.op === OPS.Poll) return this.poll(node);
     const fuel = `${this.target.constants.constant(node.data)}.fuel`;
-    if (node.op === OPS.Poll) return `if (${fuel} < 0) {\n${this.poll(node)}}\n`;
     const units = this.operand(node.inputs[0]);
     const isFuelLocal = this.localFuelLoop !== null && node.block?.loop === this.localFuelLoop;
     return isFuelLocal ? `${fuel} = f = f - ${units}| 0;\n` : `${fuel} -= ${units};\n`;
@@ -211,4 +218,13 @@ export class StatementWriter {
     }
     return text;
   }
+}
+
+/** A call, and not a branch: the host would discard its code the first time that each such branch was taken. */
+export function plainPoll(node: Node, constants: ConstantTable): string {
+  return `${constants.constant(pollIfSpent)}(${constants.constant(node.data)});\n`;
+}
+
+function pollIfSpent(meter: { readonly fuel: number; poll(): void }): void {
+  if (meter.fuel < 0) meter.poll();
 }

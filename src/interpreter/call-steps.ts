@@ -38,8 +38,8 @@ export function notConstructor(realm: Realm, site: Site, callee: Value): GuestTh
   return realm.typeError(`${abbreviate(site.name) || realm.describe(callee)} is not a constructor`);
 }
 
-/** A `Call` of a native or of compiled code, with no list of arguments. `HOLE` if `callStep` must do it. */
-export function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number): Value {
+/** A `Call` of a native or of compiled code, with no list of arguments. `HOLE` for any other. */
+function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number): Value {
   const { registers } = frame;
   const { data } = callee;
   const { realm } = data;
@@ -149,6 +149,16 @@ function pushCall(frame: Frame, resultRegister: number, returnPc: number): Frame
 
 export const callStep: Step = (frame, words, pc) => {
   const { registers, executable } = frame;
+  const callee = registers[words[pc + 3]];
+  if (isCallable(callee)) {
+    const site = executable.sites[words[pc + 2]];
+    if (callee !== site.target) site.recordTarget(callee);
+    const value = callOut(frame, callee, words, pc);
+    if (value !== HOLE) {
+      registers[words[pc + 1]] = value;
+      return pc + 6 + words[pc + 5];
+    }
+  }
   const values = listAt(registers, words, pc + 5);
   return callWithList(
     frame,

@@ -18,7 +18,6 @@ import {
   type SpecialObject,
   type Value,
 } from "../runtime/values.ts";
-import { callOut } from "./call-steps.ts";
 import { chargeEntry } from "./frames.ts";
 import { STEPS } from "./steps.ts";
 import { loadTypedElement } from "./typed-elements.ts";
@@ -322,19 +321,13 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         }
         case Op.Call: {
           const callee = registers[words[pc + 3]];
-          if (typeof callee !== "object" || callee === null || callee.shape.kind < Kind.Closure) break;
+          if (typeof callee !== "object" || callee === null || callee.shape.kind !== Kind.Closure) break;
+          const target = (callee as Closure).data;
+          if (!target.isPlainlyInterpreted) break;
           const site = sites[words[pc + 2]];
           if (callee !== site.target) site.recordTarget(callee as JSFunction);
           const count = words[pc + 5];
           frame.pc = pc;
-          const target = (callee as Closure).data;
-          if (callee.shape.kind !== Kind.Closure || !target.isPlainlyInterpreted) {
-            const value = callOut(frame, callee as JSFunction, words, pc);
-            if (value === HOLE) break;
-            registers[words[pc + 1]] = value;
-            pc += 6 + count;
-            continue;
-          }
           const code = target.code as NonNullable<typeof target.code>;
           if (target.patience < code.entryWeight) break;
           const inner: Value[] = code.registers.slice();

@@ -12,6 +12,7 @@ import { staysInterpreted } from "./call-steps.ts";
 import { dispatch } from "./dispatch.ts";
 import { chargeEntry, offerFrame } from "./frames.ts";
 import { createDynamicFunction, evaluateIndirectly } from "./scripts.ts";
+import { warmUp } from "./warm-up.ts";
 
 /** How the innermost frame starts to run. */
 export const enum Start {
@@ -107,4 +108,4 @@ function resume(frame: Frame, resumption: Resumption, value: Value): Value {
 
 const entry: Entry = (callee, receiver, _count, ...values) => call(callee as Closure, receiver, values);
 
-export const INTERPRETER: Interpreter = { entry, call, resume, evaluateIndirectly, createDynamicFunction };
+export const INTERPRETER: Interpreter = { entry, call, resume, warmUp, evaluateIndirectly, createDynamicFunction };

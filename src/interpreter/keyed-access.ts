@@ -1,5 +1,5 @@
 // Property access by a computed key or a private name, with feedback. Compiled code uses these too.
-import { denseElement, isWritableDense, type JSArray, storeDense } from "../runtime/array-storage.ts";
+import { denseElement, isWritableDense, type JSArray, storeDense, tryDouble } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { describeKey } from "../runtime/describe.ts";
 import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
@@ -24,9 +24,20 @@ import {
 } from "../runtime/values.ts";
 import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
-function recordIndex(site: Site, shape: Shape): void {
+function recordIndex(realm: Realm, site: Site, base: JSObject): void {
   site.seen |= Seen.IndexKey;
-  if (shape !== site.shape) site.recordShape(shape);
+  if (base.shape === site.shape) return;
+  site.recordShape(base.shape);
+  if (base.shape.elementsKind !== ElementsKind.Tagged || site.seen & Seen.Mixed || !site.shapes?.some(isDoubleShape))
+    return;
+  // An array that meets unboxed ones at one site joins them if it can, so that the site has one kind to deal with.
+  tryDouble(realm, base as JSArray);
+  if (isDoubleShape(base.shape)) site.recordShape(base.shape);
+  else site.seen |= Seen.Mixed;
+}
+
+function isDoubleShape(shape: Shape): boolean {
+  return shape.elementsKind === ElementsKind.Double;
 }
 
 function recordName(site: Site, shape: Shape, key: NamedKey): void {
@@ -68,9 +79,9 @@ export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Val
 }
 
 function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Value {
+  recordIndex(realm, site, base);
   const { shape } = base;
   const { elementsKind } = shape;
-  recordIndex(site, shape);
   if (index < 0) {
     site.seen |= elementsKind >= ElementsKind.Int8 ? Seen.OutOfBounds : Seen.Generic;
     return getWithReceiver(realm, base, String(index), base);
@@ -92,8 +103,8 @@ export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, valu
     return;
   }
   const index = key | 0;
+  recordIndex(realm, site, base);
   const { shape } = base;
-  recordIndex(site, shape);
   if (shape.elementsKind >= ElementsKind.Int8) {
     if (typeof value !== "number")
       site.seen |= typeof value === "boolean" || isNullish(value) ? Seen.OddballValue : Seen.Generic;
@@ -104,7 +115,7 @@ export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, valu
     if (isNew) site.seen |= index > array.elements.length ? Seen.Gap : Seen.OutOfBounds;
     if ((!isNew || realm.agent.noIndexedPrototypes.isValid) && storeDense(realm, array, index, value)) {
       if (array.shape === shape) return;
-      site.seen |= Seen.KindChange;
+      if (isDoubleShape(shape)) site.seen |= Seen.Mixed;
       site.recordShape(array.shape);
       return;
     }

@@ -1,4 +1,5 @@
 // Calls from JavaScript code into guest functions and into the engine. The front end sets each result's type.
+import { type Entry, Executable } from "../runtime/executable.ts";
 import type { Node } from "./graph.ts";
 import { defineOps, type Emission, Heap, Trait } from "./op-info.ts";
 import { Type } from "./types.ts";
@@ -10,6 +11,8 @@ const CALLS = Trait.Safepoint | Trait.Throws;
 function callData(inputs: readonly string[], node: Node, emission: Emission): string {
   return `${emission.constant(node.data)}(${inputs.join(", ")})`;
 }
+
+const enterAny: Entry = (callee, ...rest) => callee.data.entry(callee, ...rest);
 
 /** A field of an engine object. Its name is the compiler's own text. */
 export interface EngineField {
@@ -26,8 +29,11 @@ export const CALL_OPS = defineOps({
     result: Type.Value,
     traits: CALLS | Trait.RepeatsInputs,
     js([callee, receiver, ...values], node, emission) {
+      const passed = [callee, receiver, values.length, ...values].join(", ");
+      // The host would bind the call to the interpreter, and discard this code once the callee is compiled.
+      if (node.data instanceof Executable && !node.data.isCompiled) return `${emission.constant(enterAny)}(${passed})`;
       const holder = node.data === null ? `${callee}.data` : emission.constant(node.data);
-      return `${holder}.entry(${[callee, receiver, values.length, ...values].join(", ")})`;
+      return `${holder}.entry(${passed})`;
     },
   },
   /** Data: an engine function, which may run guest code. */

@@ -75,7 +75,7 @@ export const OBJECT_OPS = defineOps({
     result: Type.Any,
     traits: GUARD,
     exit: "wrong-type",
-    failsIf: ([value], node, emission) => `!(${typeTest(value, node.data as Type, node.inputs[0].type, emission)})`,
+    failsIf: ([value], node, emission) => typeTest(value, ~(node.data as Type), node.inputs[0].type, emission),
     typeOf: (node) => node.inputs[0].type & (node.data as Type),
   },
   /** Data: a list of shapes, as for `CheckShape`. */
@@ -223,7 +223,7 @@ export const OBJECT_OPS = defineOps({
     ...PURE,
     args: [Type.ShortString | Type.Raw],
     result: Type.Int32,
-    js: "$0.length",
+    js: "`${$0}`.length",
     fold: ([text]: string[]) => text.length,
   },
   CodeUnitAt: {
@@ -232,7 +232,12 @@ export const OBJECT_OPS = defineOps({
     result: Type.Int32,
     js: ([text, index], _node, emission) => `${emission.constant(String.prototype.charCodeAt)}.call(${text}, ${index})`,
   },
-  CharacterAt: { ...PURE, args: [Type.ShortString | Type.Raw, Type.Int32], result: Type.ShortString, js: "$0[$1]" },
+  CharacterAt: {
+    ...PURE,
+    args: [Type.ShortString | Type.Raw, Type.Int32],
+    result: Type.ShortString,
+    js: ([text, index], _node, emission) => `${emission.constant(String.prototype.charAt)}.call(${text}, ${index})`,
+  },
   /** Data: a function that flattens a long string. */
   TextOf: {
     ...PURE,
@@ -244,7 +249,7 @@ export const OBJECT_OPS = defineOps({
     ...PURE,
     args: [Type.String],
     result: Type.Int32,
-    js: 'typeof $0 === "string" ? $0.length : $0.data.text.length',
+    js: 'typeof $0 === "string" ? `${$0}`.length : `${$0.data.text}`.length',
   },
 
   /** The values of its properties. Data: its shape. */

@@ -4,7 +4,7 @@ import { emitBody } from "../emit/emitter.ts";
 import type { FrameLayout, Target } from "../emit/statements.ts";
 import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Graph, Node } from "../ir/graph.ts";
-import { type ExitReason, Trait } from "../ir/op-info.ts";
+import { type ExitReason, Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { CallPoint, HOST_BYTES_PER_SLOT, type Position } from "../runtime/call-stack.ts";
 import type { Entry } from "../runtime/executable.ts";
@@ -15,6 +15,7 @@ import { createExitHandler, type Exit, type FrameDescription, recipeFor } from "
 import type { Origin } from "./events.ts";
 import { FRAME_OPS } from "./frame-ops.ts";
 import { CALL_ENTRY } from "./function-record.ts";
+import { MAX_POLL_VALUES, pollFor } from "./polls.ts";
 
 /** A frame this large would not leave room for a second. */
 const MAX_FRAME_SIZE = 1000;
@@ -31,14 +32,15 @@ export function hostParameterCount({ executable, entryPc }: CompiledCode): numbe
   return entryPc !== CALL_ENTRY ? 1 : 3 + (readsArguments ? 1 : parameterCount);
 }
 
-export function assemble(graph: Graph, code: CompiledCode, pollsAtEntry: boolean): Assembly {
+export function assemble(graph: Graph, code: CompiledCode, isFuelExact: boolean): Assembly {
+  if (!isFuelExact && code.entryPc === CALL_ENTRY) dropNeedlessEntryPoll(graph);
   countAllocations(graph, code);
   const uses = (test: (node: Node) => boolean): boolean => graph.blocks.some((block) => block.nodes.some(test));
   const hasFrame = uses(({ op }) => (op.traits & Trait.Safepoint) !== 0);
   const target = new JavaScriptTarget(code, hasFrame);
   const { text: body, variableCount } = emitBody(graph, target);
   const { constants, parameterCount } = target;
-  const { stack, meter } = code.executable.realm;
+  const { stack } = code.executable.realm;
 
   const parameters = Array.from({ length: parameterCount }, (_, index) => `v${index}`);
   if (code.entryPc === CALL_ENTRY && code.executable.prepare().readsArguments) parameters[3] = "...v3";
@@ -48,8 +50,7 @@ export function assemble(graph: Graph, code: CompiledCode, pollsAtEntry: boolean
     const stackName = constants.constant(stack);
     prologue = `var b = ${stackName}.top, s = b + ${code.frameSize};\n`;
     if (code.entryPc === CALL_ENTRY) {
-      const isSpent = pollsAtEntry ? ` || ${constants.constant(meter)}.fuel < 0` : "";
-      prologue += `if (s > ${stackName}.limit${isSpent}) return ${constants.constant(slowEntry(code))}(${parameters.join(", ")});\n`;
+      prologue += `if (s > ${stackName}.limit) return ${constants.constant(slowEntry(code))}(${parameters.join(", ")});\n`;
     }
     prologue += `${stackName}.top = s;\n`;
     if (uses(({ op }) => op === FRAME_OPS.Recover))
@@ -79,19 +80,20 @@ function countAllocations(graph: Graph, code: CompiledCode): void {
   }
 }
 
-/** For a call that finds the slice of fuel spent, or compiled code's share of the host's stack used. */
+/** Only calls can recurse, so a function that makes none leaves the poll at its entry to its callers' loops. */
+function dropNeedlessEntryPoll(graph: Graph): void {
+  const poll = graph.entry.nodes.find(({ op }) => op === OPS.Poll);
+  const makesCalls = (node: Node): boolean => node.op.writes === Heap.All;
+  if (poll === undefined || graph.blocks.some((block) => block.nodes.some(makesCalls))) return;
+  poll.block = null;
+  graph.entry.compact();
+}
+
+/** For a call that finds compiled code's share of the host's stack used. */
 function slowEntry(code: CompiledCode): Entry {
   const { executable } = code;
-  const { stack, meter } = executable.realm;
+  const { stack } = executable.realm;
   return (callee, receiver, count, ...values) => {
-    if (meter.fuel < 0) {
-      const mark = stack.rootCount;
-      const newTarget = stack.takeNewTarget();
-      stack.root([callee, receiver, newTarget, values]);
-      meter.poll();
-      stack.rootCount = mark;
-      stack.newTarget = newTarget;
-    }
     stack.updateLimit();
     if (stack.top + code.frameSize <= stack.limit && code.isValid)
       return executable.entry(callee, receiver, count, ...values);
@@ -104,6 +106,7 @@ class JavaScriptTarget implements Target, FrameLayout {
   readonly parameterCount: number;
   readonly epilogue: string;
   readonly frames: FrameLayout | null;
+  readonly maxPollValues = MAX_POLL_VALUES;
   readonly exitConstants: unknown[] = [];
   private readonly code: CompiledCode;
   private readonly exitHandler: unknown;
@@ -137,6 +140,29 @@ class JavaScriptTarget implements Target, FrameLayout {
   }
 
   markSafepoint(node: Node, variables: readonly number[]): string {
+    return `${this.slotsName()}[b] = ${this.pointAt(node, variables)};\n`;
+  }
+
+  poll(node: Node, saved: readonly number[], passed: readonly number[]): string {
+    const values = [
+      this.constants.constant(node.data),
+      this.pointAt(node, saved),
+      ...passed.map((variable) => `v${variable}`),
+    ];
+    return `${this.constants.constant(pollFor(passed.length))}(${values.join(", ")});\n`;
+  }
+
+  finishFrame(variableCount: number): number {
+    const hostSlots = Math.ceil(((variableCount + 32) * 8) / HOST_BYTES_PER_SLOT);
+    const size = this.points.reduce(
+      (most, { positions }) => Math.max(most, positions.length),
+      Math.max(hostSlots, 1 + this.slots.size),
+    );
+    for (const point of this.points) point.size = size;
+    return size;
+  }
+
+  private pointAt(node: Node, variables: readonly number[]): string {
     const positions: Position[] = [];
     for (let origin = node.origin as Origin | null; origin !== null; origin = origin.caller) {
       positions.push({ code: origin.executable.prepare(), pc: origin.pc });
@@ -148,17 +174,7 @@ class JavaScriptTarget implements Target, FrameLayout {
       this.code,
     );
     this.points.push(point);
-    return `${this.slotsName()}[b] = ${this.constants.constant(point)};\n`;
-  }
-
-  finishFrame(variableCount: number): number {
-    const hostSlots = Math.ceil(((variableCount + 32) * 8) / HOST_BYTES_PER_SLOT);
-    const size = this.points.reduce(
-      (most, { positions }) => Math.max(most, positions.length),
-      Math.max(hostSlots, 1 + this.slots.size),
-    );
-    for (const point of this.points) point.size = size;
-    return size;
+    return this.constants.constant(point);
   }
 
   private slotsName(): string {

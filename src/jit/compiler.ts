@@ -213,7 +213,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
         ? null
         : (pass: string): void => listener({ kind: "pass", id: code.id, pass, graph: unit.graph });
     optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe });
-    const { text, instantiate } = assemble(unit.graph, code, !isFuelExact);
+    const { text, instantiate } = assemble(unit.graph, code, isFuelExact);
     meter.tick(text.length);
     if (instantiate === null) return this.refuse(executable, "its frame is too large");
     // Building can weaken a fact that it had already relied on.

@@ -18,6 +18,9 @@ export const BYTES_PER_MS = 2 ** 20;
 const FIRST_SAMPLE_BYTES = 1 << 19;
 const LAST_SAMPLE_BYTES = 1 << 24;
 
+/** Starts a field as a double. Were one to become a double later, the host would discard all code that uses a meter. */
+const DOUBLE_ZERO = -0;
+
 /** What the meter asks of the engine that it limits. */
 export interface Metered {
   /** Walks the heap. May stop early, once past `ceiling`. */
@@ -25,6 +28,7 @@ export interface Metered {
   describeStack(): string;
   /** A budget with a finite amount of fuel is being entered. */
   onFuelLimit?(): void;
+  onFirstSliceSpent?(): void;
 }
 
 const NOTHING_METERED: Metered = { measureLiveBytes: () => 0, describeStack: () => "" };
@@ -37,23 +41,24 @@ export class Meter {
   /** Bytes allocated since the last poll. Hot code adds to it. Like `fuel`, it stays a small integer. */
   allocated = 0;
   budget = new Budget(UNLIMITED, 0);
-  peakMemoryBytes = 0;
+  peakMemoryBytes = DOUBLE_ZERO;
   /** The last reading of `performance.now()`: while a guest runs, it is at most one slice old. */
-  clock = 0;
+  clock = DOUBLE_ZERO;
   /** Runs before each check of the clock. It may spend the budget, and must not throw. */
   onPoll: (() => void) | null = null;
 
   private readonly subject: Metered;
   private slice = SLICE;
   private ticksLeft = SLICE;
-  private settledFuel = 0;
-  private settledCpuMs = 0;
-  private runningSince = 0;
+  private settledFuel = DOUBLE_ZERO;
+  private settledCpuMs = DOUBLE_ZERO;
+  private runningSince = DOUBLE_ZERO;
   private depth = 0;
-  private liveBytes = 0;
-  private bytesSinceCensus = 0;
-  private reserveCeiling = 0;
-  private nextSampleBytes = FIRST_SAMPLE_BYTES;
+  private hasSpentSlice = false;
+  private liveBytes = DOUBLE_ZERO;
+  private bytesSinceCensus = DOUBLE_ZERO;
+  private reserveCeiling = DOUBLE_ZERO;
+  private nextSampleBytes = FIRST_SAMPLE_BYTES + 0.5;
 
   constructor(subject: Metered = NOTHING_METERED) {
     this.subject = subject;
@@ -94,13 +99,13 @@ export class Meter {
 
   /** Counts a small allocation of whole bytes. Never throws. */
   allocate(bytes: number): void {
-    this.allocated += bytes;
+    this.allocated += bytes | 0;
   }
 
   /** Counts an allocation of any size where no census may run. A large one brings the next poll forward. Never throws. */
   allocateLate(bytes: number): void {
     if (bytes < LARGE_BYTES) {
-      this.allocated += bytes;
+      this.allocated += bytes | 0;
       return;
     }
     this.bytesSinceCensus += bytes;
@@ -121,6 +126,11 @@ export class Meter {
 
   /** Checks every limit, and starts a new slice. */
   poll(): void {
+    const isFirst = !this.hasSpentSlice && this.fuelUsed >= SLICE;
+    if (isFirst) {
+      this.hasSpentSlice = true;
+      this.subject.onFirstSliceSpent?.();
+    }
     this.startSlice();
     const { budget } = this;
     if (budget.spent === null && budget.fuelUsed > budget.limits.fuel) {

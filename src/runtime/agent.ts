@@ -8,8 +8,10 @@ import { Census } from "./census.ts";
 import type { IntrinsicTable } from "./definitions.ts";
 import type { Entry } from "./executable.ts";
 import type { Frame } from "./frame.ts";
+import { settleLayouts } from "./layouts.ts";
+import { PLAIN } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
-import type { Shape } from "./shape.ts";
+import { ElementsKind, Shape } from "./shape.ts";
 import { formatStack } from "./stack-trace.ts";
 import { SYMBOLS } from "./symbols.ts";
 import type { Closure, JSFunction, JSObject, Value } from "./values.ts";
@@ -25,6 +27,8 @@ export interface Interpreter {
    * the first two it was. The first run ignores `resumption` and `value`. It counts as re-entry.
    */
   resume(frame: Frame, resumption: Resumption, value: Value): Value;
+  /** Prepares the host for a guest that runs longer than a moment. */
+  warmUp(agent: Agent): void;
   evaluateIndirectly(realm: Realm, source: string): Value;
   /** CreateDynamicFunction, without the step that takes the prototype from the new target. */
   createDynamicFunction(
@@ -113,6 +117,10 @@ export class Agent implements Metered {
     return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling);
   }
 
+  onFirstSliceSpent(): void {
+    this.interpreter.warmUp(this);
+  }
+
   onFuelLimit(): void {
     if (this.noFuelLimit.isValid) this.noFuelLimit.invalidate();
   }
@@ -133,3 +141,5 @@ export class Agent implements Metered {
     });
   }
 }
+
+settleLayouts((capacity) => new Shape(PLAIN, null, capacity, ElementsKind.None));

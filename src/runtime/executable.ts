@@ -2,7 +2,7 @@ import { type FunctionCode, FunctionKind, type FunctionTemplate } from "../bytec
 import { SourceError } from "../syntax/syntax-error.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
-import { WORD_BYTES } from "./layouts.ts";
+import { emptyList, WORD_BYTES } from "./layouts.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { SITE_BYTES, Site } from "./site.ts";
@@ -93,8 +93,8 @@ export class Executable {
     const { realm } = this;
     const code = generateCode(realm, this.template);
     realm.meter.allocateLate(codeBytes(code) + code.sites.length * SITE_BYTES);
-    this.constants = code.constants.map((constant) => toGuestConstant(realm, constant));
-    this.sites = code.sites.map((name) => new Site(name));
+    this.constants = mapToList(code.constants, (constant) => toGuestConstant(realm, constant));
+    this.sites = mapToList(code.sites, (name) => new Site(name));
     this.hints = new Uint8Array(code.words.length);
     this.children = code.children.map(() => null);
     this.patience = realm.agent.compiler.patienceFor(code);
@@ -140,6 +140,13 @@ function generateCode(realm: Realm, template: FunctionTemplate): FunctionCode {
   } catch (error) {
     throw error instanceof SourceError ? realm.rangeError(error.message) : error;
   }
+}
+
+/** `map` gives lists of several host classes, and the interpreter's loop must see only one. */
+function mapToList<From, To>(items: readonly From[], convert: (item: From) => To): To[] {
+  const list = emptyList() as To[];
+  for (const item of items) list.push(convert(item));
+  return list;
 }
 
 function codeBytes(code: FunctionCode): number {

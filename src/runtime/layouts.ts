@@ -137,14 +137,13 @@ export function appendSlot(object: JSObject, slot: number, value: Value): void {
 }
 
 /** Shows the host that every field is mutable and holds anything. It would otherwise learn that by discarding its code. */
-export function settleLayouts(shapes: readonly Shape[]): void {
-  for (const shape of shapes) {
-    const cell = shape.capacity === Capacity.Special ? allocateSpecial(shape, null, null) : allocatePlain(shape);
+export function settleLayouts(shapeWith: (capacity: Capacity) => Shape): void {
+  for (const capacity of [Capacity.Special, Capacity.Small, Capacity.Medium, Capacity.Large]) {
+    const shape = shapeWith(capacity);
+    const cell = capacity === Capacity.Special ? allocateSpecial(shape, null, null) : allocatePlain(shape);
     const fields = cell as unknown as Record<string, unknown>;
-    for (const name of Object.keys(cell)) {
-      if (name === "shape") cell.shape = shapes[shape === shapes[0] ? 1 : 0];
-      else if (name === "spill") cell.spill = emptyList();
-      else for (const sample of [shape, 1, ""]) fields[name] = sample;
-    }
+    for (const name of Object.keys(cell).slice(2)) for (const sample of [shape, 1, ""]) fields[name] = sample;
+    cell.shape = shapeWith(capacity);
+    cell.spill = new Array<Value>(1).fill(undefined);
   }
 }

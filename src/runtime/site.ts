@@ -28,8 +28,8 @@ export const enum Seen {
   OddballValue = 256,
   /** A store that left holes before it. */
   Gap = 512,
-  /** A store that changed the array's elements kind. */
-  KindChange = 1024,
+  /** An array that cannot be unboxed, where others are. */
+  Mixed = 1024,
 }
 
 /** The inline cache and the feedback of one instruction, in one sandbox. */

@@ -11,6 +11,7 @@ import { isWithin, Type } from "../../ir/types.ts";
 import { Hint } from "../../runtime/executable.ts";
 import { guestThrow } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
+import { buildCall } from "./calls.ts";
 import { buildInstruction } from "./instructions.ts";
 import { buildComparison } from "./operators.ts";
 import { type Outcome, Path } from "./path.ts";
@@ -67,6 +68,14 @@ class Walker {
     builder.pending.delete(pc);
     builder.moveTo(pc);
     if (builder.current !== null) paths.push(builder.current);
+    if (builder.word(0) === Op.Return && builder.caller !== null) {
+      // The caller may branch on the value, and can then take each path on without a join.
+      for (const path of paths) {
+        builder.current = path;
+        this.return(builder.read(1));
+      }
+      return;
+    }
     const live = analysis.liveAt(pc);
     builder.current = Path.merge(paths, builder.realm.meter, (register) => hasRegister(live, register));
     if (analysis.handlerTargets.has(pc) && this.isUnreached(pc, Hint.Entered)) builder.exitUnreached(pc, Hint.Entered);
@@ -96,24 +105,37 @@ class Walker {
     const { builder } = this;
     const { pc, nextPc, code } = builder;
     const destination = writtenRegister(code.words, pc);
-    const isTestedNext =
+    if (
       Array.isArray(result) &&
       result.length > 1 &&
       destination >= 0 &&
-      !builder.analysis.isBlockStart(nextPc) &&
-      OPCODES[code.words[nextPc] as Op].flow === Flow.Branch;
-    if (isTestedNext && result.some(({ value }) => value.isConstant)) {
-      // Each outcome takes the branch by itself, so those with a constant need no test.
-      builder.moveTo(nextPc);
+      this.gainsFromConstants(result, destination)
+    ) {
+      // Each outcome runs the next instruction by itself, so those with a constant need no second test.
+      const op = code.words[nextPc] as Op;
+      const outcomes: Outcome[] = [];
       for (const { path, value } of result) {
+        builder.moveTo(nextPc);
         builder.current = path;
         path.env.set(destination, value);
-        this.branch(builder.word(0) as Op);
+        if (op === Op.Call) outcomes.push(...buildCall(builder));
+        else if (op === Op.Return) this.return(builder.read(1));
+        else this.branch(op);
       }
+      if (op === Op.Call) this.finish(outcomes);
       return;
     }
     const value = Array.isArray(result) ? builder.join(result) : result;
     if (value !== null && destination >= 0) builder.current?.env.set(destination, value);
+  }
+
+  private gainsFromConstants(outcomes: readonly Outcome[], register: number): boolean {
+    const { nextPc, code, analysis, caller } = this.builder;
+    const op = code.words[nextPc] as Op;
+    if (analysis.isBlockStart(nextPc)) return false;
+    if (op === Op.Call) return code.words[nextPc + 3] === register && outcomes.every(({ value }) => value.isConstant);
+    const isTest = OPCODES[op].flow === Flow.Branch || (op === Op.Return && caller !== null);
+    return isTest && outcomes.some(({ value }) => value.isConstant);
   }
 
   private jump(target: number): void {
@@ -185,6 +207,8 @@ class Walker {
     ] as const) {
       if (env === null) continue;
       builder.current = path.with(env);
+      if (op === Op.JumpIfTruthy && condition.type === Type.Boolean && !condition.isConstant)
+        env.set(builder.word(1), builder.constant(env === truthy));
       if (!condition.isConstant && this.isUnreached(pc, hint)) this.exitAt(to, pc, hint);
       else this.jump(to);
     }

@@ -162,7 +162,12 @@ function indexedShapes(builder: Builder, object: Node, site: Site, key: Node): r
     builder.speculates &&
     (site.seen & (Seen.IndexKey | Seen.NamedKey | Seen.Generic)) === Seen.IndexKey &&
     (key.type & Type.Number) !== 0;
-  return isIndexed ? expectedShapes(builder, object, site) : null;
+  const shapes = isIndexed ? expectedShapes(builder, object, site) : null;
+  const hasBothKinds =
+    shapes?.some(({ elementsKind }) => elementsKind === ElementsKind.Double) && !(site.seen & Seen.Mixed);
+  // The interpreter unboxes each tagged array that comes here. That is left to exits unless they keep coming.
+  if (!hasBothKinds || builder.record.failures.has(builder.pc)) return shapes;
+  return (shapes as Shape[]).filter(({ elementsKind }) => elementsKind !== ElementsKind.Tagged);
 }
 
 export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {

@@ -78,6 +78,7 @@ export function buildFunction(unit: Compilation, closure: Closure): void {
     builder.add(OPS.StoreField, [stack, builder.constant(undefined)], { name: "newTarget" });
   }
   builder.chargeFuel(code.entryWeight);
+  if (!unit.options.isFuelExact) builder.add(OPS.Poll, [], realm.meter);
   settleArguments(builder);
   buildFrom(builder, 0);
 }

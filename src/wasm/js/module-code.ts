@@ -1,6 +1,6 @@
 import { ConstantTable } from "../../emit/constants.ts";
 import { emitBody } from "../../emit/emitter.ts";
-import type { FrameLayout } from "../../emit/statements.ts";
+import { type FrameLayout, plainPoll } from "../../emit/statements.ts";
 import type { Graph } from "../../ir/graph.ts";
 import { Type } from "../../ir/types.ts";
 import { optimize } from "../../opt/pipeline.ts";
@@ -75,6 +75,8 @@ export class ModuleCode {
     const frames: FrameLayout = {
       saveRoot: (variable) => `r.slots[${variable}] = v${variable};\n`,
       markSafepoint: (_node, variables) => `r.live = ${constants.constant(variables)}; ${innermost} = r;\n`,
+      maxPollValues: 0,
+      poll: (node, saved) => `${frames.markSafepoint(node, saved)}${plainPoll(node, constants)}`,
     };
     const { text, variableCount } = emitBody(graph, {
       constants,

@@ -1,0 +1,39 @@
+// Compiled code always calls one of these at a poll, and the host inlines it. Written in place, the rare branch would
+// have no feedback, and the host would discard its code the first time that each poll found the fuel spent.
+import type { Meter } from "../limits/meter.ts";
+import type { CallPoint } from "../runtime/call-stack.ts";
+import type { CompiledCode } from "./compiled-code.ts";
+
+function pollHolding(point: CallPoint, ...held: unknown[]): void {
+  const { stack, meter } = (point.owner as CompiledCode).executable.realm;
+  const mark = stack.rootCount;
+  stack.slots[stack.top - point.size] = point;
+  stack.root(held);
+  meter.poll();
+  stack.rootCount = mark;
+}
+
+function poll0(meter: Meter, point: CallPoint): void {
+  if (meter.fuel < 0) pollHolding(point);
+}
+
+function poll2(meter: Meter, point: CallPoint, a: unknown, b: unknown): void {
+  if (meter.fuel < 0) pollHolding(point, a, b);
+}
+
+function poll4(meter: Meter, point: CallPoint, a: unknown, b: unknown, c: unknown, d: unknown): void {
+  if (meter.fuel < 0) pollHolding(point, a, b, c, d);
+}
+
+// biome-ignore format: one line reads better
+function poll8(meter: Meter, point: CallPoint, a: unknown, b: unknown, c: unknown, d: unknown, e: unknown, f: unknown, g: unknown, h: unknown): void {
+  if (meter.fuel < 0) pollHolding(point, a, b, c, d, e, f, g, h);
+}
+
+export const MAX_POLL_VALUES = 8;
+
+/** The poll that shows a census this many values. */
+export function pollFor(count: number): unknown {
+  if (count <= 2) return count === 0 ? poll0 : poll2;
+  return count <= 4 ? poll4 : poll8;
+}
