@@ -1,4 +1,5 @@
 import type { BuildOptions } from "esbuild";
+import { NODE_REQUIRES } from "./node-requires.ts";
 import { PATCHED_PARSERS } from "./patched-parsers.ts";
 
 /**
@@ -11,5 +12,5 @@ export const BUNDLE_OPTIONS = {
   platform: "node",
   target: "node20",
   logLevel: "warning",
-  plugins: [PATCHED_PARSERS],
+  plugins: [PATCHED_PARSERS, NODE_REQUIRES],
 } as const satisfies BuildOptions;

@@ -1,10 +1,14 @@
 import type { Entry } from "./loop/entry.ts";
 
-/** The entry whose host function is running. It is the one thing that sandboxes share, and only for that call. */
-const caller: { entry: Entry | null } = { entry: null };
+/** @internal What `currentSignal` needs of an entry. A pool stands in for one that runs on another thread. */
+export type Caller = Pick<Entry, "spent" | "controller">;
 
+/** The entry whose host function is running. It is the one thing that sandboxes share, and only for that call. */
+const caller: { entry: Caller | null } = { entry: null };
+
+/** @internal */
 export function callAsEntry(
-  entry: Entry,
+  entry: Caller,
   target: (...values: unknown[]) => unknown,
   receiver: unknown,
   values: unknown[],

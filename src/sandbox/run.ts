@@ -11,6 +11,12 @@ export async function run<Result = GuestValue>(source: string | Script, options?
   return new Sandbox(sandboxOptions).run<Result>(source, callOptions);
 }
 
+/** @internal The result of a run whose sandbox could not be made. */
+export function unstartedResult(error: LimitError): RunResult<never> {
+  const usage = { fuel: 0, peakMemoryBytes: 0, cpuMs: 0, wallMs: 0, optimized: 0, deopts: 0 };
+  return { ok: false, value: undefined, error, logs: [], usage };
+}
+
 /** `Sandbox.tryRun`, in a fresh sandbox. */
 export async function tryRun<Result = GuestValue>(
   source: string | Script,
@@ -23,8 +29,7 @@ export async function tryRun<Result = GuestValue>(
   } catch (error) {
     // The globals alone were more than the memory limit.
     if (!(error instanceof LimitError)) throw error;
-    const usage = { fuel: 0, peakMemoryBytes: 0, cpuMs: 0, wallMs: 0, optimized: 0, deopts: 0 };
-    return { ok: false, value: undefined, error, logs: [], usage };
+    return unstartedResult(error);
   }
   return sandbox.tryRun<Result>(source, callOptions);
 }

@@ -19,7 +19,7 @@ import { checkCallOptions, checkSandboxOptions, checkText } from "./options.ts";
 import { compileSource, DEFAULT_FILENAME, Script } from "./script.ts";
 import type { CallOptions, GuestValue, RunError, RunResult, SandboxOptions, Usage } from "./types.ts";
 
-/** The key under which tests of isolation, and the project's tools, find a sandbox's engine. Not a public name. */
+/** @internal The key under which tests of isolation, and the project's tools, find a sandbox's engine. */
 export const ISOLATE = Symbol("isolate");
 
 function checkSource(source: unknown): string | Script {
@@ -37,6 +37,16 @@ function instanceError(name: string, instance: object): TypeError {
   );
 }
 
+/** @internal */
+export function checkGlobals(globals: object): void {
+  if (isClassInstance(globals)) throw instanceError("globals", globals);
+  for (const name of Object.keys(globals)) {
+    const { value } = Object.getOwnPropertyDescriptor(globals, name) as PropertyDescriptor;
+    if (isClassInstance(value)) throw instanceError(`globals.${name}`, value);
+  }
+}
+
+/** @internal */
 export function isGuestFault(error: unknown): error is RunError {
   if (error instanceof GuestError || error instanceof LimitError) return true;
   return error instanceof TypeError && (error as { code?: unknown }).code === "cannot-cross";
@@ -219,12 +229,8 @@ export class Sandbox {
   /** The host chose them, so they cost no time and no fuel of any entry. They do count as memory. */
   #defineGlobals(globals: object): void {
     const { realm, loop, limits } = this[ISOLATE];
-    if (isClassInstance(globals)) throw instanceError("globals", globals);
+    checkGlobals(globals);
     const names = Object.keys(globals);
-    for (const name of names) {
-      const { value } = Object.getOwnPropertyDescriptor(globals, name) as PropertyDescriptor;
-      if (isClassInstance(value)) throw instanceError(`globals.${name}`, value);
-    }
     const work = (): undefined => {
       const copy = this.#copyGlobalsIn(globals, "globals") as JSObject;
       for (const key of names.map(nameToKey)) {

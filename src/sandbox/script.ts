@@ -20,7 +20,7 @@ const COMPILERS = { script: compileScript, run: compileRun };
 /** Kept outside the class, so that its public face is all that it has. */
 const COMPILED = new WeakMap<Script, Map<Goal, CompiledScript>>();
 
-/** For parsing outside any sandbox: it watches the default time limit. */
+/** @internal For parsing outside any sandbox: it watches the default time limit. */
 export function defaultTick(): Tick {
   const meter = new Meter();
   meter.enter(new Budget(resolveLimits()));
@@ -63,7 +63,7 @@ export class Script {
   }
 }
 
-/** Runs in a turn. */
+/** @internal Runs in a turn. */
 export function compileSource(
   realm: Realm,
   source: string | Script,

@@ -55,7 +55,7 @@ export interface SandboxOptions {
   deterministic?: boolean | Determinism;
   /** Default `"auto"`. `"interpreter"` never generates code, and `"stress"` is for tests. */
   tier?: Tier;
-  /** For tests and tools that watch the compiler. */
+  /** @internal For tests and tools that watch the compiler. */
   compiler?: Omit<CompilerOptions, "tier">;
 }
 

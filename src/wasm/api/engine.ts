@@ -11,8 +11,7 @@ import { Account, Growable } from "../store/account.ts";
 import type { FunctionInstance } from "../store/objects.ts";
 import { type Backends, type External, type Spaces, Store } from "../store/store.ts";
 import { ELEMENT_BYTES } from "../store/table.ts";
-
-export type Backend = "auto" | "host" | "js";
+import type { Backend } from "./interface.ts";
 
 export interface CompiledModule {
   readonly info: ModuleInfo;

@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { Pool, Script } from "../../src/pool.ts";
+
+const ROUNDS = 5;
+const LONGEST_COLLATZ_CHAIN = `
+  let best = 0, longest = 0;
+  for (let start = 1; start < 100000; start++) {
+    let steps = 0;
+    for (let n = start; n !== 1; steps++) n = n % 2 === 0 ? n / 2 : 3 * n + 1;
+    if (steps > longest) { longest = steps; best = start; }
+  }
+  best`;
+
+const WORKLOADS = [
+  { name: "CPU-bound", script: new Script(LONGEST_COLLATZ_CHAIN), expected: 77031, jobs: 20 },
+  { name: "trivial", script: new Script("6 * 7"), expected: 42, jobs: 2000 },
+];
+
+async function jobsPerSecond(pool: Pool, { script, expected, jobs }: (typeof WORKLOADS)[number]): Promise<number> {
+  const started = performance.now();
+  const answers = await Promise.all(Array.from({ length: jobs }, () => pool.run(script)));
+  const seconds = (performance.now() - started) / 1000;
+  for (const answer of answers) assert.equal(answer, expected);
+  return jobs / seconds;
+}
+
+function median(numbers: number[]): number {
+  return numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+}
+
+/** The pools take turns, so that a change in the machine's load touches both. */
+export async function measureScaling(): Promise<void> {
+  const pools = [new Pool({ workers: 1 }), new Pool({ workers: 2 })];
+  for (const workload of WORKLOADS) {
+    for (const pool of pools) await jobsPerSecond(pool, workload);
+    const rates: number[][] = [[], []];
+    for (let round = 0; round < ROUNDS; round++) {
+      for (const [index, pool] of pools.entries()) rates[index].push(await jobsPerSecond(pool, workload));
+    }
+    const [one, two] = rates.map(median);
+    const ratio = (two / one).toFixed(2);
+    console.log(
+      `${workload.name} jobs a second: ${one.toFixed(1)} on one worker, ${two.toFixed(1)} on two, ${ratio} times`,
+    );
+  }
+  await Promise.all(pools.map((pool) => pool.close()));
+}
