@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 const EMITTED = ".build/types";
 const ENTRIES = ["index.d.ts", "wasm.d.ts", "pool.d.ts"];
 /** A public declaration that leads anywhere else has let out a part of the engine. */
-const PUBLIC = /^(?:\w+|limits.limit[\w-]+|sandbox.[\w-]+|pool.[\w-]+|wasm.(?:api|wasi).[\w-]+)\.d\.ts$/;
+const PUBLIC = /^(?:\w+|limits.limit[\w-]+|sandbox.[\w-]+|pool.[\w-]+|wasm.errors|wasm.(?:api|wasi).[\w-]+)\.d\.ts$/;
 
 /** Writes the declarations that the entries lead to, and no others. */
 export function buildTypes(outdir: string): void {

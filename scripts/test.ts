@@ -1,14 +1,17 @@
 // Bundles and runs the tests. Arguments keep only the files whose paths contain one of them.
+// `--kind browser` runs the *.browser.ts files in place of the *.test.ts, which need nothing but npm.
 import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
+import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
 
-const OUTPUT = ".build/test";
-const filters = process.argv.slice(2);
+const { values, positionals: filters } = parseArgs({ allowPositionals: true, options: { kind: { type: "string" } } });
+const { kind = "test" } = values;
+const OUTPUT = `.build/${kind}`;
 const files = readdirSync("test", { recursive: true, encoding: "utf8" })
-  .filter((file) => file.endsWith(".test.ts"))
+  .filter((file) => file.endsWith(`.${kind}.ts`))
   .filter((file) => filters.length === 0 || filters.some((filter) => `test/${file}`.includes(filter)));
 if (files.length === 0) throw new Error(`No test file matches ${filters.join(", ")}`);
 

@@ -1,7 +1,8 @@
 // The types of the namespace. They are spelt out here so that users need no DOM library.
 import type { Limits } from "../../limits/limits.ts";
 import type { WasmErrorClass } from "../errors.ts";
-import type { Backend } from "./engine.ts";
+
+export type Backend = "auto" | "host" | "js";
 
 export interface WebAssemblyOptions {
   /** Time, fuel and stack are for each call into the guest; memory is for each instance. */

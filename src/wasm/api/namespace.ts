@@ -30,7 +30,7 @@ class ModuleBase {
   }
 }
 
-/** What every namespace's `Instance` extends, so that WASI can find the limits that one runs under. */
+/** @internal What every namespace's `Instance` extends, so that WASI can find the limits that one runs under. */
 export class InstanceBase {
   readonly #limits: InstanceLimits;
 
@@ -43,6 +43,7 @@ export class InstanceBase {
   }
 }
 
+/** @internal */
 export interface InstanceLimits {
   readonly governor: Governor;
   readonly account: Account;

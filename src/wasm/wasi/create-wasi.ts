@@ -25,7 +25,7 @@ export interface WasiOptions {
 }
 
 export interface Wasi {
-  readonly imports: { readonly wasi_snapshot_preview1: Record<string, AnyFunction> };
+  readonly imports: { readonly wasi_snapshot_preview1: Record<string, (...values: never[]) => unknown> };
   /** Runs a command, and returns its exit status. */
   start(instance: WasmInstance): number;
   /** Prepares a reactor, whose exports may then be called. */

@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { build } from "esbuild";
+import { BUNDLE_OPTIONS } from "../../scripts/bundle.ts";
+import { prepareHostFolder } from "./prepare.ts";
+
+const FOLDER = ".build/test/hosts/dist";
+await prepareHostFolder(FOLDER);
+
+const OPEN = { generatesCode: true, hasWasm: true };
+const HOSTS = [
+  ["Node", [process.execPath], OPEN],
+  [
+    "Node without code generation",
+    [process.execPath, "--disallow-code-generation-from-strings"],
+    { ...OPEN, generatesCode: false },
+  ],
+  [
+    "Node without WebAssembly",
+    [process.execPath, "--import", "data:text/javascript,delete globalThis.WebAssembly"],
+    { ...OPEN, hasWasm: false },
+  ],
+  // Such as TAPPET_HOSTS="bun,deno run --allow-read".
+  ...(process.env.TAPPET_HOSTS?.split(",") ?? []).map((command) => [command, command.split(" "), OPEN]),
+];
+
+for (const [name, [command, ...flags], host] of HOSTS) {
+  test(`the main job works in ${name}`, async () => {
+    const { stdout } = await promisify(execFile)(command, [...flags, `${FOLDER}/check.js`, JSON.stringify(host)]);
+    assert.match(stdout, /^passed ([1-9]\d*) of \1\n$/);
+  });
+}
+
+test("the engine's entries load nothing of Node, the pool, the command or the inspector", async () => {
+  const entryPoints = ["src/index.ts", "src/wasm.ts"];
+  const { metafile } = await build({ ...BUNDLE_OPTIONS, entryPoints, outdir: FOLDER, write: false, metafile: true });
+  assert.deepEqual(
+    Object.keys(metafile.inputs).filter((file) => /^src\/(?:pool|cli|inspector)\//.test(file)),
+    [],
+  );
+  assert.deepEqual(
+    Object.values(metafile.outputs).flatMap(({ imports }) => imports),
+    [],
+  );
+});
