@@ -3,7 +3,7 @@
 import { BOUND_FUNCTION } from "../builtins/function/bound.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { createArguments } from "../runtime/arguments.ts";
-import { type JSArray, taggedElements } from "../runtime/array-storage.ts";
+import { isArrayObject, type JSArray, taggedElements } from "../runtime/array-storage.ts";
 import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
 import { abbreviate } from "../runtime/describe.ts";
 import type { GuestThrow } from "../runtime/errors.ts";
@@ -27,6 +27,7 @@ import {
   type Value,
 } from "../runtime/values.ts";
 import { chargeEntry, type Step } from "./frames.ts";
+import { adoptArray } from "./literals.ts";
 
 export function notCallable(realm: Realm, site: Site, callee: Value): GuestThrow {
   site.seen |= Seen.Generic;
@@ -227,7 +228,9 @@ function constructWith(frame: Frame, words: Int32Array, pc: number, values: Valu
   if (callee !== site.target) site.recordTarget(callee);
   if (callee !== newTarget) forwardedSite(site).recordTarget(newTarget);
   if (!isClosure(callee) || !staysInterpreted(callee)) {
-    registers[words[pc + 1]] = constructWithList(callee, values, newTarget);
+    const made = constructWithList(callee, values, newTarget);
+    const isNewArray = isArrayObject(made) && callee === newTarget && callee === realm.intrinsic("Array");
+    registers[words[pc + 1]] = isNewArray ? adoptArray(realm, forwardedSite(site), made) : made;
     return nextPc;
   }
   const receiver = createReceiver(callee, newTarget);

@@ -1,12 +1,12 @@
 // The ways into the interpreter, and the unwinding of its frames.
 import { startCoroutine } from "../builtins/control/coroutines.ts";
-import { handlerAt } from "../bytecode/function-code.ts";
-import { type Resumption, Suspension } from "../bytecode/opcodes.ts";
+import { type FunctionCode, handlerAt } from "../bytecode/function-code.ts";
+import { Register, type Resumption, Suspension } from "../bytecode/opcodes.ts";
 import type { Interpreter } from "../runtime/agent.ts";
 import { enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow, isHostStackOverflow } from "../runtime/errors.ts";
 import { type Entry, Hint } from "../runtime/executable.ts";
-import { createFrame, type Frame } from "../runtime/frame.ts";
+import { createFrame, Frame } from "../runtime/frame.ts";
 import type { Closure, Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
 import { dispatch } from "./dispatch.ts";
@@ -24,16 +24,16 @@ export const enum Start {
   Resume,
 }
 
-/** Runs `frames`, outermost first, until the first of them ends. */
-export function runFrames(frames: readonly Frame[], start: Start): Value {
-  const bottom = frames[0];
+/** Runs `bottom` until it ends. It may be waiting for `inner` frames, outermost first. */
+export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] | null = null): Value {
   const { realm } = bottom.executable;
   const { stack } = realm;
   const { top: outerTop, frame: outerFrame, rootCount, reentries } = stack;
   try {
     stack.reserveInterpreter();
     const { top } = stack;
-    for (let index = 0; index < frames.length; index++) stack.push(frames[index]);
+    stack.push(bottom);
+    if (inner !== null) for (const frame of inner) stack.push(frame);
     if (start === Start.Fresh) chargeEntry(realm.meter, bottom.executable, bottom.code);
     const isResumed = start !== Start.Continue && bottom.executable.isCoroutine;
     if (isResumed && offerFrame(bottom, RESUMPTION_WEIGHT) === null) return takeResult(bottom);
@@ -85,7 +85,7 @@ function call(callee: Closure, receiver: Value, values: Value[]): Value {
   if (callee.data.isCoroutine) return startCoroutine(createFrame(callee, receiver, values));
   const wasCompiled = callee.data.isCompiled;
   if (!staysInterpreted(callee) && !wasCompiled) return enterWithList(callee, receiver, values);
-  return runFrames([createFrame(callee, receiver, values)], Start.Fresh);
+  return runFrames(createFrame(callee, receiver, values), Start.Fresh);
 }
 
 function resume(frame: Frame, resumption: Resumption, value: Value): Value {
@@ -100,7 +100,7 @@ function resume(frame: Frame, resumption: Resumption, value: Value): Value {
     frame.pc += 4;
   }
   try {
-    return runFrames([frame], isFresh ? Start.Fresh : Start.Resume);
+    return runFrames(frame, isFresh ? Start.Fresh : Start.Resume);
   } finally {
     realm.stack.reentries = reentries;
   }
@@ -108,4 +108,36 @@ function resume(frame: Frame, resumption: Resumption, value: Value): Value {
 
 const entry: Entry = (callee, receiver, _count, ...values) => call(callee as Closure, receiver, values);
 
-export const INTERPRETER: Interpreter = { entry, call, resume, warmUp, evaluateIndirectly, createDynamicFunction };
+function shortEntry(
+  callee: Closure,
+  receiver: Value,
+  _count: number,
+  first?: Value,
+  second?: Value,
+  third?: Value,
+  fourth?: Value,
+): Value {
+  const executable = callee.data;
+  const code = executable.code as FunctionCode;
+  if (executable.patience < code.entryWeight) return call(callee, receiver, [first, second, third, fourth]);
+  const registers: Value[] = code.registers.slice();
+  const count = code.parameterCount;
+  registers[Register.Callee] = callee;
+  registers[Register.This] = receiver;
+  registers[Register.Scope] = callee.elements as unknown as Value;
+  if (count > 0) registers[Register.FirstParameter] = first;
+  if (count > 1) registers[Register.FirstParameter + 1] = second;
+  if (count > 2) registers[Register.FirstParameter + 2] = third;
+  if (count > 3) registers[Register.FirstParameter + 3] = fourth;
+  return runFrames(new Frame(executable, registers), Start.Fresh);
+}
+
+export const INTERPRETER: Interpreter = {
+  entry,
+  shortEntry: shortEntry as Entry,
+  call,
+  resume,
+  warmUp,
+  evaluateIndirectly,
+  createDynamicFunction,
+};

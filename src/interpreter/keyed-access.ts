@@ -2,6 +2,7 @@
 import { denseElement, isWritableDense, type JSArray, storeDense, tryDouble } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { describeKey } from "../runtime/describe.ts";
+import { type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
 import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
 import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
@@ -40,6 +41,10 @@ function isDoubleShape(shape: Shape): boolean {
   return shape.elementsKind === ElementsKind.Double;
 }
 
+function hasManyNames(site: Site): boolean {
+  return site.key === null && (site.seen & Seen.NamedKey) !== 0;
+}
+
 function recordName(site: Site, shape: Shape, key: NamedKey): void {
   if (!(site.seen & Seen.NamedKey)) site.key = key;
   else if (site.key !== key) site.key = null;
@@ -65,6 +70,24 @@ function convertKey(realm: Realm, site: Site, base: Value, key: Value, verb: str
   return converted;
 }
 
+/** An own data property, or `HOLE`, with no guest code run. No shape has a name that spells an index. */
+export function tryGetKeyed(base: Value, key: Value): Value {
+  if (!isObject(base)) return HOLE;
+  const { shape } = base;
+  if (typeof key === "string") {
+    const property = shape.exotic === null ? shape.find(key) : undefined;
+    return property === undefined || property.flags & (Flags.Accessor | Flags.Lazy)
+      ? HOLE
+      : readProperty(base, property);
+  }
+  if (typeof key !== "number" || key >>> 0 !== key) return HOLE;
+  let list: Value[];
+  if (shape.elementsKind === ElementsKind.Tagged) list = (base as SpecialObject).elements;
+  else if (shape.indexed !== null && shape.exotic === null) list = (indexedStoreOf(base) as IndexedStore).dense;
+  else return HOLE;
+  return key < list.length ? list[key >>> 0] : HOLE;
+}
+
 export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Value {
   if (typeof key === "number" && (key | 0) === key) {
     if (isObject(base)) return getIndexed(realm, site, base, key | 0);
@@ -75,7 +98,8 @@ export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Val
       return getV(realm, base, toPropertyKey(realm, key));
     }
   }
-  return getV(realm, base, convertKey(realm, site, base, key, "read"));
+  const own = typeof key === "string" && hasManyNames(site) ? tryGetKeyed(base, key) : HOLE;
+  return own === HOLE ? getV(realm, base, convertKey(realm, site, base, key, "read")) : own;
 }
 
 function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Value {

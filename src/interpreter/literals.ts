@@ -55,6 +55,15 @@ export function doubleArrayShape(realm: Realm): Shape {
   return realm.arrayShape.variant(realm.meter, ElementsKind.Double, true);
 }
 
+/** Lets the arrays from one `new Array` learn their elements kind together, as a literal's do. */
+export function adoptArray(realm: Realm, site: Site, array: JSArray): JSArray {
+  if (array.shape !== realm.arrayShape) return array;
+  const origin = arrayOriginAt(site);
+  array.data = origin;
+  if (origin.elementsKind === ElementsKind.Double) tryDouble(realm, array);
+  return array;
+}
+
 /** It keeps `elements`. */
 export function createLiteralArray(realm: Realm, site: Site, elements: Value[]): JSArray {
   const origin = arrayOriginAt(site);

@@ -96,7 +96,8 @@ function setUncached(realm: Realm, site: Site, base: JSObject, value: Value, isS
   else putV(realm, base, site.name, value, isStrict);
 }
 
-function storeThrough(realm: Realm, access: Access, base: JSObject, value: Value): boolean {
+/** False if the access cannot do the store. */
+export function storeThrough(realm: Realm, access: Access, base: JSObject, value: Value): boolean {
   const { kind, property } = access;
   if (kind === AccessKind.Accessor) {
     const { setter } = readProperty(base, property) as unknown as AccessorPair;

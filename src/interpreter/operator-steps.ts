@@ -6,7 +6,7 @@ import { isLooselyEqual, isStrictlyEqual } from "../runtime/equality.ts";
 import { Hint } from "../runtime/executable.ts";
 import { add, arithmetic, bitNot, compare, increment, isIn, negate } from "../runtime/operators.ts";
 import type { Realm } from "../runtime/realm.ts";
-import { isCell, isNullish, isString, Kind, typeOf, type Value } from "../runtime/values.ts";
+import { isNullish, isString, typeOf, type Value } from "../runtime/values.ts";
 import { branch } from "./dispatch.ts";
 import type { Step } from "./frames.ts";
 
@@ -69,19 +69,13 @@ function hintOf(value: Value): Hint {
   return typeof value === "boolean" || isNullish(value) ? Hint.Oddball : Hint.Other;
 }
 
-/** A strict comparison has a fast path for all but boxed primitives, so only they are worth a hint. */
-function binaryHint(op: Op, left: Value, right: Value): Hint {
-  if (op !== Op.StrictEqual) return hintOf(left) | hintOf(right);
-  return isCell(left) && left.shape.kind < Kind.Plain ? Hint.Other : Hint.None;
-}
-
 export function operatorSteps(): [Op, Step][] {
   const steps: [Op, Step][] = [];
   for (const [op, operate] of BINARY_OPERATIONS) {
     const step: Step = ({ registers, executable }, words, pc) => {
       const left = registers[words[pc + 2]];
       const right = registers[words[pc + 3]];
-      executable.hints[pc] |= binaryHint(op, left, right);
+      executable.hints[pc] |= hintOf(left) | hintOf(right);
       registers[words[pc + 1]] = operate(executable.realm, left, right);
       return pc + 4;
     };
@@ -101,7 +95,7 @@ export function operatorSteps(): [Op, Step][] {
     const step: Step = ({ registers, executable }, words, pc) => {
       const left = registers[words[pc + 1]];
       const right = registers[words[pc + 2]];
-      executable.hints[pc] |= binaryHint(comparison, left, right);
+      executable.hints[pc] |= hintOf(left) | hintOf(right);
       return branch(words, executable.hints, pc, 3, operate(executable.realm, left, right) as boolean);
     };
     steps.push([op, step]);
@@ -110,6 +104,18 @@ export function operatorSteps(): [Op, Step][] {
     registers[words[pc + 1]] = typeOf(registers[words[pc + 2]]) === TYPE_NAMES[words[pc + 3]];
     return pc + 4;
   };
-  steps.push([Op.TypeOfIs, typeOfIs]);
+  // The steps above share one body, so the host cannot inline their operations. These two are too common for that.
+  const addStep: Step = ({ registers, executable }, words, pc) => {
+    const left = registers[words[pc + 2]];
+    const right = registers[words[pc + 3]];
+    executable.hints[pc] |= hintOf(left) | hintOf(right);
+    registers[words[pc + 1]] = add(executable.realm, left, right);
+    return pc + 4;
+  };
+  const strictEqualStep: Step = ({ registers, executable }, words, pc) => {
+    registers[words[pc + 1]] = isStrictlyEqual(executable.realm, registers[words[pc + 2]], registers[words[pc + 3]]);
+    return pc + 4;
+  };
+  steps.push([Op.TypeOfIs, typeOfIs], [Op.Add, addStep], [Op.StrictEqual, strictEqualStep]);
   return steps;
 }

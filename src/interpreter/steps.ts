@@ -241,16 +241,15 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   [Op.ConstructSpread]: constructSpreadStep,
   [Op.CallRuntime]: ({ registers, executable: { realm } }, words, pc) => {
     const count = words[pc + 3];
-    const at = (index: number): Value => (index < count ? registers[words[pc + 4 + index]] : undefined);
     const mark = realm.markRoots();
     registers[words[pc + 1]] = RUNTIME_CALLS[words[pc + 2] as keyof typeof RUNTIME_CALLS](
       realm,
-      at(0),
-      at(1),
-      at(2),
-      at(3),
-      at(4),
-      at(5),
+      count > 0 ? registers[words[pc + 4]] : undefined,
+      count > 1 ? registers[words[pc + 5]] : undefined,
+      count > 2 ? registers[words[pc + 6]] : undefined,
+      count > 3 ? registers[words[pc + 7]] : undefined,
+      count > 4 ? registers[words[pc + 8]] : undefined,
+      count > 5 ? registers[words[pc + 9]] : undefined,
     );
     realm.releaseRoots(mark);
     return pc + 4 + count;

@@ -64,8 +64,8 @@ export const CALL_OPS = defineOps({
   /** As `CallAllocator`, for a function that changes the engine's own state. */
   CallWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Engine, js: callData },
 
-  /** As `CallAllocator`, for a function that overwrites fields. */
-  CallSlotWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Slots, js: callData },
+  /** As `CallAllocator`, for a function that overwrites or adds fields. */
+  CallSlotWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Slots | Heap.Shapes, js: callData },
 
   /** Data: an `EngineField`. */
   LoadField: {

@@ -97,7 +97,7 @@ function slowEntry(code: CompiledCode): Entry {
     stack.updateLimit();
     if (stack.top + code.frameSize <= stack.limit && code.isValid)
       return executable.entry(callee, receiver, count, ...values);
-    return runFrames([createFrame(callee as Closure, receiver, values as Value[])], Start.Fresh);
+    return runFrames(createFrame(callee as Closure, receiver, values as Value[]), Start.Fresh);
   };
 }
 

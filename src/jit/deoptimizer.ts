@@ -130,7 +130,7 @@ export function createExitHandler(
     recordCause(exit);
     code.owner.onExit(code, exit, frames.length);
     meter.tick(256);
-    if (!takesFrame) return runFrames(frames, Start.Continue);
+    if (!takesFrame) return runFrames(frames[0], Start.Continue, frames.slice(1));
     frames[0].result = frames.slice(1) as unknown as Value;
     return HOLE;
   };

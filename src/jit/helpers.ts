@@ -2,19 +2,19 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
+import { storeThrough } from "../interpreter/named-access.ts";
+import type { Meter } from "../limits/meter.ts";
+import { lengthOf } from "../regexp/host-text.ts";
 import { AccessKind } from "../runtime/access.ts";
 import { constructWithList, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
-import { indexedStoreOf } from "../runtime/indexed-store.ts";
-import { emptyList, readSlot, writeSlot } from "../runtime/layouts.ts";
-import { readProperty } from "../runtime/named-properties.ts";
+import { emptyList, readSlot } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
 import { createListFromArrayLike } from "../runtime/objects.ts";
-import { Flags } from "../runtime/property.ts";
 import type { Realm } from "../runtime/realm.ts";
-import { ElementsKind } from "../runtime/shape.ts";
 import type { Site } from "../runtime/site.ts";
+import { JOIN_BYTES, MAX_SHORT_STRING_LENGTH } from "../runtime/strings.ts";
 import {
   HOLE,
   isCallable,
@@ -23,7 +23,6 @@ import {
   isObject,
   type JSFunction,
   type JSObject,
-  type SpecialObject,
   type Value,
 } from "../runtime/values.ts";
 
@@ -87,36 +86,26 @@ export function tryGetNamed(realm: Realm, site: Site, base: Value): Value {
   return access.kind === AccessKind.Dictionary ? access.property.value : HOLE;
 }
 
-/** As `tryGetNamed`, for overwriting a field. */
+/** As `tryGetNamed`, for overwriting or adding a field. */
 export function trySetNamed(realm: Realm, site: Site, base: Value, value: Value): boolean {
   if (!isObject(base) || base.shape.dictionary !== null || base.shape.isUnfinished) return false;
   const access = realm.agent.accessCache.store(realm, base.shape, site);
-  if (
-    access === null ||
-    access.kind !== AccessKind.Slot ||
-    (access.property.holdsOnlyNumbers && typeof value !== "number")
-  )
-    return false;
-  writeSlot(base, access.slot, value);
-  return true;
+  if (access === null || (access.property.holdsOnlyNumbers && typeof value !== "number")) return false;
+  return (
+    (access.kind === AccessKind.Slot || access.kind === AccessKind.Add) && storeThrough(realm, access, base, value)
+  );
 }
 
-/** As `tryGetNamed`, for an own property with any key. No shape has a name that spells an index. */
-export function tryGetKeyed(base: Value, key: Value): Value {
-  if (!isObject(base)) return HOLE;
-  const { shape } = base;
-  if (typeof key === "string") {
-    const property = shape.exotic === null ? shape.find(key) : undefined;
-    return property === undefined || property.flags & (Flags.Accessor | Flags.Lazy)
-      ? HOLE
-      : readProperty(base, property);
-  }
-  if (typeof key !== "number" || key >>> 0 !== key) return HOLE;
-  let list: Value[];
-  if (shape.elementsKind === ElementsKind.Tagged) list = (base as SpecialObject).elements;
-  else if (shape.indexed !== null && shape.exotic === null) list = (indexedStoreOf(base) as { dense: Value[] }).dense;
-  else return HOLE;
-  return key < list.length ? list[key >>> 0] : HOLE;
+/** `HOLE` unless both are short, and so is the result. */
+export function tryConcatenate(meter: Meter, left: Value, right: Value): Value {
+  if (
+    typeof left !== "string" ||
+    typeof right !== "string" ||
+    lengthOf(left) + lengthOf(right) > MAX_SHORT_STRING_LENGTH
+  )
+    return HOLE;
+  meter.allocated += JOIN_BYTES;
+  return left + right;
 }
 
 /** `undefined` where a proxy is in the way, or the chain is long enough to need the clock. */

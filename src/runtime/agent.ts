@@ -21,6 +21,8 @@ import { Watchpoint } from "./watchpoint.ts";
 export interface Interpreter {
   /** Runs any closure. For a coroutine it makes the frame, and hands it to the driver. */
   readonly entry: Entry;
+  /** A faster one, for a plainly interpreted function with at most four parameters that does not read its new target. */
+  readonly shortEntry: Entry;
   call(callee: Closure, receiver: Value, values: Value[]): Value;
   /**
    * Runs a coroutine's frame, in any tier, until it suspends, returns or throws. `frame.suspension` then says which of

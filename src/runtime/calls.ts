@@ -1,7 +1,9 @@
 // Calls from the engine into guest functions. Each one leaves the stack as it found it, also when it throws.
 import { FunctionKind } from "../bytecode/function-code.ts";
+import { readProperty } from "./named-properties.ts";
 import { type ConstructCall, callNative } from "./natives.ts";
 import { getPrototypeFromConstructor } from "./objects.ts";
+import { Flags } from "./property.ts";
 import { createPlain, instanceShape } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import {
@@ -97,7 +99,10 @@ export function constructWithList(callee: JSFunction, values: Value[], newTarget
 export function createReceiver(callee: Closure, newTarget: JSFunction): Value {
   const { realm, template } = callee.data;
   if (template.kind === FunctionKind.DerivedConstructor) return HOLE;
-  const prototype = getPrototypeFromConstructor(realm, newTarget, "Object.prototype");
+  const own = newTarget.shape.exotic === null ? newTarget.shape.find("prototype") : undefined;
+  const stored =
+    own === undefined || own.flags & (Flags.Accessor | Flags.Lazy) ? undefined : readProperty(newTarget, own);
+  const prototype = isObject(stored) ? stored : getPrototypeFromConstructor(realm, newTarget, "Object.prototype");
   return createPlain(realm, instanceShape(realm, prototype, expectedPropertyCount(callee, newTarget)));
 }
 

@@ -108,9 +108,11 @@ export class Executable {
   /** `null` sends calls back to the interpreter. */
   setCompiledEntry(entry: Entry | null): void {
     const code = this.code as FunctionCode;
-    this.entry = entry ?? this.realm.agent.interpreter.entry;
     this.isCompiled = entry !== null;
     this.isPlainlyInterpreted = entry === null && !this.isCoroutine && !code.readsArguments;
+    const { interpreter } = this.realm.agent;
+    const isShort = this.isPlainlyInterpreted && code.parameterCount <= 4 && !code.readsNewTarget;
+    this.entry = entry ?? (isShort ? interpreter.shortEntry : interpreter.entry);
   }
 
   child(index: number): Executable {

@@ -12,6 +12,8 @@ import { type JSObject, Kind, type SpecialObject } from "./values.ts";
 /** About what the `data` of a special object takes. */
 const INTERNAL_SLOTS_BYTES = 64;
 
+const RESIZING_FUEL = 100_000;
+
 /** A prototype is a dictionary, so that each change to it can reach the caches that looked through it. */
 export function becomePrototype(realm: Realm, object: JSObject): Dictionary {
   const known = object.shape.dictionary;
@@ -55,6 +57,9 @@ export function instanceShape(realm: Realm, prototype: JSObject, expectedCount: 
   const dictionary = becomePrototype(realm, prototype);
   const known = dictionary.instanceShape;
   if (known !== null && (known.greatestCount <= known.capacity || known.capacity === Capacity.Large)) return known;
+  // By now feedback has settled on the old shapes, and new ones would cost more than the spilled properties do.
+  if (known !== null && realm.meter.fuelUsed > dictionary.resizableUntilFuel) return known;
+  if (known === null) dictionary.resizableUntilFuel = realm.meter.fuelUsed + RESIZING_FUEL;
   const capacity = capacityFor(known === null ? expectedCount : known.greatestCount);
   dictionary.instanceShape = rootShape(realm, PLAIN, prototype, capacity);
   return dictionary.instanceShape;

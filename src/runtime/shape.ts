@@ -78,6 +78,8 @@ export class Dictionary {
   roots: Shape[] | null = null;
   /** The root that constructors use. */
   instanceShape: Shape | null = null;
+  /** A reading of the meter, and so a double from the start. */
+  resizableUntilFuel = -0;
 
   constructor(realm: Realm) {
     this.realm = realm;

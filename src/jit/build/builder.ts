@@ -142,10 +142,8 @@ export class Builder {
       (target.op.traits & Trait.Allocates) !== 0 &&
       target.id > checkpoint.id;
     if (!isUnseen) path.checkpoint = null;
-    if (op.writes === Heap.All) {
-      path.mayBeInvalid = true;
-      path.knownShapes = [];
-    }
+    if (op.writes & Heap.Validity) path.mayBeInvalid = true;
+    if (op.writes & Heap.Shapes && op.alias === null) path.knownShapes = [];
     return node;
   }
 

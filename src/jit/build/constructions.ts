@@ -1,25 +1,39 @@
 // `new`, `instanceof` and `super`.
+import { constructArray } from "../../builtins/array/constructor.ts";
 import { FunctionKind } from "../../bytecode/function-code.ts";
 import { forwardedSite } from "../../interpreter/call-steps.ts";
+import { adoptArray } from "../../interpreter/literals.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { AccessKind, loadAccess } from "../../runtime/access.ts";
+import type { JSArray } from "../../runtime/array-storage.ts";
 import { expectedPropertyCount } from "../../runtime/calls.ts";
 import { findOwn, readProperty } from "../../runtime/named-properties.ts";
 import { getPrototypeOf } from "../../runtime/objects.ts";
 import { isInstanceOf } from "../../runtime/operators.ts";
 import { Flags } from "../../runtime/property.ts";
+import { nameToKey } from "../../runtime/property-keys.ts";
 import { instanceShape } from "../../runtime/prototypes.ts";
+import type { Realm } from "../../runtime/realm.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { HOLE, isClosure, isObject, type JSFunction, type JSObject } from "../../runtime/values.ts";
+import {
+  HOLE,
+  isClosure,
+  isObject,
+  type JSFunction,
+  type JSObject,
+  type NativeObject,
+  type Value,
+} from "../../runtime/values.ts";
 import { constructAt, tryInheritsFrom } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
 import { callClosure, freshValues, newList, spreadList } from "./calls.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell, loadFromConstant } from "./properties.ts";
 import { checkShapes, constantObject, expectedShapes } from "./shapes.ts";
+import { buildArray } from "./variables.ts";
 
 const MAX_POSITIONAL = 32;
 
@@ -48,6 +62,19 @@ function pinPrototype(builder: Builder, maker: JSFunction): JSObject | null {
   return prototype;
 }
 
+function newArrayOf(realm: Realm, origin: Site, maker: NativeObject, value: Value): JSObject {
+  return adoptArray(realm, origin, constructArray(realm, [value], maker, maker) as JSArray);
+}
+
+/** `super.name`, where it is a constant. */
+export function foldSuperProperty(builder: Builder, parent: Node, key: Node): Node | null {
+  const holder = builder.speculates ? constantObject(parent) : null;
+  const name = key.root.isConstant ? key.root.data : null;
+  return holder !== null && typeof name === "string" && nameToKey(name) === name
+    ? loadFromConstant(builder, holder, name)
+    : null;
+}
+
 function constructKnown(
   builder: Builder,
   site: Site,
@@ -56,6 +83,20 @@ function constructKnown(
   values: readonly Node[],
 ): Outcome[] | null {
   const target = builder.speculates && values.length <= MAX_POSITIONAL ? onlyFunction(callee, site) : null;
+  if (
+    target?.data.definition?.construct === constructArray &&
+    target.data.realm === builder.realm &&
+    newTarget.root === callee.root &&
+    values.length <= 1
+  ) {
+    pin(builder, callee, target);
+    const origin = forwardedSite(site);
+    return builder.done(
+      values.length === 0
+        ? buildArray(builder, origin, [])
+        : builder.callEngine(newArrayOf, [origin, target, values[0]], Type.Object),
+    );
+  }
   if (!isClosure(target) || !target.data.isConstructor || target.data.realm !== builder.realm) return null;
   const executable = target.data;
   const isDerived = executable.template.kind === FunctionKind.DerivedConstructor;

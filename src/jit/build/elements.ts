@@ -1,6 +1,13 @@
 // Keyed access: array elements, typed arrays, characters, and keys that are always the same name.
 import { Op } from "../../bytecode/opcodes.ts";
-import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "../../interpreter/keyed-access.ts";
+import {
+  definePrivate,
+  getKeyed,
+  getPrivate,
+  setKeyed,
+  setPrivate,
+  tryGetKeyed,
+} from "../../interpreter/keyed-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
@@ -9,7 +16,6 @@ import { nameToKey } from "../../runtime/property-keys.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import type { NamedKey, SpecialObject } from "../../runtime/values.ts";
-import { tryGetKeyed } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
 import type { Outcome } from "./path.ts";
 import { loadProperty, StoreKind, storeProperty, tryFirst } from "./properties.ts";

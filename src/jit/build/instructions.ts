@@ -11,7 +11,7 @@ import { FRAME_OPS } from "../frame-ops.ts";
 import { buildArgumentOp, buildCreateArguments, buildCreateRest } from "./arguments.ts";
 import type { Builder } from "./builder.ts";
 import { buildCall, buildCallSpread } from "./calls.ts";
-import { buildConstruct, buildGetPrototype, buildInstanceOf } from "./constructions.ts";
+import { buildConstruct, buildGetPrototype, buildInstanceOf, foldSuperProperty } from "./constructions.ts";
 import { buildGetKeyed, buildSetKeyed } from "./elements.ts";
 import {
   buildForInNext,
@@ -24,9 +24,9 @@ import { buildBinary, buildTypeOfIs, buildUnary } from "./operators.ts";
 import type { Outcome } from "./path.ts";
 import { buildDefineNamed, buildGetNamed, buildSetNamed } from "./properties.ts";
 import {
+  buildArray,
   buildCheckInitialized,
   buildCloneScope,
-  buildCreateArray,
   buildCreateClosure,
   buildCreateObject,
   buildCreateScope,
@@ -59,7 +59,7 @@ export function buildInstruction(builder: Builder, op: Op): Node | Outcome[] | n
     case Op.GetKeyed: case Op.GetPrivate: return buildGetKeyed(builder, op);
     case Op.SetKeyed: case Op.SetPrivate: case Op.DefinePrivate: return buildSetKeyed(builder, op);
     case Op.CreateObject: return buildCreateObject(builder);
-    case Op.CreateArray: return buildCreateArray(builder);
+    case Op.CreateArray: return buildArray(builder, builder.site(2), builder.readList(3));
     case Op.CreateClosure: return buildCreateClosure(builder);
     case Op.CreateRegExp: return buildCreateRegExp(builder);
     case Op.CreateArguments: return buildCreateArguments(builder);
@@ -101,5 +101,5 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
   }
   if (id === RuntimeCall.DerivedResult && values[0].type === Type.Undefined && isWithin(values[1].type, Type.AnyObject))
     return values[1];
-  return general();
+  return (id === RuntimeCall.GetSuper ? foldSuperProperty(builder, values[0], values[1]) : null) ?? general();
 }

@@ -8,7 +8,9 @@ import { Hint } from "../../runtime/executable.ts";
 import { add } from "../../runtime/operators.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
+import { tryConcatenate } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
+import { tryFirst } from "./properties.ts";
 
 const ARITHMETIC: ReadonlyMap<Op, OpInfo> = new Map([
   [Op.Add, OPS.Add],
@@ -78,7 +80,19 @@ export function buildBinary(builder: Builder, op: Op): Node {
     return builder.callEngine(general, operands, hasNumber ? numeric.result : Type.Number | Type.BigInt);
 
   const strings = operandsWithin(builder, operands, Type.String);
-  if (strings !== null) return builder.callEngine(concatenate, strings, Type.String, OPS.CallQuiet);
+  if (strings !== null) {
+    const short = builder.add(
+      OPS.CallAllocator,
+      [builder.constant(builder.realm.meter), ...strings],
+      tryConcatenate,
+      Type.ShortString | Type.Hole,
+    );
+    return builder.join(
+      tryFirst(builder, short, () =>
+        builder.done(builder.callEngine(concatenate, strings, Type.String, OPS.CallQuiet)),
+      ),
+    ) as Node;
+  }
   const isText = operands.some((operand) => isWithin(operand.type, Type.String));
   const primitives = operandsWithin(builder, operands, Type.String | Type.Arithmetic);
   if (primitives !== null)

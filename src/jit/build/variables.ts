@@ -11,6 +11,7 @@ import { Hint } from "../../runtime/executable.ts";
 import { globalAccess, uninitializedError } from "../../runtime/globals.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
+import type { Site } from "../../runtime/site.ts";
 import { HOLE, type Scope, type Value } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
 import { newList } from "./calls.ts";
@@ -85,6 +86,16 @@ function cloneScope(realm: Realm, scope: Scope): Scope {
 }
 
 export function buildCloneScope(builder: Builder): Node {
+  const scope = builder.read(2);
+  // Each turn of a loop copies the same scope, so the one that enters the loop shows the layout and the parent.
+  let first = scope.root;
+  while (first.op === OPS.Phi && first.inputs.length === 1) first = first.inputs[0].root;
+  if (first.op === OPS.NewScope) {
+    const slots = first.inputs.map((input, slot) =>
+      slot < ScopeSlot.FirstVariable ? input : builder.add(OPS.LoadVariable, [scope], slot, VARIABLE),
+    );
+    return builder.add(OPS.NewScope, slots);
+  }
   return builder.add(OPS.CallAllocator, [builder.constant(builder.realm), builder.read(2)], cloneScope, Type.Internal);
 }
 
@@ -151,9 +162,7 @@ export function newArray(builder: Builder, list: Node, isDouble: boolean, origin
   return array;
 }
 
-export function buildCreateArray(builder: Builder): Node {
-  const site = builder.site(2);
-  const values = builder.readList(3);
+export function buildArray(builder: Builder, site: Site, values: Node[]): Node {
   const origin = arrayOriginAt(site);
   if (origin.elementsKind !== ElementsKind.Double)
     return newArray(builder, builder.add(OPS.NewList, values, false), false, origin);
