@@ -39,7 +39,7 @@ export const LIBRARIES: Suite = {
   programs: [
     library("acorn", 9, ["acorn/dist/acorn.js", "marked/lib/marked.umd.js", "commander/lib/command.js"]),
     library("lodash", 50),
-    library("marked", 24, MARKDOWN),
+    library("marked", 8, MARKDOWN),
     library("zod", 60),
     library("handlebars", 60),
     library("date-fns", 50),

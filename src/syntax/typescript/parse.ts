@@ -1,8 +1,7 @@
-import type { ParserOptions } from "@babel/parser";
+import type * as Babel from "@babel/parser";
 import type { Program } from "../ast.ts";
 import type { Goal, Language, Source, Tick } from "../source.ts";
 import { SourceError } from "../syntax-error.ts";
-import type * as Babel from "./babel.ts";
 import { Eraser } from "./erase.ts";
 import { dropTypeExports, isModuleItem, prepareImportElision } from "./module-items.ts";
 import { lowerNamespaces } from "./namespaces.ts";
@@ -37,8 +36,9 @@ function describe({ message, missingPlugin = [] }: BabelError): string {
   return message.replace(/\.? \(\d+:\d+\)$/, "");
 }
 
-function read(source: Source, options: ParserOptions, tick: Tick): Node | SourceError {
-  const { parse }: typeof Babel = require("./babel.ts");
+function read(source: Source, options: Babel.ParserOptions, tick: Tick): Node | SourceError {
+  // The bundler turns this into initialization on first use.
+  const { parse }: typeof Babel = require("@babel/parser");
   // Babel has no hook for tokens, and can backtrack exponentially. It does add `startIndex` to each position it reads.
   const startIndex = {
     valueOf(): number {
@@ -62,7 +62,7 @@ function read(source: Source, options: ParserOptions, tick: Tick): Node | Source
 function readProgram(source: Source, goal: Goal, language: Language, tick: Tick): Node {
   const isRun = goal === "run";
   const isModule = goal === "module" || (isRun && STARTS_WITH_IMPORT.test(source.text));
-  const options: ParserOptions = {
+  const options: Babel.ParserOptions = {
     sourceType: isModule ? "module" : "script",
     allowReturnOutsideFunction: isRun,
     allowAwaitOutsideFunction: isRun,
