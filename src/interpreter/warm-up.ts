@@ -16,7 +16,7 @@ var wide = [8, 20, 26].map(function (count) {
 });
 var views = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array];
 var lists = [[1, 2], [0.5, 1.5], [{}, "s"], Array(2).fill(0)].concat(views.map(function (View) { return new View(2); }));
-var values = [1, 0.5, 4e9, "s", "s".repeat(300), null, undefined, true, Symbol(), 1n, Small, lists, { a: 1 }, wide[0](1), wide[1](1)];
+var values = [1, 0.5, 4e9, "s", "s".repeat(300), null, undefined, true, Symbol(), 1n, Small, [], /a/.exec("a"), (function () { return arguments; })(), { a: 1 }, wide[0](1), wide[1](1)];
 let late = 0;
 function numbers(a, b) {
   var r = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, a << b, a >> b, a >>> b, +a, -a, ~a, !a, a++, --b];
@@ -27,7 +27,7 @@ function any(v, w) {
   let held = v;
   const inner = () => { { let deep = held; (() => { held = deep; return this; })(); } };
   if (v === w || v == null || !v) inner();
-  if (v != null) { v.toString; v.toString; v.length; v.a; }
+  if (v != null) { v.toString; v.toString; v.length; v.a; v[0]; if (typeof v === "object") v[9] = v.a = 0; }
   return this;
 }
 function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list.length; } lists[2][0] = v; }
@@ -36,7 +36,7 @@ for (var turn = 0; turn < 3; turn++) {
   for (var i = 0; i < values.length; i++) {
     var v = values[i];
     any.call(v, v, values[turn]); any(v, 0.5); new Small(v).e; wide[i % 3](v); elements(lists[i % lists.length], v);
-    fill(i < 2 ? { a: 0, b: 0, c: 0, d: 0, e: 0, f: 0, g: 0, h: 0, i: 0 } : i < 4 ? [] : i < 8 ? { k: 1 } : i < 12 ? {} : wide[0](v), v); late++;
+    fill(i < 2 ? { a: 0, b: 0, c: 0, d: 0, e: 0, f: 0, g: 0, h: 0, i: 0 } : i < 4 ? [] : i < 8 ? { k: 1 } : i < 12 ? {} : wide[i % 3](v), v); late++;
     if (i < 4) numbers(v, values[turn]);
   }
 }`;

@@ -45,7 +45,9 @@ function slotText(object: string, slot: number): string {
 
 function newObjectText(values: readonly string[], shape: Shape, emission: Emission): string {
   const spill =
-    values.length > shape.capacity ? `[${values.slice(shape.capacity).join(", ")}]` : emission.constant(NO_VALUES);
+    values.length > shape.capacity
+      ? `[${values.slice(shape.capacity).join(", ")}, void 0]`
+      : emission.constant(NO_VALUES);
   const slots = Array.from(
     { length: shape.capacity },
     (_, slot) => `s${slot}: ${slot < values.length ? values[slot] : "void 0"}`,

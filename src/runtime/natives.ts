@@ -1,3 +1,4 @@
+import { unboxed } from "../bytecode/function-code.ts";
 import type { Census } from "./census.ts";
 import { unfinishedShape } from "./closures.ts";
 import type { Entry } from "./executable.ts";
@@ -146,5 +147,7 @@ export function callNative(callee: NativeObject, receiver: Value, values: Value[
 
 /** So a built-in may return host text of any length. */
 export function checkedResult(realm: Realm, result: Value): Value {
-  return typeof result === "string" && result.length > MAX_SHORT_STRING_LENGTH ? makeString(realm, result) : result;
+  return typeof result === "string" && result.length > MAX_SHORT_STRING_LENGTH
+    ? makeString(realm, result)
+    : unboxed(result);
 }

@@ -1,6 +1,6 @@
 import type { Source, Tick } from "../../syntax/source.ts";
 import { SourceError } from "../../syntax/syntax-error.ts";
-import type { Handler, Immediate } from "../function-code.ts";
+import { type Handler, type Immediate, unboxed } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
 
 /** Each call copies the constant registers, so they are few, and loops get more of them than other code. */
@@ -211,7 +211,7 @@ export class Assembler {
     for (let at = 0; at < words.length; at++) if (words[at] < 0) words[at] = this.frameSize + ~words[at];
     const registers: Immediate[] = [];
     for (let index = 0; index < this.frameSize; index++) registers.push(undefined);
-    for (const value of this.constantValues) registers.push(value);
+    for (const value of this.constantValues) registers.push(unboxed(value));
     return { words, positions: new Int32Array(this.positions), registers };
   }
 

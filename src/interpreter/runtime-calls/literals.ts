@@ -1,5 +1,5 @@
 // The parts of array, object and template literals that no opcode covers.
-import type { Immediate } from "../../bytecode/function-code.ts";
+import { type Immediate, unboxed } from "../../bytecode/function-code.ts";
 import { MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
 import {
   arrayLength,
@@ -12,7 +12,7 @@ import {
 import { toObject } from "../../runtime/conversions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { iterate } from "../../runtime/iteration.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
+import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty, changeVariant } from "../../runtime/named-properties.ts";
 import {
   createDataPropertyOrThrow,
@@ -93,7 +93,9 @@ export function copyProperties(
 export function arrayFromConstants(realm: Realm, constants: readonly Immediate[]): JSArray {
   realm.meter.charge(constants.length >> 2);
   realm.meter.reserve(constants.length * WORD_BYTES);
-  const array = createArray(realm, constants.slice());
+  const elements = emptyList();
+  for (const value of constants) elements.push(unboxed(value));
+  const array = createArray(realm, elements);
   if (constants.some((value) => typeof value === "number" && (value | 0) !== value)) tryDouble(realm, array);
   return array;
 }
