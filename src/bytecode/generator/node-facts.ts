@@ -93,7 +93,7 @@ function pushOperands(node: Ast.Node, pending: (Ast.Node | null)[]): boolean {
 export function mayAssign(later: Later, name: string): boolean {
   if (later === null) return false;
   if (later === ANYTHING || ("length" in later && later.length > INSPECTED_NODES)) return true;
-  const pending = "length" in later ? [...later] : [later];
+  const pending = Array.isArray(later) ? [...later] : [later];
   for (let budget = INSPECTED_NODES; budget > 0; budget--) {
     const node = pending.pop();
     if (node === undefined) return false;
