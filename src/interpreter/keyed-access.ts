@@ -123,7 +123,13 @@ function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Va
 
 export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, value: Value, isStrict: boolean): void {
   if (typeof key !== "number" || (key | 0) !== key || !isObject(base)) {
-    putV(realm, base, convertKey(realm, site, base, key, "set"), value, isStrict);
+    const own =
+      typeof key === "string" && hasManyNames(site) && isObject(base) && base.shape.exotic === null
+        ? base.shape.find(key)
+        : undefined;
+    if (own !== undefined && (own.flags & (Flags.Writable | Flags.Lazy)) === Flags.Writable)
+      writeProperty(base as JSObject, own, value);
+    else putV(realm, base, convertKey(realm, site, base, key, "set"), value, isStrict);
     return;
   }
   const index = key | 0;

@@ -1,5 +1,5 @@
 // Calls from JavaScript code into guest functions and into the engine. The front end sets each result's type.
-import { type Entry, Executable } from "../runtime/executable.ts";
+import type { Entry } from "../runtime/executable.ts";
 import type { Node } from "./graph.ts";
 import { defineOps, type Emission, Heap, Trait } from "./op-info.ts";
 import { Type } from "./types.ts";
@@ -30,11 +30,18 @@ export const CALL_OPS = defineOps({
     traits: CALLS | Trait.RepeatsInputs,
     js([callee, receiver, ...values], node, emission) {
       const passed = [callee, receiver, values.length, ...values].join(", ");
-      // The host would bind the call to the interpreter, and discard this code once the callee is compiled.
-      if (node.data instanceof Executable && !node.data.isCompiled) return `${emission.constant(enterAny)}(${passed})`;
       const holder = node.data === null ? `${callee}.data` : emission.constant(node.data);
       return `${holder}.entry(${passed})`;
     },
+  },
+  /** For a callee that is still interpreted. The host would bind a `Call` to the interpreter, and later discard it. */
+  CallInterpreted: {
+    ...ANYTHING,
+    args: [Type.Callable, Type.Any],
+    result: Type.Value,
+    traits: CALLS,
+    js: ([callee, receiver, ...values], _node, emission) =>
+      `${emission.constant(enterAny)}(${[callee, receiver, values.length, ...values].join(", ")})`,
   },
   /** Data: an engine function, which may run guest code. */
   CallEngine: { ...ANYTHING, args: ANY, result: Type.Register, traits: CALLS | Trait.NeedsRootedInputs, js: callData },

@@ -40,7 +40,10 @@ export function callClosure(builder: Builder, executable: Executable, call: Call
   if (call.newTarget !== null && executable.prepare().readsNewTarget) {
     builder.add(OPS.StoreField, [builder.constant(builder.realm.stack), call.newTarget], { name: "newTarget" });
   }
-  return builder.done(builder.call(OPS.Call, [call.callee, call.receiver, ...call.values], executable));
+  const isCompiled = executable.isCompiled || executable === builder.unit.code.executable;
+  return builder.done(
+    builder.call(isCompiled ? OPS.Call : OPS.CallInterpreted, [call.callee, call.receiver, ...call.values], executable),
+  );
 }
 
 /** `site` has the feedback on what `call` and `apply` go on to. */

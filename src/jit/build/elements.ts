@@ -11,7 +11,7 @@ import {
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
-import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
+import { MAX_DENSE_LENGTH, tryDouble } from "../../runtime/array-storage.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
@@ -171,9 +171,14 @@ function indexedShapes(builder: Builder, object: Node, site: Site, key: Node): r
   const shapes = isIndexed ? expectedShapes(builder, object, site) : null;
   const hasBothKinds =
     shapes?.some(({ elementsKind }) => elementsKind === ElementsKind.Double) && !(site.seen & Seen.Mixed);
-  // The interpreter unboxes each tagged array that comes here. That is left to exits unless they keep coming.
-  if (!hasBothKinds || builder.record.failures.has(builder.pc)) return shapes;
-  return (shapes as Shape[]).filter(({ elementsKind }) => elementsKind !== ElementsKind.Tagged);
+  if (!hasBothKinds || shapes === null) return shapes;
+  // The interpreter unboxes each tagged array that comes here. That is left to exits, unless they keep coming.
+  const tagged = shapes.filter(({ elementsKind }) => elementsKind === ElementsKind.Tagged);
+  if (tagged.length > 0 && builder.record.failures.has(builder.pc)) {
+    const unbox = (): Outcome[] => builder.done(builder.callEngine(tryDouble, [object], Type.Undefined));
+    builder.join(builder.ifElse(builder.add(OPS.HasShape, [object], tagged), unbox, () => builder.done()));
+  }
+  return shapes.filter((shape) => !tagged.includes(shape));
 }
 
 export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
