@@ -125,7 +125,10 @@ export function substring(realm: Realm, string: JSString, start: number, end: nu
   const text = textOf(realm, string);
   const length = end - start;
   const part = sliceOf(text, start, end);
-  if (length < MIN_SHARED_SLICE || lengthOf(text) <= MAX_SHORT_STRING_LENGTH) {
+  if (
+    length < MIN_SHARED_SLICE ||
+    (typeof string === "string" && length === lengthOf(text) && length <= MAX_SHORT_STRING_LENGTH)
+  ) {
     realm.meter.allocate(STRING_BYTES);
     return part;
   }

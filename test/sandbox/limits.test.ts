@@ -56,7 +56,7 @@ const HOARDS = {
   "evaluated code":
     "const all = []; for (let i = 0; ; i++) all.push(eval('() => ' + i + '/*' + ' '.repeat(9999) + '*/'))",
   "the locals of a hot function":
-    "(function fill() { let list = null; while (!globalThis.stop) list = { list }; return list })()",
+    "(function fill() { let list = null; for (let i = 0; i < 1e15; i++) list = { list }; return list })()",
   "deep frames": "(function dive() { const big = new Array(1e3).fill(0); dive(); return big })()",
 };
 
