@@ -23,9 +23,9 @@ export const HOARDS: Readonly<Record<string, string>> = {
   prototypes: keeping("Object.create({ i })"),
   accessors: keeping("{ get a() { return i }, set a(v) {} }"),
   "short-strings": keeping("'item number ' + i"),
-  "equal-strings": keeping("'x'.repeat(200)"),
+  "equal-strings": keeping("'x'.repeat(200), new ArrayBuffer(0)"),
   "joined-strings": keeping(
-    "joined()",
+    "joined() + i",
     "const joined = () => { let s = ''; for (let n = 0; n < 25; n++) s += 'āb'; return s }",
   ),
   "flattened-strings": keeping(

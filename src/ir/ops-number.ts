@@ -5,13 +5,18 @@ import { isWithin, Type } from "./types.ts";
 
 const { Int32, Arithmetic } = { Int32: Type.Int32, Arithmetic: Type.Arithmetic };
 
+/** Code after a check that always fails never runs, but it is still folded, and there an operand may be the hole. */
+function unlessHole(operand: number): number {
+  return typeof operand === "symbol" ? NaN : operand;
+}
+
 function arithmetic(
   js: string,
   fold: (left: number, right: number) => unknown,
   result = Type.Number,
   operand = Arithmetic,
 ): OpFacts {
-  return { ...PURE, args: [operand], result, js, fold: ([left, right]) => fold(left, right) };
+  return { ...PURE, args: [operand], result, js, fold: ([left, right]) => fold(unlessHole(left), unlessHole(right)) };
 }
 
 /** On two short strings, or on two values that convert to numbers. */

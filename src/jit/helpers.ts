@@ -104,7 +104,7 @@ export function tryConcatenate(meter: Meter, left: Value, right: Value): Value {
     lengthOf(left) + lengthOf(right) > MAX_SHORT_STRING_LENGTH
   )
     return HOLE;
-  meter.allocated += JOIN_BYTES;
+  meter.allocated += JOIN_BYTES + lengthOf(left) + lengthOf(right);
   return left + right;
 }
 

@@ -3,6 +3,7 @@
 import { MAX_SHORT_STRING_LENGTH } from "../bytecode/function-code.ts";
 import { BYTES_PER_MS } from "../limits/meter.ts";
 import { characterOf, lengthOf, sliceOf, unitAt } from "../regexp/host-text.ts";
+import type { Census } from "./census.ts";
 import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
@@ -171,6 +172,11 @@ export class StringBuilder {
     if (lengthOf(text) >= MIN_SHARED_SLICE) flatten(text);
     // A lone piece may be a slice that still holds its parent.
     return makeString(this.realm, this.joins === 1 && lengthOf(text) >= MIN_SHARED_SLICE ? ` ${text}`.slice(1) : text);
+  }
+
+  /** Measuring the text as any other would flatten it, in one step. */
+  trace(census: Census): void {
+    census.add(this.paidLength + this.joins * JOIN_BYTES);
   }
 
   private payFor(length: number): void {

@@ -106,6 +106,7 @@ export class EventLoop {
     } else {
       this.pending.add(entry);
       entry.isYielding = true;
+      entry.startTime = 0;
       Promise.resolve().then(begin);
     }
   }
@@ -155,6 +156,7 @@ export class EventLoop {
   /** Has an entry looked at again, as soon as no guest code is running. */
   wake(entry: Entry): void {
     if (entry === this.running || entry.isOver) return;
+    entry.startTime = 0;
     this.pending.add(entry);
     this.woken.add(entry);
     if (this.running === null && !this.isWaking) Promise.resolve().then(() => this.proceedWoken());
