@@ -1,5 +1,5 @@
 import type { Node } from "./graph.ts";
-import type { Type } from "./types.ts";
+import { isWithin, type Type } from "./types.ts";
 
 /** The regions of memory that an op can read or write. */
 export const enum Heap {
@@ -161,5 +161,13 @@ export function isRepeatable(op: OpInfo): boolean {
   return (
     op.writes === Heap.None &&
     !(op.traits & (Trait.Pinned | Trait.Allocates | Trait.Safepoint | Trait.Throws | Trait.Terminator))
+  );
+}
+
+/** Whether `fold` applies. Past a guard that must fail, a constant can be of a type that the op never gets. */
+export function canFold({ fold, args }: OpInfo, inputs: readonly Node[]): boolean {
+  return (
+    fold !== null &&
+    inputs.every(({ root }, index) => root.isConstant && isWithin(root.type, args[Math.min(index, args.length - 1)]))
   );
 }

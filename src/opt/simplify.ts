@@ -1,11 +1,12 @@
 import type { Graph, Node } from "../ir/graph.ts";
+import { canFold } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { isWithin, Type } from "../ir/types.ts";
 
 /** Folds one op that writes nothing, or turns it into a cheaper one. `typeOf` gives what is known where it stands. */
 export function simplify(graph: Graph, node: Node, typeOf: (input: Node) => Type): void {
   const { op, inputs } = node;
-  if (op.fold !== null && inputs.every((input) => input.root.isConstant)) {
+  if (op.fold !== null && canFold(op, inputs)) {
     node.replaceWith(graph.constant(op.fold(inputs.map((input) => input.root.data) as never[], node)));
     return;
   }

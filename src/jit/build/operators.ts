@@ -1,7 +1,7 @@
 import { Op, TYPE_NAMES } from "../../bytecode/opcodes.ts";
 import { BINARY_OPERATIONS, UNARY_OPERATIONS } from "../../interpreter/operator-steps.ts";
 import type { Node } from "../../ir/graph.ts";
-import type { OpInfo } from "../../ir/op-info.ts";
+import { canFold, type OpInfo } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type, typeOfConstant } from "../../ir/types.ts";
 import { Hint } from "../../runtime/executable.ts";
@@ -58,8 +58,8 @@ function operandsWithin(builder: Builder, operands: readonly Node[], bound: Type
 }
 
 function arithmetic(builder: Builder, op: OpInfo, operands: Node[]): Node {
-  if (operands.every((operand) => operand.isConstant))
-    return builder.constant(op.fold?.(operands.map(({ data }) => data) as never[], operands[0]));
+  if (canFold(op, operands))
+    return builder.constant(op.fold?.(operands.map(({ root }) => root.data) as never[], operands[0]));
   // With a frame state, the choice of representations may make it an int32 op that checks for overflow.
   const mayOverflow =
     (op === OPS.Add || op === OPS.Subtract || op === OPS.Multiply) &&
