@@ -1,5 +1,6 @@
 // The tiering policy: when a function is compiled, and when its code is thrown away.
 import type { FunctionCode } from "../bytecode/function-code.ts";
+import type { Graph } from "../ir/graph.ts";
 import { optimize } from "../opt/pipeline.ts";
 import type { Compiler, FrameEntry } from "../runtime/agent.ts";
 import { isHostStackOverflow } from "../runtime/errors.ts";
@@ -26,6 +27,8 @@ export interface CompilerOptions {
   readonly onEvent?: EventListener;
   /** The names of passes, and "inlining". */
   readonly disabledPasses?: Iterable<string>;
+  /** Whether to check the graph after each pass. The stress tier does unless told not to. */
+  readonly verify?: boolean;
 }
 
 export interface CompilerStatistics {
@@ -65,11 +68,13 @@ export class TieringCompiler implements Compiler, CodeOwner {
   private readonly patience: number;
   private readonly listener: EventListener | null;
   private readonly disabledPasses: ReadonlySet<string>;
+  private readonly verify: boolean;
   private readonly stress: StressPolicy | null;
   private isAllowed: boolean | null = null;
   private compilations = 0;
 
-  constructor({ tier, seed, patience = 1, onEvent, disabledPasses }: CompilerOptions) {
+  constructor({ tier, seed, patience = 1, onEvent, disabledPasses, verify }: CompilerOptions) {
+    this.verify = verify ?? tier === "stress";
     this.tier = tier;
     this.patience = patience;
     this.listener = onEvent ?? null;
@@ -211,8 +216,8 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const observe =
       listener === null
         ? null
-        : (pass: string): void => listener({ kind: "pass", id: code.id, pass, graph: unit.graph });
-    optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe });
+        : (pass: string, graph: Graph, ms: number): void => listener({ kind: "pass", id: code.id, pass, graph, ms });
+    optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe, verify: this.verify });
     const { text, instantiate } = assemble(unit.graph, code, isFuelExact);
     meter.tick(text.length);
     if (instantiate === null) return this.refuse(executable, "its frame is too large");

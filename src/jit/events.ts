@@ -11,7 +11,8 @@ export interface Origin {
 
 /** `id` numbers a compilation. `entryPc` is `null` for code that calls enter, and else a loop header or a resumption. */
 export type CompilerEvent =
-  | { readonly kind: "pass"; readonly id: number; readonly pass: string; readonly graph: Graph }
+  /** The graph is the compiler's own: a test can plant a fault by changing it. */
+  | { readonly kind: "pass"; readonly id: number; readonly pass: string; readonly graph: Graph; readonly ms: number }
   | { readonly kind: "inlined"; readonly id: number; readonly callee: Executable; readonly origin: Origin }
   | {
       readonly kind: "compiled";

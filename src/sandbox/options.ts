@@ -82,6 +82,7 @@ const SANDBOX_CHECKS: Checks<SandboxOptions> = {
     seed: finite,
     patience: (value) => (typeof value === "number" && value > 0 ? null : "a number above 0"),
     onEvent: ofType("function"),
+    verify: ofType("boolean"),
     disabledPasses: (value) => (Symbol.iterator in Object(value) ? null : "a list of names"),
   }),
 };
