@@ -10,6 +10,8 @@ import { HOLE, Kind } from "../../src/runtime/values.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 
 export const TIERS = ["interpreter", "auto", "stress"];
+/** Long enough for a busy machine. */
+export const PATIENT_MS = 120_000;
 export const MIB = 2 ** 20;
 
 export const sleep = (ms, value?) => new Promise((resolve) => setTimeout(resolve, ms, value));
@@ -72,7 +74,7 @@ export function testInEveryTier(name, body) {
     test(`${name} (${tier})`, async () => {
       const boxes = [];
       await body((options = {}) => {
-        boxes.push(new Sandbox({ ...options, tier }));
+        boxes.push(new Sandbox({ ...options, tier, limits: { timeoutMs: PATIENT_MS, ...options.limits } }));
         return boxes.at(-1);
       }, tier);
       for (const box of boxes) {

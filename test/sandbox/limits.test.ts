@@ -3,7 +3,7 @@ import { test } from "node:test";
 import { LimitError, Sandbox, Script } from "../../src/index.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 import { generateProgram } from "../language/programs.ts";
-import { assertOnlyGuestValues, MIB, TIERS, testInEveryTier } from "./harness.ts";
+import { assertOnlyGuestValues, MIB, PATIENT_MS, TIERS, testInEveryTier } from "./harness.ts";
 
 testInEveryTier("a last expression is the value", async (create) => {
   assert.equal(await create().run("const a = 2; a * 21"), 42);
@@ -19,7 +19,7 @@ testInEveryTier("a library may patch prototypes, and nobody else sees it", (crea
 
 testInEveryTier("a million appends take linear fuel and memory", (create) => {
   const fuelFor = (count) => {
-    const box = create({ limits: { memoryBytes: 8 * MIB, timeoutMs: Infinity } });
+    const box = create({ limits: { memoryBytes: 8 * MIB, timeoutMs: PATIENT_MS } });
     assert.equal(
       box.evaluate(`(() => { let s = ""; for (let i = 0; i < ${count}; i++) s += "x"; return s.length })()`),
       count,
@@ -62,7 +62,7 @@ const HOARDS = {
 
 testInEveryTier("memory that is held anywhere is a memory error", async (create) => {
   const box = create({
-    limits: { memoryBytes: MIB, timeoutMs: Infinity },
+    limits: { memoryBytes: MIB, timeoutMs: PATIENT_MS },
     globals: { never: () => new Promise(() => {}) },
   });
   for (const [where, source] of Object.entries(HOARDS)) {
@@ -71,7 +71,7 @@ testInEveryTier("memory that is held anywhere is a memory error", async (create)
 });
 
 testInEveryTier("far more garbage than the limit runs to its end", (create) => {
-  const box = create({ limits: { memoryBytes: MIB, timeoutMs: Infinity }, globals: { echo: (value) => value } });
+  const box = create({ limits: { memoryBytes: MIB, timeoutMs: PATIENT_MS }, globals: { echo: (value) => value } });
   const source =
     "let n = 0; for (let i = 0; i < 3000; i++) n += echo({ list: new Array(9).fill(i), text: 'x'.repeat(9999) }).list.length; n";
   assert.equal(box.evaluate(source), 27_000);
@@ -116,6 +116,7 @@ function variedSandbox(tier) {
   return new Sandbox({
     tier,
     globals,
+    limits: { timeoutMs: PATIENT_MS },
     deterministic: true,
     modules: { util: "export function twice(n) { return 2 * n }" },
   });
@@ -128,7 +129,7 @@ test("a program uses the same fuel in every tier, and each time", async () => {
 });
 
 test("generated programs use the same fuel in every tier", () => {
-  const boxes = TIERS.map((tier) => new Sandbox({ tier }));
+  const boxes = TIERS.map((tier) => new Sandbox({ tier, limits: { timeoutMs: PATIENT_MS } }));
   for (let seed = 1; seed <= 25; seed++) {
     const script = new Script(generateProgram(seed));
     const outcomes = boxes.map((box) => [box.evaluate(script), box.usage.fuel]);
