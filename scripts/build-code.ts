@@ -2,6 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
+import { BROWSER_OPTIONS } from "./bundled-text.ts";
 import { licensesOf } from "./licenses.ts";
 
 /** The entries of one group share chunks, so that an error from any of them is of the same class. */
@@ -19,6 +20,13 @@ export async function buildCode(outdir: string): Promise<void> {
       return build({ ...BUNDLE_OPTIONS, entryPoints, outdir, splitting, metafile: true });
     }),
   );
-  const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+  // The command holds the viewer as text, which hides what that bundles.
+  const viewer = await build({
+    ...BROWSER_OPTIONS,
+    entryPoints: ["src/inspector/viewer/main.ts"],
+    write: false,
+    metafile: true,
+  });
+  const inputs = [...results, viewer].flatMap(({ metafile }) => Object.keys(metafile.inputs));
   writeFileSync(join(outdir, "LICENSES.md"), licensesOf(inputs));
 }

@@ -1,4 +1,5 @@
 import type { BuildOptions } from "esbuild";
+import { BUNDLED_TEXT } from "./bundled-text.ts";
 import { NODE_REQUIRES } from "./node-requires.ts";
 import { PATCHED_PARSERS } from "./patched-parsers.ts";
 
@@ -12,5 +13,5 @@ export const BUNDLE_OPTIONS = {
   platform: "node",
   target: "node20",
   logLevel: "warning",
-  plugins: [PATCHED_PARSERS, NODE_REQUIRES],
+  plugins: [PATCHED_PARSERS, NODE_REQUIRES, BUNDLED_TEXT],
 } as const satisfies BuildOptions;

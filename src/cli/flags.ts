@@ -1,5 +1,6 @@
 // The flags that every subcommand takes.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Recorder } from "../inspector/recorder.ts";
 import type { Limits } from "../limits/limits.ts";
 import type { Tier } from "../sandbox/types.ts";
 
@@ -11,6 +12,10 @@ export interface Flags {
   readonly root?: string;
   readonly json?: boolean;
   readonly stats?: boolean;
+  readonly trace?: boolean;
+  readonly output?: string;
+  /** No flag: `inspect` adds it. */
+  readonly recorder?: Recorder;
 }
 
 const MILLISECONDS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
@@ -36,6 +41,7 @@ export function addSandboxFlags(command: Command): Command {
     .option("--fuel <units>", "work limit, such as 1e8 (default: none)", quantity({ "": 1 }, "a number above 0"))
     .addOption(new Option("--tier <tier>", "how code runs (default: auto)").choices(["auto", "interpreter", "stress"]))
     .option("--root <folder>", "the folder that imports must stay in (default: the program's)")
+    .option("--trace", "print each compilation, inlining and deoptimization to standard error")
     .option("--stats", "print fuel, memory, time and compilations to standard error");
 }
 

@@ -4,6 +4,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { LimitError } from "../limits/limit-error.ts";
 import { addJsonFlag, addSandboxFlags, type Flags } from "./flags.ts";
+import { inspect } from "./observers.ts";
 import { evaluateCode, runFile } from "./programs.ts";
 import { startRepl } from "./repl.ts";
 import { serveRepl } from "./repl-worker.ts";
@@ -17,6 +18,7 @@ Examples:
   echo "console.log(6 * 7)" | tappet run -
   tappet eval "[3, 1, 2].toSorted()"
   tappet run program.wasm --fuel 1e9 --stats
+  tappet inspect slow.ts --output report.html
 
 Exit status: 0 done, 1 guest error, 2 wrong call or unreadable file, 3 limit reached.`;
 
@@ -43,6 +45,14 @@ function createProgram(): Command {
     .description("run code line by line")
     .action(async (flags: Flags) => {
       process.exitCode = await startRepl(new URL(import.meta.url), flags);
+    });
+  addJsonFlag(addSandboxFlags(program.command("inspect")))
+    .description("run a program, and write an HTML report of what the compiler did")
+    .argument("<file>", "as for run")
+    .argument("[args...]", "the program's own arguments, after --")
+    .option("-o, --output <file>", "where to write the report (default: NAME.tappet.html)")
+    .action(async (file: string, args: string[], flags: Flags) => {
+      process.exitCode = await inspect(file, flags, (observed) => runFile(file, args, observed));
     });
   return program;
 }

@@ -11,13 +11,14 @@ import { enableCommonJs } from "./commonjs.ts";
 import { displayPath, FileModules } from "./file-modules.ts";
 import { decodeText, readProgram, realFolder, STANDARD_INPUT } from "./files.ts";
 import { type Flags, limitsOf } from "./flags.ts";
+import { javaScriptListener } from "./observers.ts";
 import { finish, printLine } from "./report.ts";
 import type { Status } from "./status.ts";
 
 const WASM_MAGIC = [0x00, 0x61, 0x73, 0x6d];
 
 export function sandboxOptionsOf(flags: Flags, modules: FileModules): SandboxOptions {
-  return { limits: limitsOf(flags), tier: flags.tier, modules };
+  return { limits: limitsOf(flags), tier: flags.tier, modules, compiler: { onEvent: javaScriptListener(flags) } };
 }
 
 /** As Node decides for a file with no type of its own: it is a module if it declares an import or an export. */

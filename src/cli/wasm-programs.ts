@@ -1,11 +1,12 @@
 // `tappet run` for a WASI command. It sees its arguments and the standard streams, and no file or variable.
 import { readSync } from "node:fs";
 import { basename } from "node:path";
-import { createWebAssembly } from "../wasm/api/namespace.ts";
+import { createObservedWebAssembly } from "../wasm/api/namespace.ts";
 import { CompileError } from "../wasm/errors.ts";
 import { createWasi } from "../wasm/wasi/create-wasi.ts";
 import { STANDARD_INPUT } from "./files.ts";
 import { type Flags, limitsOf } from "./flags.ts";
+import { wasmListener } from "./observers.ts";
 import { finish, write } from "./report.ts";
 import { UsageError } from "./status.ts";
 
@@ -17,7 +18,10 @@ function readInput(): Uint8Array {
 }
 
 export async function runWasm(path: string, bytes: Uint8Array, args: string[], flags: Flags): Promise<number> {
-  const Wasm = createWebAssembly({ limits: limitsOf(flags) });
+  const listener = wasmListener(flags) ?? null;
+  // Only the JavaScript back end goes through the compiler.
+  const backend = listener === null ? "auto" : "js";
+  const Wasm = createObservedWebAssembly({ limits: limitsOf(flags), backend }, listener);
   const streams = {
     stdout: (chunk: Uint8Array) => write(process.stdout, chunk),
     stderr: (chunk: Uint8Array) => write(process.stderr, chunk),

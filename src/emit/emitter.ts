@@ -3,6 +3,7 @@
 import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
+import { type LineOrigins, OriginMarks } from "./origins.ts";
 import { Schedule } from "./schedule.ts";
 import { StatementWriter, type Target } from "./statements.ts";
 import { assignVariables, type Variables } from "./variables.ts";
@@ -11,18 +12,23 @@ export interface EmittedBody {
   /** Statements that declare every variable but the parameters, and never run off their end. */
   readonly text: string;
   readonly variableCount: number;
+  readonly origins: LineOrigins;
 }
 
-export function emitBody(graph: Graph, target: Target): EmittedBody {
+export function emitBody(graph: Graph, target: Target, findsOrigins = false): EmittedBody {
+  const marks = findsOrigins ? new OriginMarks() : null;
   const schedule = new Schedule(graph);
   const variables = assignVariables(graph, schedule, target.parameterCount, target.frames !== null);
-  const body = new StructureWriter(graph, target, new StatementWriter(target, schedule, variables), variables).tree(
-    graph.entry,
-    null,
-  );
+  const body = new StructureWriter(
+    graph,
+    target,
+    new StatementWriter(target, schedule, variables, marks),
+    variables,
+  ).tree(graph.entry, null);
   const names = ["t", "e", "x", "f"];
   for (let index = target.parameterCount; index < variables.count; index++) names.push(`v${index}`);
-  return { text: `var ${names.join(", ")};\n${body}`, variableCount: variables.count };
+  const text = `var ${names.join(", ")};\n${body}`;
+  return { ...(marks?.extract(text) ?? { text, origins: [] }), variableCount: variables.count };
 }
 
 class StructureWriter {
@@ -129,7 +135,8 @@ class StructureWriter {
     const { terminator, successors, nodes } = block;
     const isGuarded = terminator.op === OPS.Catch && nodes.length > 1;
     const text = statements.write(block, start, nodes.length - (isGuarded ? 2 : 1));
-    const operand = terminator.inputs.length > 0 ? statements.operand(terminator.inputs[0]) : "";
+    const operand =
+      terminator.inputs.length > 0 ? statements.operand(terminator.inputs[0]) + statements.mark(terminator) : "";
     this.next = null;
     switch (terminator.op) {
       case OPS.Goto:

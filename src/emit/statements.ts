@@ -3,6 +3,7 @@ import { type ExitReason, type Template, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
 import type { ConstantTable } from "./constants.ts";
+import type { OriginMarks } from "./origins.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Variables } from "./variables.ts";
 
@@ -44,9 +45,11 @@ export class StatementWriter {
   /** The values that are in their slots already, in the order of saving. */
   private readonly saved: Node[] = [];
   private readonly isSaved = new Set<Node>();
+  private readonly marks: OriginMarks | null;
   private labelCount = 0;
 
-  constructor(target: Target, schedule: Schedule, variables: Variables) {
+  constructor(target: Target, schedule: Schedule, variables: Variables, marks: OriginMarks | null) {
+    this.marks = marks;
     this.target = target;
     this.schedule = schedule;
     this.variables = variables;
@@ -59,6 +62,10 @@ export class StatementWriter {
   /** For leaving the blocks that those saves dominate. */
   forgetSaves(count: number): void {
     while (this.saved.length > count) this.isSaved.delete(this.saved.pop() as Node);
+  }
+
+  mark(node: Node): string {
+    return this.marks === null ? "" : this.marks.mark(node);
   }
 
   operand(input: Node): string {
@@ -198,12 +205,12 @@ export class StatementWriter {
 
   private exitText(exit: string, guard: Node): string {
     const leaves = this.schedule.leavesOf(guard.state as Node).map((leaf) => this.variable(leaf));
-    return `return ${this.target.takeExit(exit, leaves)};\n`;
+    return `return ${this.target.takeExit(exit, leaves)}${this.mark(guard)};\n`;
   }
 
   private expand(template: Template, node: Node): string {
     const inputs = node.inputs.map((input) => this.operand(input));
-    if (typeof template !== "string") return template(inputs, node, this.target.constants);
+    if (typeof template !== "string") return template(inputs, node, this.target.constants) + this.mark(node);
     let parts = SPLIT_TEMPLATES.get(template);
     if (parts === undefined) {
       parts = template.split(PLACEHOLDER);
@@ -216,7 +223,7 @@ export class StatementWriter {
       else text += name === "d" ? this.target.constants.constant(node.data) : inputs[Number(name)];
       text += parts[index + 1];
     }
-    return text;
+    return text + this.mark(node);
   }
 }
 

@@ -1,6 +1,7 @@
 // Wraps an emitted body in the frame protocol of runtime/call-stack.ts, and makes the host function.
 import { ConstantTable } from "../emit/constants.ts";
 import { emitBody } from "../emit/emitter.ts";
+import { type LineOrigins, originsAfter } from "../emit/origins.ts";
 import type { FrameLayout, Target } from "../emit/statements.ts";
 import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Graph, Node } from "../ir/graph.ts";
@@ -22,6 +23,7 @@ const MAX_FRAME_SIZE = 1000;
 
 export interface Assembly {
   readonly text: string;
+  readonly origins: LineOrigins;
   /** An `Entry`, or a `FrameEntry`. `null` if its frame would be too large. */
   readonly instantiate: (<Made>() => Made) | null;
 }
@@ -32,13 +34,13 @@ export function hostParameterCount({ executable, entryPc }: CompiledCode): numbe
   return entryPc !== CALL_ENTRY ? 1 : 3 + (readsArguments ? 1 : parameterCount);
 }
 
-export function assemble(graph: Graph, code: CompiledCode, isFuelExact: boolean): Assembly {
+export function assemble(graph: Graph, code: CompiledCode, isFuelExact: boolean, findsOrigins: boolean): Assembly {
   if (!isFuelExact && code.entryPc === CALL_ENTRY) dropNeedlessEntryPoll(graph);
   countAllocations(graph, code);
   const uses = (test: (node: Node) => boolean): boolean => graph.blocks.some((block) => block.nodes.some(test));
   const hasFrame = uses(({ op }) => (op.traits & Trait.Safepoint) !== 0);
   const target = new JavaScriptTarget(code, hasFrame);
-  const { text: body, variableCount } = emitBody(graph, target);
+  const { text: body, variableCount, origins } = emitBody(graph, target, findsOrigins);
   const { constants, parameterCount } = target;
   const { stack } = code.executable.realm;
 
@@ -56,10 +58,15 @@ export function assemble(graph: Graph, code: CompiledCode, isFuelExact: boolean)
     if (uses(({ op }) => op === FRAME_OPS.Recover))
       prologue += `var r = ${stackName}.rootCount, q = ${stackName}.reentries;\n`;
   }
-  const text = `function f${code.id}(${parameters.join(", ")}) {\n${prologue}${body}}`;
+  const heading = `function f${code.id}(${parameters.join(", ")}) {\n${prologue}`;
+  const text = `${heading}${body}}`;
   code.textLength = text.length;
   code.setConstants([...new Set([...constants.values, ...target.exitConstants])]);
-  return { text, instantiate: code.frameSize > MAX_FRAME_SIZE ? null : () => constants.instantiate(text) };
+  return {
+    text,
+    origins: originsAfter(heading, origins),
+    instantiate: code.frameSize > MAX_FRAME_SIZE ? null : () => constants.instantiate(text),
+  };
 }
 
 /** One addition to the meter for all that a block allocates. */

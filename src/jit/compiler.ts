@@ -218,7 +218,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
         ? null
         : (pass: string, graph: Graph, ms: number): void => listener({ kind: "pass", id: code.id, pass, graph, ms });
     optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe, verify: this.verify });
-    const { text, instantiate } = assemble(unit.graph, code, isFuelExact);
+    const { text, origins, instantiate } = assemble(unit.graph, code, isFuelExact, listener !== null);
     meter.tick(text.length);
     if (instantiate === null) return this.refuse(executable, "its frame is too large");
     // Building can weaken a fact that it had already relied on.
@@ -237,6 +237,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       executable,
       entryPc: entryPc === CALL_ENTRY ? null : entryPc,
       text,
+      origins,
       ms: performance.now() - started,
     });
     return code;

@@ -1,3 +1,4 @@
+import type { LineOrigins } from "../emit/origins.ts";
 import type { Graph } from "../ir/graph.ts";
 import type { ExitReason } from "../ir/op-info.ts";
 import type { Executable } from "../runtime/executable.ts";
@@ -20,6 +21,7 @@ export type CompilerEvent =
       readonly executable: Executable;
       readonly entryPc: number | null;
       readonly text: string;
+      readonly origins: LineOrigins;
       readonly ms: number;
     }
   | { readonly kind: "refused"; readonly executable: Executable; readonly reason: string }

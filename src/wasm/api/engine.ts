@@ -6,6 +6,7 @@ import { CompileError } from "../errors.ts";
 import { HostBackend } from "../host/host-backend.ts";
 import { meterModule } from "../host/meter-module.ts";
 import { type AnyFunction, hostWebAssembly } from "../host-api.ts";
+import type { WasmListener } from "../js/events.ts";
 import { JsBackend } from "../js/js-backend.ts";
 import { Account, Growable } from "../store/account.ts";
 import type { FunctionInstance } from "../store/objects.ts";
@@ -40,10 +41,10 @@ export class Engine implements Backends {
   /** A string says why there is none. */
   private hostOrReason: HostBackend | string | null = null;
 
-  constructor(limits: ResolvedLimits, backend: Backend) {
+  constructor(limits: ResolvedLimits, backend: Backend, listener: WasmListener | null) {
     this.store = new Store(limits, this);
     this.backend = backend;
-    this.js = new JsBackend(this.store);
+    this.js = new JsBackend(this.store, listener);
   }
 
   /** The host back end, if it is both allowed and possible. */

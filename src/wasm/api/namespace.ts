@@ -4,6 +4,7 @@ import { KIND_NAMES, Kind } from "../binary/module.ts";
 import { TypeRegistry } from "../binary/type-registry.ts";
 import { validateBodies } from "../binary/validate-body.ts";
 import { CompileError, LinkError, RuntimeError } from "../errors.ts";
+import type { WasmListener } from "../js/events.ts";
 import { checkOptionNames } from "../options.ts";
 import type { Account } from "../store/account.ts";
 import type { Governor } from "../store/governor.ts";
@@ -138,10 +139,18 @@ function exposeClass(name: string, exposed: { readonly prototype: object }): Pro
 
 /** A drop-in for the standard `WebAssembly` namespace whose modules run under limits. */
 export function createWebAssembly(options: WebAssemblyOptions = {}): WebAssemblyNamespace {
+  return createObservedWebAssembly(options, null);
+}
+
+/** @internal For the inspector: the listener hears what the JavaScript back end compiles. */
+export function createObservedWebAssembly(
+  options: WebAssemblyOptions,
+  listener: WasmListener | null,
+): WebAssemblyNamespace {
   checkOptionNames(options, ["limits", "backend"]);
   const { backend = "auto" } = options;
   if (!BACKENDS.includes(backend)) throw new TypeError(`backend must be one of ${BACKENDS.join(", ")}`);
-  const engine = new Engine(resolveLimits(checkLimits(options.limits)), backend);
+  const engine = new Engine(resolveLimits(checkLimits(options.limits)), backend, listener);
   const { store } = engine;
   const classes = defineExternalClasses(engine);
   const Module = defineModule(engine);

@@ -4,6 +4,7 @@ import { RuntimeError, TRAPS } from "../errors.ts";
 import type { AnyFunction } from "../host-api.ts";
 import { ExceptionInstance, type FunctionInstance } from "../store/objects.ts";
 import { resultList, type Spaces, type Store } from "../store/store.ts";
+import type { WasmListener } from "./events.ts";
 import { JsInstance } from "./js-instance.ts";
 import { Machine } from "./machine.ts";
 import { ModuleCode } from "./module-code.ts";
@@ -28,12 +29,14 @@ function boundsMessages(): Set<string> {
 /** Runs modules as JavaScript, and carries calls between that code and the host. */
 export class JsBackend {
   private readonly store: Store;
+  private readonly listener: WasmListener | null;
   private readonly code = new WeakMap<ModuleInfo, ModuleCode>();
   private readonly codeWithNativeGlobals = new WeakMap<ModuleInfo, ModuleCode>();
   private lazyMachine: Machine | null = null;
   private lazyBoundsMessages: Set<string> | null = null;
 
-  constructor(store: Store) {
+  constructor(store: Store, listener: WasmListener | null) {
+    this.listener = listener;
     this.store = store;
   }
 
@@ -46,7 +49,7 @@ export class JsBackend {
   }
 
   private get machine(): Machine {
-    this.lazyMachine ??= new Machine(this.store.governor);
+    this.lazyMachine ??= new Machine(this.store.governor, this.listener);
     return this.lazyMachine;
   }
 

@@ -4,6 +4,7 @@ import { stackOverflow } from "../errors.ts";
 import type { AnyFunction } from "../host-api.ts";
 import type { Governor } from "../store/governor.ts";
 import type { RootHolder } from "../store/objects.ts";
+import type { WasmListener } from "./events.ts";
 import { createNumerics, type Numerics } from "./numerics.ts";
 import { taggedArray, wordCount } from "./words.ts";
 
@@ -35,6 +36,7 @@ export class Frame {
  */
 export class Machine {
   readonly governor: Governor;
+  readonly listener: WasmListener | null;
   readonly integers = new Int32Array(REGISTERS);
   /** The first two integers, as one i64 on a little-endian host. */
   readonly wide = new BigInt64Array(this.integers.buffer, 0, 1);
@@ -53,7 +55,8 @@ export class Machine {
   /** Counts censuses, so that each has a mark of its own. */
   censusCount = 0;
 
-  constructor(governor: Governor) {
+  constructor(governor: Governor, listener: WasmListener | null) {
+    this.listener = listener;
     this.governor = governor;
     this.depth = governor.stackDepth - 1;
   }

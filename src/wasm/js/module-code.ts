@@ -1,6 +1,7 @@
 import { ConstantTable } from "../../emit/constants.ts";
 import { emitBody } from "../../emit/emitter.ts";
-import { type FrameLayout, plainPoll } from "../../emit/statements.ts";
+import { originsAfter } from "../../emit/origins.ts";
+import { type FrameLayout, plainPoll, type Target } from "../../emit/statements.ts";
 import type { Graph } from "../../ir/graph.ts";
 import { Type } from "../../ir/types.ts";
 import { optimize } from "../../opt/pipeline.ts";
@@ -59,16 +60,18 @@ export class ModuleCode {
   }
 
   private compile(index: number): AnyFunction {
-    const { machine } = this;
+    const { machine, module } = this;
+    const { listener } = machine;
     const { graph, instance, parameterCount, hasTailCalls } = buildFunction(this, index);
-    optimize(graph, { disabledPasses: DISABLED_PASSES, tick: () => machine.governor.checkClock(), observe: null });
-    splitGraph(graph, instance, machine, (part, count) => new LazyCode(() => this.emit(index, part, count)));
-    const code = this.emit(index, graph, parameterCount);
+    const observe = listener && ((pass: string): void => listener({ kind: "pass", module, index, pass, graph }));
+    optimize(graph, { disabledPasses: DISABLED_PASSES, tick: () => machine.governor.checkClock(), observe });
+    splitGraph(graph, instance, machine, (part, count) => new LazyCode(() => this.emit(index, part, count, true)));
+    const code = this.emit(index, graph, parameterCount, false);
     return hasTailCalls ? machine.withTailCalls(code) : code;
   }
 
-  private emit(index: number, graph: Graph, parameterCount: number): AnyFunction {
-    const { machine } = this;
+  private emit(index: number, graph: Graph, parameterCount: number, isPart: boolean): AnyFunction {
+    const { machine, module } = this;
     const constants = new ConstantTable();
     const hasFrame = machine.governor.limits.memoryBytes !== Infinity && holdsObjects(graph);
     const innermost = hasFrame ? `${constants.constant(machine)}.frame` : "";
@@ -78,18 +81,22 @@ export class ModuleCode {
       maxPollValues: 0,
       poll: (node, saved) => `${frames.markSafepoint(node, saved)}${plainPoll(node, constants)}`,
     };
-    const { text, variableCount } = emitBody(graph, {
+    const target: Target = {
       constants,
       parameterCount,
       frames: hasFrame ? frames : null,
       epilogue: hasFrame ? `${innermost} = r.caller;\n` : "",
       registerExit: hasNoExits,
       takeExit: hasNoExits,
-    });
+    };
+    const { text: body, variableCount, origins } = emitBody(graph, target, machine.listener !== null);
     const prologue = hasFrame
       ? `const r = new ${constants.constant(Frame)}(${innermost}, v0, ${variableCount});\n`
       : "";
     const parameters = Array.from({ length: parameterCount }, (_, position) => `v${position}`);
-    return constants.instantiate(`function wasm${index}(${parameters.join(", ")}) {\n${prologue}${text}}`);
+    const heading = `function wasm${index}(${parameters.join(", ")}) {\n${prologue}`;
+    const text = `${heading}${body}}`;
+    machine.listener?.({ kind: "compiled", module, index, text, origins: originsAfter(heading, origins), isPart });
+    return constants.instantiate(text);
   }
 }

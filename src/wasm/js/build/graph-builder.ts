@@ -103,6 +103,7 @@ class GraphBuilder implements BodyVisitor {
   visit(instruction: Instruction): void {
     const { code, flow } = this;
     const { opcode } = instruction;
+    code.graph.origin = instruction.start;
     if (--this.untilCheck === 0) this.checkLimits();
     if (!flow.isReachable && this.skips(opcode)) return;
     if (flow.isReachable && code.path.block.nodes.length > LONGEST_BLOCK)
