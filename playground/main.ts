@@ -27,7 +27,9 @@ function usageFigures({ cpuMs, wallMs, peakMemoryBytes, fuel, optimized, deopts 
     Compilations: String(optimized),
     Deoptimizations: String(deopts),
   };
-  return Object.entries(figures).map(([name, value]) => element("div", "", element("dt", "", name), element("dd", "", value)));
+  return Object.entries(figures).map(([name, value]) =>
+    element("div", "", element("dt", "", name), element("dd", "", value)),
+  );
 }
 
 class Playground {
@@ -53,7 +55,8 @@ class Playground {
       this.run();
     });
     byId("stop").addEventListener("click", () => this.stop("Stopped"));
-    for (const view of ["code", "compiler"] as const) byId(`show-${view}`).addEventListener("click", () => this.showView(view));
+    for (const view of ["code", "compiler"] as const)
+      byId(`show-${view}`).addEventListener("click", () => this.showView(view));
   }
 
   private run(): void {
@@ -62,7 +65,11 @@ class Playground {
     this.setReport(null);
     this.setStatus("Running", true);
     const limits = { timeoutMs: limitIn("time"), memoryBytes: limitIn("memory") * MEBIBYTE, fuel: limitIn("fuel") };
-    const request: RunRequest = { source: this.editor.text, limits, tier: byId<HTMLSelectElement>("tier").value as Tier };
+    const request: RunRequest = {
+      source: this.editor.text,
+      limits,
+      tier: byId<HTMLSelectElement>("tier").value as Tier,
+    };
     this.worker ??= this.createWorker();
     this.worker.postMessage(request);
   }

@@ -10,4 +10,10 @@ export interface RunRequest {
 
 export type WorkerMessage =
   | { readonly kind: "log"; readonly level: LogLevel; readonly text: string }
-  | { readonly kind: "done"; readonly ok: boolean; readonly text: string; readonly usage: Usage; readonly report: Report };
+  | {
+      readonly kind: "done";
+      readonly ok: boolean;
+      readonly text: string;
+      readonly usage: Usage;
+      readonly report: Report;
+    };

@@ -13,7 +13,8 @@ function send(message: WorkerMessage): void {
 }
 
 function describe(error: unknown): string {
-  if (error instanceof GuestError) return `${error.guestName}: ${error.message}\n${error.codeFrame}\n${error.guestStack}`;
+  if (error instanceof GuestError)
+    return `${error.guestName}: ${error.message}\n${error.codeFrame}\n${error.guestStack}`;
   return error instanceof LimitError ? `${error}\n${error.guestStack}` : String(error);
 }
 
@@ -22,14 +23,26 @@ async function run({ source, limits, tier }: RunRequest): Promise<void> {
   let lineCount = 0;
   const log = (level: LogLevel, text: string): void => {
     if (++lineCount <= MAX_LINES) send({ kind: "log", level, text: text.slice(0, MAX_LINE_LENGTH) });
-    if (lineCount === MAX_LINES + 1) send({ kind: "log", level: "warn", text: `Only the first ${MAX_LINES} lines are shown.` });
+    if (lineCount === MAX_LINES + 1)
+      send({ kind: "log", level: "warn", text: `Only the first ${MAX_LINES} lines are shown.` });
   };
-  const sandbox = new Sandbox({ limits, tier, console: log, compiler: { onEvent: (event) => recorder.onEvent(event) } });
+  const sandbox = new Sandbox({
+    limits,
+    tier,
+    console: log,
+    compiler: { onEvent: (event) => recorder.onEvent(event) },
+  });
   const { ok, text } = await sandbox.run<string>(source, { filename: FILENAME, result: "text" }).then(
     (shown) => ({ ok: true, text: shown }),
     (error: unknown) => ({ ok: false, text: describe(error).trimEnd() }),
   );
-  send({ kind: "done", ok, text: text.slice(0, MAX_LINE_LENGTH), usage: sandbox.usage, report: recorder.finish(FILENAME) });
+  send({
+    kind: "done",
+    ok,
+    text: text.slice(0, MAX_LINE_LENGTH),
+    usage: sandbox.usage,
+    report: recorder.finish(FILENAME),
+  });
 }
 
 addEventListener("message", (event: MessageEvent<RunRequest>) => run(event.data));

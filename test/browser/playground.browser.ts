@@ -61,7 +61,10 @@ test("Stop ends an endless loop, and so does a limit", async () => {
 
 test("output stays text and stays bounded, and an error shows its place", async () => {
   const lines = await runText('for (let i = 0; i < 5000; i++) console.log("<img src=x>"); null.x');
-  assert.deepEqual([lines[0], lines[1000], lines.length], ["<img src=x>", "Only the first 1000 lines are shown.", 1002]);
+  assert.deepEqual(
+    [lines[0], lines[1000], lines.length],
+    ["<img src=x>", "Only the first 1000 lines are shown.", 1002],
+  );
   assert.match(lines[1001], /^TypeError: .*main\.ts:1:/s);
   assert.deepEqual(faults, []);
 });

@@ -82,7 +82,11 @@ function listChecks({ run, tryRun, Sandbox, Script, GuestError }, wasm, { genera
       ["2024", "1.234,5", "https://a.test/b"],
     ],
     ["the time limit", () => limitOf("try { for (;;); } finally { for (;;); }", { cpuMs: 30 }), "time-limit"],
-    ["the time limit in a pattern", () => limitOf("/^(a+)+\\1$/.test('a'.repeat(60) + '!')", { cpuMs: 30 }), "time-limit"],
+    [
+      "the time limit in a pattern",
+      () => limitOf("/^(a+)+\\1$/.test('a'.repeat(60) + '!')", { cpuMs: 30 }),
+      "time-limit",
+    ],
     ["the fuel limit", () => limitOf("for (;;);", { fuel: 1e5 }), "fuel-limit"],
     [
       "the memory limit",

@@ -27,8 +27,14 @@ test("each view of an inlined multiplication points at its line, in a clean file
     const { report } = await record(source);
     const { functions, nodes, emitted } = report.compilations.find(({ name }) => name === "total");
     const onLineTwo = (rows) => rows.filter(({ places }) => places.some((place) => report.places[place].line === 2));
-    assert.deepEqual(functions.map(({ title }) => title.split(",")[0]), ["total", "area"]);
-    assert.deepEqual(onLineTwo(functions[1].source).map(({ text }) => text), ["  return shape.width * shape.height;"]);
+    assert.deepEqual(
+      functions.map(({ title }) => title.split(",")[0]),
+      ["total", "area"],
+    );
+    assert.deepEqual(
+      onLineTwo(functions[1].source).map(({ text }) => text),
+      ["  return shape.width * shape.height;"],
+    );
     assert.ok(onLineTwo(functions[1].bytecode).some(({ note }) => note === "{width, height}"));
     assert.ok(onLineTwo(nodes).some(({ text }) => /Mul/.test(text)));
     assert.ok(onLineTwo(emitted).some(({ text }) => /\*|imul/.test(text)));
@@ -46,15 +52,36 @@ test("watching changes nothing that the compiler decides, and the timeline misse
 });
 
 test("a pass's changes are marked, with what it removed left in place", () => {
-  const nodes = [["kept", 0], ["dropped", 1], ["old", 2], ["new", 2], ["made", 3], ["moved", 4]].map(([text, node]) => ({ text, node }));
+  const nodes = [
+    ["kept", 0],
+    ["dropped", 1],
+    ["old", 2],
+    ["new", 2],
+    ["made", 3],
+    ["moved", 4],
+  ].map(([text, node]) => ({ text, node }));
   const passes = [
-    { blocks: [{ name: "b0", rows: [0, 1, 2] }, { name: "b1", rows: [5] }] },
+    {
+      blocks: [
+        { name: "b0", rows: [0, 1, 2] },
+        { name: "b1", rows: [5] },
+      ],
+    },
     { blocks: [{ name: "b0", rows: [0, 3, 4, 5] }] },
   ];
   const shown = (index) =>
-    markChanges({ nodes, passes }, index).map(({ isRemoved, rows }) => [isRemoved, ...rows.map(({ row, change }) => `${row.text} ${change}`)]);
-  assert.deepEqual(shown(1), [[false, "kept same", "dropped removed", "new changed", "made added", "moved changed"], [true]]);
-  assert.deepEqual(shown(0), [[false, "kept same", "dropped same", "old same"], [false, "moved same"]]);
+    markChanges({ nodes, passes }, index).map(({ isRemoved, rows }) => [
+      isRemoved,
+      ...rows.map(({ row, change }) => `${row.text} ${change}`),
+    ]);
+  assert.deepEqual(shown(1), [
+    [false, "kept same", "dropped removed", "new changed", "made added", "moved changed"],
+    [true],
+  ]);
+  assert.deepEqual(shown(0), [
+    [false, "kept same", "dropped same", "old same"],
+    [false, "moved same"],
+  ]);
 });
 
 test("--trace prints where, what and why, one event a line", () => {
