@@ -118,11 +118,3 @@ export function sourceOffsetAt(code: FunctionCode, pc: number): number {
 export function handlerAt(code: FunctionCode, pc: number): Handler | undefined {
   return code.handlers.find((handler) => pc >= handler.start && pc < handler.end);
 }
-
-/**
- * The same value, with a whole number in the host's unboxed form. A boxed one spreads through the host's arithmetic, and
- * makes its compiler treat every counter that it reaches as a double.
- */
-export function unboxed<Held>(value: Held): Held {
-  return typeof value === "number" && Object.is(value | 0, value) ? ((value | 0) as Held) : value;
-}

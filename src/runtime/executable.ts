@@ -1,4 +1,4 @@
-import { type FunctionCode, FunctionKind, type FunctionTemplate, unboxed } from "../bytecode/function-code.ts";
+import { type FunctionCode, FunctionKind, type FunctionTemplate } from "../bytecode/function-code.ts";
 import { SourceError } from "../syntax/syntax-error.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
@@ -158,5 +158,5 @@ function codeBytes(code: FunctionCode): number {
 
 function toGuestConstant(realm: Realm, constant: unknown): Value {
   if (typeof constant === "string") return makeString(realm, constant);
-  return typeof constant === "bigint" ? makeBigInt(realm, constant) : unboxed(constant as Value);
+  return typeof constant === "bigint" ? makeBigInt(realm, constant) : (constant as Value);
 }

@@ -1,4 +1,4 @@
-import { unboxed } from "../bytecode/function-code.ts";
+import { unboxed } from "../bytecode/canonical.ts";
 import type { Census } from "./census.ts";
 import { unfinishedShape } from "./closures.ts";
 import type { Entry } from "./executable.ts";

@@ -1,3 +1,4 @@
+import { canonical } from "../bytecode/canonical.ts";
 import type { Meter } from "../limits/meter.ts";
 import type { Access } from "./access.ts";
 import { type Capacity, cellBytes, slotFor, WORD_BYTES } from "./layouts.ts";
@@ -171,7 +172,7 @@ export class Shape {
       meter.allocate(this.count * WORD_BYTES);
       next.list = new PropertyList(this.properties());
     }
-    const property = new Property(key, slotFor(this.count, this.capacity), flags, holdsNumber);
+    const property = new Property(canonical(key), slotFor(this.count, this.capacity), flags, holdsNumber);
     meter.allocate(PROPERTY_BYTES);
     next.list.append(property);
     next.count++;

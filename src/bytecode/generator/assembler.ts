@@ -1,6 +1,7 @@
 import type { Source, Tick } from "../../syntax/source.ts";
 import { SourceError } from "../../syntax/syntax-error.ts";
-import { type Handler, type Immediate, unboxed } from "../function-code.ts";
+import { canonical, interned } from "../canonical.ts";
+import type { Handler, Immediate } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
 
 /** Each call copies the constant registers, so they are few, and loops get more of them than other code. */
@@ -76,14 +77,15 @@ export class Assembler {
     const key = Object.is(value, -0) ? NEGATIVE_ZERO : value;
     let index = this.constantIndexes.get(key);
     if (index === undefined) {
-      index = this.constants.push(value) - 1;
+      index = this.constants.push(canonical(value)) - 1;
       this.constantIndexes.set(key, index);
     }
     return index;
   }
 
   site(name: string): number {
-    return this.sites.push(name) - 1;
+    // Text with a dot in it is only ever shown in a message.
+    return this.sites.push(name.includes(".") ? name : interned(name)) - 1;
   }
 
   /** A register that holds the value: a constant one while there is room. */
@@ -211,7 +213,7 @@ export class Assembler {
     for (let at = 0; at < words.length; at++) if (words[at] < 0) words[at] = this.frameSize + ~words[at];
     const registers: Immediate[] = [];
     for (let index = 0; index < this.frameSize; index++) registers.push(undefined);
-    for (const value of this.constantValues) registers.push(unboxed(value));
+    for (const value of this.constantValues) registers.push(canonical(value));
     return { words, positions: new Int32Array(this.positions), registers };
   }
 

@@ -1,5 +1,7 @@
 // The parts of array, object and template literals that no opcode covers.
-import { type Immediate, unboxed } from "../../bytecode/function-code.ts";
+
+import { canonical } from "../../bytecode/canonical.ts";
+import type { Immediate } from "../../bytecode/function-code.ts";
 import { MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
 import {
   arrayLength,
@@ -94,7 +96,7 @@ export function arrayFromConstants(realm: Realm, constants: readonly Immediate[]
   realm.meter.charge(constants.length >> 2);
   realm.meter.reserve(constants.length * WORD_BYTES);
   const elements = emptyList();
-  for (const value of constants) elements.push(unboxed(value));
+  for (const value of constants) elements.push(canonical(value));
   const array = createArray(realm, elements);
   if (constants.some((value) => typeof value === "number" && (value | 0) !== value)) tryDouble(realm, array);
   return array;
