@@ -20,7 +20,7 @@ import {
 } from "../runtime/values.ts";
 import { chargeEntry } from "./frames.ts";
 import { STEPS } from "./steps.ts";
-import { loadTypedElement } from "./typed-elements.ts";
+import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
 /** Runs from `start`, the innermost frame, until `bottom` returns or suspends. Exceptions leave the frames in place. */
 export function dispatch(start: Frame, bottom: Frame): Value {
@@ -106,6 +106,14 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           const right = registers[words[pc + 3]];
           if (typeof left !== "number" || typeof right !== "number") break;
           registers[words[pc + 1]] = left / right;
+          pc += 4;
+          continue;
+        }
+        case Op.Remainder: {
+          const left = registers[words[pc + 2]];
+          const right = registers[words[pc + 3]];
+          if (typeof left !== "number" || typeof right !== "number") break;
+          registers[words[pc + 1]] = left % right;
           pc += 4;
           continue;
         }
@@ -309,13 +317,20 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           if (typeof object !== "object" || object === null || typeof key !== "number") break;
           const { shape } = object;
           const index = key | 0;
-          if (shape !== sites[words[pc + 3]].shape || shape.elementsKind !== ElementsKind.Tagged) break;
-          const { elements, data } = object as JSArray;
-          if (index !== key || index < 0 || index >= elements.length || typeof elements[index] === "symbol") break;
+          if (shape !== sites[words[pc + 3]].shape || index !== key || index < 0) break;
           const value = registers[words[pc + 4]];
-          // A fraction may let the array be unboxed.
-          if (typeof value === "number" && (value | 0) !== value && !(data as ArrayOrigin | null)?.isMixed) break;
-          elements[index] = value;
+          if (shape.elementsKind === ElementsKind.Tagged) {
+            const { elements, data } = object as JSArray;
+            if (index >= elements.length || typeof elements[index] === "symbol") break;
+            // A fraction may let the array be unboxed.
+            if (typeof value === "number" && (value | 0) !== value && !(data as ArrayOrigin | null)?.isMixed) break;
+            elements[index] = value;
+          } else if (
+            typeof value !== "number" ||
+            !storeTypedElement(object as SpecialObject, shape.elementsKind, index, value)
+          ) {
+            break;
+          }
           pc += 5;
           continue;
         }

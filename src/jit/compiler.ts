@@ -44,6 +44,8 @@ export interface CompilerStatistics {
 /** Compiling costs about as much as interpreting this much fuel, plus this much for each word of bytecode. */
 const BASE_PATIENCE = 30_000;
 const PATIENCE_PER_WORD = 300;
+/** Most of a larger function is never reached, and its fuel understates its work, so its further words count for less. */
+const SMALL_FUNCTION_WORDS = 200;
 /** How much a loop runs between two offers of its frame. */
 const LOOP_QUANTUM = 1000;
 const RESUMPTION_HEAT = 50;
@@ -94,7 +96,8 @@ export class TieringCompiler implements Compiler, CodeOwner {
 
   patienceFor(code: FunctionCode): number {
     if (this.tier !== "auto") return this.tier === "stress" ? -1 : ENDLESS_PATIENCE;
-    return this.scaled(BASE_PATIENCE + PATIENCE_PER_WORD * code.words.length);
+    const { length } = code.words;
+    return this.scaled(BASE_PATIENCE + PATIENCE_PER_WORD * Math.min(length, SMALL_FUNCTION_WORDS + length / 5));
   }
 
   onHotCall(callee: Closure): void {

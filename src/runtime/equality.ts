@@ -43,6 +43,7 @@ export function sameValueZero(realm: Realm, left: Value, right: Value): boolean 
 }
 
 export function isLooselyEqual(realm: Realm, left: Value, right: Value): boolean {
+  if (typeof left === typeof right && typeof left !== "object") return left === right;
   if (isNullish(left) || isNullish(right)) return isNullish(left) && isNullish(right);
   if (isObject(left)) return isObject(right) ? left === right : isLooselyEqual(realm, toPrimitive(realm, left), right);
   if (isObject(right)) return isLooselyEqual(realm, left, toPrimitive(realm, right));

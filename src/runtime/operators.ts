@@ -84,6 +84,7 @@ export function increment(realm: Realm, value: Value, step: number): number | JS
 
 /** Negative, zero or positive as `left` is below, equal to or above `right`, and NaN if they have no order. */
 export function compare(realm: Realm, left: Value, right: Value): number {
+  if (typeof left === "number" && typeof right === "number") return order(left, right);
   const mark = realm.markRoots();
   const first = realm.root(toPrimitive(realm, left, "number"));
   const second = toPrimitive(realm, right, "number");
