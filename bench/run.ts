@@ -2,13 +2,15 @@
 import { InvalidArgumentError, Option, program } from "commander";
 import type { Tier } from "./engines/engine.ts";
 import { BUILD_FOLDER, buildPrograms, measure } from "./measure.ts";
+import { printPassWorth } from "./passes.ts";
 import { BOUNDARY, START_UP } from "./suites/embedding.ts";
+import { KERNEL_SUITE } from "./suites/kernels.ts";
 import { LIBRARIES } from "./suites/libraries.ts";
 import { OCTANE } from "./suites/octane.ts";
 import { Table } from "./table.ts";
 import type { EngineName, Measurement, Program, Suite, Task } from "./task.ts";
 
-const SUITES = [OCTANE, LIBRARIES, START_UP, BOUNDARY];
+const SUITES = [OCTANE, LIBRARIES, KERNEL_SUITE, START_UP, BOUNDARY];
 const COLUMNS = ["node", "quickjs", "tappet", "interpreter"] as const;
 
 type Column = (typeof COLUMNS)[number];
@@ -81,7 +83,10 @@ async function runProgram(suite: Suite, { name, prepare }: Program, table: Table
 
 program
   .name("npm run bench --")
-  .argument("[names...]", `suites (${SUITES.map(({ name }) => name).join(", ")}) or programs; all by default`)
+  .argument(
+    "[names...]",
+    `suites (${SUITES.map(({ name }) => name).join(", ")}), programs, or "passes"; all by default`,
+  )
   .option("--engines <list>", `some of ${COLUMNS.join(",")}; the last is Tappet without its compiler`, parseEngines)
   .addOption(new Option("--tier <name>", "Tappet's tier").choices(["auto", "interpreter", "stress"]).default("auto"))
   .option("--scale <factor>", "multiplies the amount of work", parseScale, 1)
@@ -91,7 +96,9 @@ program
   .parse();
 const options = program.opts<Options>();
 const names = program.args;
-const knownNames = SUITES.flatMap((suite) => [suite, ...suite.programs]).map(({ name }) => name);
+const knownNames = SUITES.flatMap((suite) => [suite, ...suite.programs])
+  .map(({ name }) => name)
+  .concat("passes");
 const unknownName = names.find((name) => !knownNames.includes(name));
 if (unknownName !== undefined) program.error(`Nothing is named ${unknownName}. There are: ${knownNames.join(", ")}`);
 
@@ -105,3 +112,4 @@ for (const suite of SUITES) {
   for (const each of programs) await runProgram(suite, each, table, options);
   if (suite.hasMean && programs.length > 1) table.printMeans();
 }
+if (names.length === 0 || names.includes("passes")) await printPassWorth(options.scale);

@@ -13,6 +13,7 @@ export interface Task {
   readonly engine: EngineName;
   readonly tier: Tier;
   readonly work: Work;
+  readonly disabledPasses?: readonly string[];
 }
 
 export interface Measurement {

@@ -73,10 +73,10 @@ async function measure(work: Work, load: () => Promise<Engine>): Promise<Measure
   }
 }
 
-const { engine, tier, work }: Task = JSON.parse(process.argv[2]);
+const { engine, tier, work, disabledPasses }: Task = JSON.parse(process.argv[2]);
 try {
   // The programs may replace `console`, or write to it.
-  process.stdout.write(`\n${JSON.stringify(await measure(work, () => LOADERS[engine](tier)))}`);
+  process.stdout.write(`\n${JSON.stringify(await measure(work, () => LOADERS[engine](tier, disabledPasses)))}`);
 } catch (error) {
   const { stack = error, guestStack = "", cause } = Object(error);
   process.stderr.write(`${stack}\n${guestStack}\n${cause?.stack ?? ""}`);

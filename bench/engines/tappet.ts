@@ -13,9 +13,10 @@ function guestOf(sandbox: Tappet.Sandbox): Guest {
 }
 
 /** It loads the package as built, so that start-up is what a user gets. */
-export async function load(tier: Tier): Promise<Engine> {
+export async function load(tier: Tier, disabledPasses?: readonly string[]): Promise<Engine> {
   const { Sandbox }: typeof Tappet = await import(pathToFileURL("dist/index.js").href);
-  const options = { tier, limits: { timeoutMs: TIMEOUT_MS, memoryBytes: MEMORY_BYTES } };
+  const limits = { timeoutMs: TIMEOUT_MS, memoryBytes: MEMORY_BYTES };
+  const options = disabledPasses === undefined ? { tier, limits } : { tier, limits, compiler: { disabledPasses } };
   return {
     main: () => guestOf(new Sandbox(options)),
     evaluateFresh: (source) => new Sandbox(options).evaluate(source),

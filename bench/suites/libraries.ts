@@ -4,25 +4,31 @@ import { build } from "esbuild";
 import { BUILD_FOLDER } from "../measure.ts";
 import { type Program, type Suite, scaled } from "../task.ts";
 
+/** Makes a script whose global `job` has the entry's exports, and whose global `documents` has `texts`. Gives its path. */
+export async function bundleJob(entry: string, name: string, texts: readonly string[] = []): Promise<string> {
+  const outfile = `${BUILD_FOLDER}/${name}.js`;
+  await build({
+    entryPoints: [entry],
+    outfile,
+    bundle: true,
+    format: "iife",
+    globalName: "job",
+    platform: "browser",
+    target: "es2022",
+    define: { "process.env.NODE_ENV": '"production"' },
+    footer: { js: `var documents = ${JSON.stringify(texts)};` },
+    logLevel: "warning",
+  });
+  return outfile;
+}
+
 /** `documents` are files of the development dependencies, which the job takes as its input. */
 function library(name: string, rounds: number, documents: readonly string[] = []): Program {
-  const outfile = `${BUILD_FOLDER}/${name}.js`;
   return {
     name,
     async prepare(scale) {
       const texts = documents.map((path) => readFileSync(`node_modules/${path}`, "utf8"));
-      await build({
-        entryPoints: [`bench/libraries/${name}.ts`],
-        outfile,
-        bundle: true,
-        format: "iife",
-        globalName: "job",
-        platform: "browser",
-        target: "es2022",
-        define: { "process.env.NODE_ENV": '"production"' },
-        footer: { js: `var documents = ${JSON.stringify(texts)};` },
-        logLevel: "warning",
-      });
+      const outfile = await bundleJob(`bench/libraries/${name}.ts`, name, texts);
       const call = `Array.from({ length: ${scaled(rounds, scale)} }, (_, round) => job.run(round, documents)).join()`;
       return { kind: "program", files: [outfile], call };
     },

@@ -14,7 +14,7 @@ export interface CodeOwner {
 /** One compilation of one function. */
 export class CompiledCode implements Dependent {
   /** Its running frames check this after their calls, and leave. */
-  isValid = true;
+  isValid = false;
   readonly id: number;
   readonly owner: CodeOwner;
   readonly executable: Executable;
@@ -31,6 +31,8 @@ export class CompiledCode implements Dependent {
   private engineConstants: readonly unknown[] = [];
 
   constructor(id: number, owner: CodeOwner, executable: Executable, entryPc: number) {
+    // Assigned twice, or the host would take it for a constant, and discard all emitted code at the first invalidation.
+    this.isValid = true;
     this.id = id;
     this.owner = owner;
     this.executable = executable;

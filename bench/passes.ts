@@ -1,0 +1,36 @@
+// What each part of the optimizer is worth: the time without it, over the time with everything.
+import { PASSES } from "../src/opt/passes.ts";
+import { measure } from "./measure.ts";
+import { ALL_KERNELS } from "./suites/kernels.ts";
+import { OCTANE } from "./suites/octane.ts";
+import type { Work } from "./task.ts";
+
+const PROGRAMS = [ALL_KERNELS, ...OCTANE.programs.filter(({ name }) => name === "raytrace" || name === "crypto")];
+
+function timeWithout(disabledPasses: string[], work: Work): number {
+  const result = measure({ engine: "tappet", tier: "auto", work, disabledPasses }, []);
+  if (result instanceof Error) throw result;
+  return result.wallMs;
+}
+
+function printLine(title: string, cells: readonly string[]): void {
+  console.log([title.padEnd(24), ...cells.map((cell) => cell.padStart(11))].join("  "));
+}
+
+export async function printPassWorth(scale: number): Promise<void> {
+  const works: Work[] = [];
+  for (const { prepare } of PROGRAMS) works.push(await prepare(scale));
+  const usual = works.map((work) => [0, 1, 2].map(() => timeWithout([], work)).sort((a, b) => a - b)[1]);
+  console.log();
+  printLine(
+    "time with this off",
+    PROGRAMS.map(({ name }) => name),
+  );
+  const optional = PASSES.filter(({ isOptional }) => isOptional).map(({ name }) => name);
+  for (const name of new Set(["inlining", ...optional])) {
+    printLine(
+      name,
+      works.map((work, index) => (timeWithout([name], work) / usual[index]).toFixed(2)),
+    );
+  }
+}
