@@ -13,6 +13,7 @@ const MAX_CONVERTED_BITS = 2 ** 16;
 const SMALL_BITS = 256;
 const SMALL_BOUND = 1n << BigInt(SMALL_BITS);
 const NEGATIVE_SMALL_BOUND = -SMALL_BOUND;
+const WORDS_DIVIDED_PER_MS = 250;
 export const SMALL_BIGINT_BYTES = 32;
 
 export const LARGE_BIGINT_SHAPE = new Shape(
@@ -67,6 +68,7 @@ export function bigIntOperation(realm: Realm, operator: BigIntOperator, left: JS
   const isProduct = operator === "*" || operator === "/" || operator === "%";
   const words = bigIntWords(left) + bigIntWords(right);
   realm.meter.charge(isProduct ? words + Math.floor((bigIntWords(left) * bigIntWords(right)) / 16) : words);
+  if (isProduct) realm.meter.expectMs((2 * Math.min(bigIntWords(left), bigIntWords(right))) / WORDS_DIVIDED_PER_MS);
   if (b === 0n && (operator === "/" || operator === "%")) throw realm.rangeError("Division by zero");
   switch (operator) {
     case "+":
@@ -116,6 +118,7 @@ function power(realm: Realm, base: bigint, exponent: bigint): JSBigInt {
 }
 
 export function bigIntToString(realm: Realm, value: JSBigInt, radix = 10): string {
+  realm.meter.expectMs(bigIntWords(value) / WORDS_DIVIDED_PER_MS);
   realm.meter.charge(4 + Math.floor(bigIntWords(value) ** 2 / 8));
   if (typeof value === "bigint") return value.toString(radix);
   const { value: whole, bytes } = value.data;

@@ -29,6 +29,12 @@ test("ticks watch the clock and cost no fuel", () => {
   assert.equal(meter.fuelUsed, 0);
 });
 
+test("a step that would end long past the deadline does not start", () => {
+  const meter = meterUnder({ timeoutMs: 60_000 });
+  meter.expectMs(1_000);
+  assert.throws(() => meter.expectMs(120_000), { limit: "time" });
+});
+
 test("garbage does not count, and what is live does", () => {
   let live = 0;
   const meter = meterUnder({ memoryBytes: 1 << 20 }, () => live);

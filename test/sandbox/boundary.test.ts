@@ -64,6 +64,13 @@ test("only own enumerable data crosses, and only a view's own bytes", () => {
   });
 });
 
+test("the host's console may be a global, and an AggregateError keeps its parts", async () => {
+  assert.equal(await run("console.log", { globals: { console } }), console.log);
+  const { value } = await run("Promise.any([Promise.reject(1)])").catch((error) => error);
+  assert.ok(value instanceof AggregateError);
+  assert.deepEqual(value.errors, [1]);
+});
+
 test("what cannot cross is named by its path", async () => {
   const box = new Sandbox({ globals: { take() {}, give: () => ({ "a b": [new WeakMap()] }) } });
   const refused = (message) => ({ name: "TypeError", code: "cannot-cross", message });

@@ -1,4 +1,5 @@
 // The storage behind ArrayBuffer and SharedArrayBuffer. With one agent, both are ordinary host buffers.
+import { BYTES_PER_MS } from "../../limits/meter.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -92,7 +93,9 @@ export function wrapBufferData(
 
 export function resizeBuffer(realm: Realm, { bytes }: BufferData, byteLength: number): void {
   if (byteLength > MAX_BYTE_LENGTH) throw tooLarge(realm);
-  realm.meter.tick(1024 + (Math.abs(byteLength - bytes.byteLength) >> 4));
+  const change = Math.abs(byteLength - bytes.byteLength);
+  realm.meter.tick(1024 + (change >> 4));
+  realm.meter.expectMs(change / BYTES_PER_MS);
   allocateBytes(realm, Math.max(byteLength - bytes.byteLength, 0), () => bytes.resize(byteLength));
 }
 

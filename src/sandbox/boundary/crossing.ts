@@ -32,6 +32,10 @@ export class Pair<Source, Copy> {
   }
 }
 
+export function withArticle(className: string): string {
+  return `${/^[AEIO]/.test(className) ? "an" : "a"} ${className}`;
+}
+
 function formatStep(key: PathKey): string {
   if (typeof key === "number") return `[${key}]`;
   return /^[A-Za-z_$][\w$]*$/.test(key) ? `.${abbreviate(key)}` : `[${JSON.stringify(abbreviate(key))}]`;

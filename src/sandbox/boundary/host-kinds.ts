@@ -55,8 +55,9 @@ export function hostKindOf(value: object): HostKind {
 /** Whether a copy of it would lose its class. */
 export function isClassInstance(value: unknown): value is object {
   if (typeof value !== "object" || value === null || hostKindOf(value) !== HostKind.Record) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype !== null && Object.getPrototypeOf(prototype) !== null;
+  const prototype: object | null = Object.getPrototypeOf(value);
+  // Some namespaces, such as `console`, have an empty prototype of their own.
+  return prototype !== null && Object.getPrototypeOf(prototype) !== null && Reflect.ownKeys(prototype).length > 0;
 }
 
 const ERROR_CLASSES = [TypeError, RangeError, SyntaxError, ReferenceError, EvalError, URIError];

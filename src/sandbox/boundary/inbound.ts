@@ -20,8 +20,10 @@ import { type JSObject, type JSString, Kind, type Value } from "../../runtime/va
 import { GuestError } from "../errors.ts";
 import { copyBytesIn, copyViewIn } from "./binary.ts";
 import type { Boundary } from "./boundary.ts";
-import { Crossing, OBJECT_FUEL, type PathKey, VALUE_FUEL } from "./crossing.ts";
+import { Crossing, OBJECT_FUEL, type PathKey, VALUE_FUEL, withArticle } from "./crossing.ts";
 import { errorClassFor, HostKind, hostKindOf, tagOf } from "./host-kinds.ts";
+
+const MAX_LENGTH_WITH_NAMES = 64;
 
 type HostRecord = Record<string, unknown>;
 
@@ -143,7 +145,7 @@ export class Inbound extends Crossing<object, JSObject> {
       case HostKind.Url:
         return construct(realm, realm.intrinsic(tagOf(source)), [this.copyText(String(source))]);
       default:
-        throw this.refusal(key, `a ${tagOf(source)}`);
+        throw this.refusal(key, withArticle(tagOf(source)));
     }
   }
 
@@ -205,8 +207,6 @@ export class Inbound extends Crossing<object, JSObject> {
     addProperty(this.realm, copy, "cause", this.copy(cause, "cause"), Flags.Method);
   }
 }
-
-const MAX_LENGTH_WITH_NAMES = 64;
 
 /** It may come from the error's class, but not from what the host has added to every object. */
 function errorPart(error: Error, key: string): unknown {

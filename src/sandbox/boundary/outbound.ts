@@ -9,7 +9,7 @@ import { REGEXP } from "../../builtins/regexp/state.ts";
 import { NAMESPACE } from "../../interpreter/modules/namespace.ts";
 import { formatFlags } from "../../regexp/flags.ts";
 import { ARGUMENTS } from "../../runtime/arguments.ts";
-import { denseElement, isArrayObject } from "../../runtime/array-storage.ts";
+import { denseElement, isArrayObject, MAX_ARRAY_LENGTH } from "../../runtime/array-storage.ts";
 import { bigIntValue } from "../../runtime/bigints.ts";
 import { call } from "../../runtime/calls.ts";
 import type { Census } from "../../runtime/census.ts";
@@ -34,7 +34,7 @@ import {
 import { BIGINT_WRAPPER, BOOLEAN_WRAPPER, NUMBER_WRAPPER, STRING_WRAPPER } from "../../runtime/wrappers.ts";
 import { copyBinaryOut } from "./binary.ts";
 import type { Boundary } from "./boundary.ts";
-import { Crossing, OBJECT_FUEL, type PathKey, VALUE_FUEL } from "./crossing.ts";
+import { Crossing, OBJECT_FUEL, type PathKey, VALUE_FUEL, withArticle } from "./crossing.ts";
 import { errorClassFor } from "./host-kinds.ts";
 
 /** The host's `RegExp` cannot be interrupted while it parses. */
@@ -123,9 +123,9 @@ export class Outbound extends Crossing<JSObject, object> {
     if (ARGUMENTS.is(source) || NAMESPACE.is(source)) return {};
     if (!ERROR.is(source)) return null;
     const name = this.textProperty(source, "name") ?? "Error";
-    const errorClass = errorClassFor(name);
-    const error = new errorClass(this.textProperty(source, "message"));
-    if (name !== errorClass.name) define(error, "name", name, false);
+    const message = this.textProperty(source, "message");
+    const error = name === "AggregateError" ? new AggregateError([], message) : new (errorClassFor(name))(message);
+    if (name !== error.name) define(error, "name", name, false);
     define(error, "stack", this.textProperty(source, "stack"), false);
     this.realm.meter.tick(1000);
     return error;
@@ -151,7 +151,7 @@ export class Outbound extends Crossing<JSObject, object> {
       return name === "URL" ? new URL(text) : new URLSearchParams(text);
     }
     const copy = copyBinaryOut(realm, source, (buffer) => this.copy(buffer, key) as ArrayBuffer);
-    if (copy === null) throw this.refusal(key, `${/^[AEIO]/.test(name) ? "an" : "a"} ${name}`);
+    if (copy === null) throw this.refusal(key, withArticle(name));
     return copy;
   }
 
@@ -212,18 +212,16 @@ export class Outbound extends Crossing<JSObject, object> {
 
   private fillError(source: JSObject, copy: object): void {
     for (const key of ["cause", "errors"]) {
-      if (Object.hasOwn(copy, key) || !hasOwnProperty(this.realm, source, key)) continue;
+      if (Object.prototype.propertyIsEnumerable.call(copy, key) || !hasOwnProperty(this.realm, source, key)) continue;
       define(copy, key, this.copy(get(this.realm, source, key), key), false);
     }
   }
 }
 
-const MAX_ARRAY_INDEX = 2 ** 32 - 2;
-
 /** Assigning a length makes the host allocate for every hole. An element far out makes the array sparse. */
 function padArray(array: unknown[], length: number): void {
   if (length <= array.length) return;
-  const last = Math.min(length - 1, MAX_ARRAY_INDEX);
+  const last = Math.min(length, MAX_ARRAY_LENGTH) - 1;
   define(array, last, undefined);
   delete array[last];
 }
