@@ -15,28 +15,30 @@ var wide = [8, 20, 26].map(function (count) {
   return Function("v", "var o = {" + fields + "}, n = {}; " + body + " return o");
 });
 var views = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array];
-var lists = [[1, 2], [0.5, 1.5], [{}, "s"], Array(2).fill(0)].concat(views.map(function (View) { return new View(2); }));
+var lists = [[1, 2], [0.5, 1.5], [{}, "s"], Object.assign(Array(2), [1, 2]), "a,b".split(",")].concat(views.map(function (View) { return new View(2); }));
 var values = [1, 0.5, 4e9, "s", "s".repeat(300), null, undefined, true, Symbol(), 1n, Small, [], /a/.exec("a"), (function () { return arguments; })(), { a: 1 }, wide[0](1), wide[1](1)];
 let late = 0;
 function numbers(a, b) {
   var r = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, a << b, a >> b, a >>> b, +a, -a, ~a, !a, a++, --b];
-  if (a < b) r = 0; if (a <= b) r = 1; if (a > b) r = 2; if (a >= b) r = 3; if (a == b) r = 4; if (a === b) r = 5;
+  if (a < b) r = 0; if (a <= b) r = 1; if (a > b) r = 2; if (a >= b) r = 3; if (a == b) r = 4; if (a === b) r = 5; else r = 6;
   return r;
 }
 function any(v, w) {
   let held = v;
   const inner = () => { { let deep = held; (() => { held = deep; return this; })(); } };
   if (v === w || v == null || !v) inner();
-  if (v != null) { v.toString; v.toString; v.length; v.a; v[0]; if (typeof v === "object") v[9] = v.a = 0; }
+  for (var i = 0; i < 2; i++) if (v != null) { v.toString; v.length; v.a; v[0]; if (typeof v === "object") v[9] = v.a = 0; }
   return this;
 }
 function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list.length; } lists[2][0] = v; }
-function fill(o, v) { o.x = v; o.x = v; o.y = v; return o; }
+function fill(make, v) { for (var i = 0; i < 3; i++) { var o = make(v); o.x = v; o.x = v; o.y = v; o.y; o.x; o[0]; } }
+function* steps(v) { yield v; }
+var makers = wide.concat(() => [], () => ({ k: 1 }), () => ({}), (v) => new Small(v));
 for (var turn = 0; turn < 3; turn++) {
   for (var i = 0; i < values.length; i++) {
     var v = values[i];
     any.call(v, v, values[turn]); any(v, 0.5); new Small(v).e; wide[i % 3](v); elements(lists[i % lists.length], v);
-    fill(i < 2 ? { a: 0, b: 0, c: 0, d: 0, e: 0, f: 0, g: 0, h: 0, i: 0 } : i < 4 ? [] : i < 8 ? { k: 1 } : i < 12 ? {} : wide[i % 3](v), v); late++;
+    fill(makers[i % makers.length], v); [...steps(v)]; late++;
     if (i < 4) numbers(v, values[turn]);
   }
 }`;

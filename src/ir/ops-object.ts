@@ -1,7 +1,7 @@
 // Checks on JavaScript values, and access to the objects that they prove.
 import { ARRAY_BYTES } from "../runtime/array-storage.ts";
 import { CLOSURE_BYTES, scopeBytes } from "../runtime/closures.ts";
-import { appendSlot, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
+import { appendSlot, emptyList, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
 import type { Property } from "../runtime/property.ts";
 import { ElementsKind, type Shape } from "../runtime/shape.ts";
 import { Kind } from "../runtime/values.ts";
@@ -53,6 +53,13 @@ function newObjectText(values: readonly string[], shape: Shape, emission: Emissi
     (_, slot) => `s${slot}: ${slot < values.length ? values[slot] : "void 0"}`,
   );
   return `{shape: ${emission.constant(shape)}, spill: ${spill}, ${slots.join(", ")}}`;
+}
+
+/** The `null` makes the host store it as a list of anything. Lists of its other kinds would reach every access site. */
+function taggedListText([first, ...rest]: readonly string[], emission: Emission): string {
+  return first === undefined
+    ? `${emission.constant(emptyList)}()`
+    : `(t = [${["null", ...rest].join(", ")}], t[0] = ${first}, t)`;
 }
 
 function typedElementType(kind: ElementsKind): Type {
@@ -269,9 +276,9 @@ export const OBJECT_OPS = defineOps({
     ...PURE,
     args: ANY,
     result: Type.Raw,
-    traits: Trait.Allocates,
+    traits: Trait.Allocates | Trait.RepeatsInputs,
     bytes: (node) => node.inputs.length * WORD_BYTES,
-    js: (values) => `[${values.join(", ")}]`,
+    js: (values, node, emission) => (node.data ? `[${values.join(", ")}]` : taggedListText(values, emission)),
   },
   /** list, origin. Data: its shape. */
   NewArray: {

@@ -134,8 +134,10 @@ class JavaScriptTarget implements Target, FrameLayout {
     const state = guard.state as Node;
     const recipe = this.recipes.get(state) ?? recipeFor(state, leaves, (constant) => this.exitConstants.push(constant));
     this.recipes.set(state, recipe);
-    const { pendingFuel } = state.data as FrameDescription;
-    return this.code.exits.push({ reason, origin: guard.origin as Origin, recipe, pendingFuel, isTaken: false }) - 1;
+    const { pendingFuel, depth } = state.data as FrameDescription;
+    return (
+      this.code.exits.push({ reason, origin: guard.origin as Origin, recipe, pendingFuel, depth, isTaken: false }) - 1
+    );
   }
 
   takeExit(exit: string, leaves: readonly string[]): string {

@@ -21,7 +21,8 @@ export interface FrameDescription {
   /** For an inlined frame. */
   readonly resultRegister: number;
   readonly returnPc: number;
-  readonly isInlined: boolean;
+  /** 1 for the function itself, and more for one that is inlined. */
+  readonly depth: number;
   /** Fuel that the code has used up to here, and not yet charged. */
   readonly pendingFuel: number;
 }
@@ -44,6 +45,8 @@ export interface Exit {
   readonly origin: Origin;
   readonly recipe: Recipe;
   readonly pendingFuel: number;
+  /** How many frames it rebuilds. */
+  readonly depth: number;
   isTaken: boolean;
 }
 
@@ -74,7 +77,8 @@ export function recipeFor(state: Node, leaves: readonly Node[], keep: (constant:
 
 function frameBuilder(description: FrameDescription): (values: Value[]) => Frame {
   return (values) => {
-    const { executable, registers, isInlined } = description;
+    const { executable, registers } = description;
+    const isInlined = description.depth > 1;
     const below = values[registers.length + 1] as unknown as Frame | undefined;
     const frame =
       !isInlined && below !== undefined ? below : new Frame(executable, executable.prepare().registers.slice());
@@ -85,23 +89,18 @@ function frameBuilder(description: FrameDescription): (values: Value[]) => Frame
       frame.constructed = values[registers.length];
       frame.resultRegister = description.resultRegister;
       frame.returnPc = description.returnPc;
-      frame.caller = below as Frame;
+      frame.parent = below as Frame;
     }
     return frame;
   };
 }
 
 /** Outermost first. */
-function rebuildFrames(recipe: Recipe, values: unknown[]): Frame[] {
+function rebuildFrames({ recipe, depth }: Exit, values: unknown[]): Frame[] {
   for (const { build, operands, constant } of recipe)
     values.push(build === null ? constant : build(operands.map((at) => values[at]) as never[]));
-  const frames: Frame[] = [];
-  for (let frame = values[values.length - 1] as Frame | null; frame !== null; ) {
-    const { caller }: Frame = frame;
-    frame.caller = null;
-    frames.push(frame);
-    frame = caller;
-  }
+  const frames = [values[values.length - 1] as Frame];
+  while (frames.length < depth) frames.push(frames[frames.length - 1].parent as Frame);
   return frames.reverse();
 }
 
@@ -126,7 +125,7 @@ export function createExitHandler(
     const exit = code.exits[index];
     stack.top -= code.frameSize;
     meter.fuel -= exit.pendingFuel;
-    const frames = rebuildFrames(exit.recipe, values);
+    const frames = rebuildFrames(exit, values);
     recordCause(exit);
     code.owner.onExit(code, exit, frames.length);
     meter.tick(256);

@@ -19,8 +19,6 @@ export class Frame {
   base = 0;
   /** Interpreter frames from the bottom of the stack, itself included. */
   depth = 0;
-  /** Links inlined frames while an exit rebuilds them. */
-  caller: Frame | null = null;
   /** Where its parent takes the result, or -1, and goes on. */
   resultRegister = -1;
   returnPc = 0;

@@ -3,7 +3,7 @@ import { peek } from "./access.ts";
 import { arrayLength, isArrayObject, type JSArray } from "./array-storage.ts";
 import { call } from "./calls.ts";
 import { caught } from "./errors.ts";
-import { readSlot, writeSlot } from "./layouts.ts";
+import { emptyList, readSlot, writeSlot } from "./layouts.ts";
 import { get, getMethod, getV } from "./objects.ts";
 import { createPlain } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
@@ -136,7 +136,7 @@ export function arrayStep(realm: Realm, array: JSArray, index: number): Value {
 
 /** IteratorToList, for any iterable. The list stays rooted. */
 export function iterableToList(realm: Realm, iterable: Value, name = ""): Value[] {
-  const list: Value[] = realm.root([]);
+  const list = realm.root(emptyList());
   const append = (value: Value): void => {
     realm.meter.allocate(8);
     list.push(value);

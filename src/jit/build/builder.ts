@@ -338,7 +338,7 @@ export class Builder {
       pc,
       registers,
       pendingFuel,
-      isInlined: caller !== null,
+      depth: this.depth,
       resultRegister: outer === undefined ? -1 : writtenRegister(outer.code.words, outer.pc),
       returnPc: outer?.nextPc ?? 0,
     };
