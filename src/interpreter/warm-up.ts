@@ -15,13 +15,13 @@ var wide = [8, 20, 26].map(function (count) {
   return Function("v", "var o = {" + fields + "}, n = {}; " + body + " return o");
 });
 var views = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array];
-var lists = [[1, 2], [0.5, 1.5], [{}, "s"], Object.assign(Array(2), [1, 2]), "a,b".split(",")].concat(views.map(function (View) { return new View(2); }));
-var values = [1, 0.5, 4e9, "s", "s".repeat(300), null, undefined, true, Symbol(), 1n, Small, [], /a/.exec("a"), (function () { return arguments; })(), { a: 1 }, wide[0](1), wide[1](1)];
+var lists = [[1, 2], [0.5, 1.5], [{}, "s"], Array(300).fill(0)].concat(views.map(function (View) { return new View(2); }));
+var values = [1, 0.5, 4e9, "s", "s".repeat(300), null, undefined, true, Symbol(), 1n, Small, [], (function () { return arguments; })(), { a: 1 }, wide[0](1), wide[1](1)];
 let late = 0;
 function numbers(a, b) {
-  var r = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, a << b, a >> b, a >>> b, +a, -a, ~a, !a, a++, --b];
+  var r = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, a << b, a >> b, a >>> b, +a, -a, ~a, !a];
   if (a < b) r = 0; if (a <= b) r = 1; if (a > b) r = 2; if (a >= b) r = 3; if (a == b) r = 4; if (a === b) r = 5; else r = 6;
-  return r;
+  return [r, a++, --b];
 }
 function any(v, w) {
   let held = v;
@@ -34,7 +34,7 @@ function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; li
 function fill(make, v) { for (var i = 0; i < 3; i++) { var o = make(v); o.x = v; o.x = v; o.y = v; o.y; o.x; o[0]; } }
 function* steps(v) { yield v; }
 var makers = wide.concat(() => [], () => ({ k: 1 }), () => ({}), (v) => new Small(v));
-for (var turn = 0; turn < 3; turn++) {
+for (var turn = 0; turn < 2; turn++) {
   for (var i = 0; i < values.length; i++) {
     var v = values[i];
     any.call(v, v, values[turn]); any(v, 0.5); new Small(v).e; wide[i % 3](v); elements(lists[i % lists.length], v);
@@ -56,7 +56,7 @@ const NO_COMPILER: Compiler = {
 /** It concerns the host's compiler, and so the whole process. */
 let isWarm = false;
 
-/** Takes a few milliseconds, once. It runs in a realm of its own, and uses nothing of `agent` but its definitions. */
+/** Takes some tens of milliseconds, once. It runs in a realm of its own, and uses nothing of `agent` but its definitions. */
 export function warmUp({ intrinsics, interpreter, host }: Agent): void {
   if (isWarm) return;
   isWarm = true;

@@ -4,6 +4,8 @@ import { resolveLimits } from "./limits.ts";
 
 /** Work between two reads of the clock. One unit is about one bytecode, or a few nanoseconds. */
 const SLICE = 1 << 14;
+const LONG_RUN_FUEL = 4 * SLICE;
+const LONG_RUN_SPARE_MS = 2000;
 /** Below this size an allocation is only counted, and the next poll checks the limit. */
 const LARGE_BYTES = 1 << 14;
 /** The next census comes no sooner than this share of the live size, so that censuses cost linear time. */
@@ -28,7 +30,8 @@ export interface Metered {
   describeStack(): string;
   /** A budget with a finite amount of fuel is being entered. */
   onFuelLimit?(): void;
-  onFirstSliceSpent?(): void;
+  /** Called once, when the guest has run for a while and has time to spare for work that pays off later. */
+  onLongRun?(): void;
 }
 
 const NOTHING_METERED: Metered = { measureLiveBytes: () => 0, describeStack: () => "" };
@@ -54,7 +57,7 @@ export class Meter {
   private settledCpuMs = DOUBLE_ZERO;
   private runningSince = DOUBLE_ZERO;
   private depth = 0;
-  private hasSpentSlice = false;
+  private isLongRun = false;
   private liveBytes = DOUBLE_ZERO;
   private bytesSinceCensus = DOUBLE_ZERO;
   private reserveCeiling = DOUBLE_ZERO;
@@ -126,10 +129,9 @@ export class Meter {
 
   /** Checks every limit, and starts a new slice. */
   poll(): void {
-    const isFirst = !this.hasSpentSlice && this.fuelUsed >= SLICE;
-    if (isFirst) {
-      this.hasSpentSlice = true;
-      this.subject.onFirstSliceSpent?.();
+    if (!this.isLongRun && this.fuelUsed >= LONG_RUN_FUEL && this.timeLeftMs() > LONG_RUN_SPARE_MS) {
+      this.isLongRun = true;
+      this.subject.onLongRun?.();
     }
     this.startSlice();
     const { budget } = this;

@@ -119,7 +119,7 @@ export class Agent implements Metered {
     return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling);
   }
 
-  onFirstSliceSpent(): void {
+  onLongRun(): void {
     this.interpreter.warmUp(this);
   }
 
