@@ -9,10 +9,11 @@ import { removeDeadValues } from "../../opt/dead-code.ts";
 import { WASM_OPS } from "./build/ops.ts";
 import { FIRST_PART_REGISTER, type Machine, PART_REGISTERS } from "./machine.ts";
 
-/** Sizes are estimates, in bytes, of the host's bytecode. */
-const LARGEST_WHOLE = 30_000;
-const LARGEST_PART = 15_000;
-const SMALLEST_PART = 300;
+/** Sizes are estimates, in bytes, of the host's bytecode. V8 optimizes up to 61,440. */
+const LARGEST_PART = 36_000;
+const SMALLEST_PART = 500;
+/** The host optimizes a function again for each branch that it first sees taken, so branches count for more. */
+const BLOCK_SIZE = 80;
 const MOST_PARAMETERS = 1_000;
 
 /** Gives an object whose `code` runs the part. */
@@ -25,8 +26,8 @@ interface Exit {
 }
 
 function sizeOf({ phis, nodes, predecessors }: Block): number {
-  let size = Math.min(phis.length * predecessors.length, LARGEST_PART / 4);
-  for (const { op, inputs } of nodes) size += typeof op.js === "function" ? 14 + 3 * inputs.length : 7;
+  let size = BLOCK_SIZE + Math.min(phis.length * predecessors.length, LARGEST_PART / 4);
+  for (const { op, inputs } of nodes) size += typeof op.js === "function" ? 16 + 3 * inputs.length : 11;
   return size;
 }
 
@@ -37,7 +38,7 @@ function canStartPart(block: Block): boolean {
 /** Linear in the graph's size, but for the values that pass through nested parts. */
 export function splitGraph(graph: Graph, instance: Node, machine: Machine, compile: PartCompiler): void {
   const sizes = graph.blocks.map(sizeOf);
-  if (sizes.reduce((sum, size) => sum + size) <= LARGEST_WHOLE) return;
+  if (sizes.reduce((sum, size) => sum + size) <= LARGEST_PART) return;
   // The first parameter may have been removed as unused.
   if (!graph.entry.nodes.includes(instance)) graph.entry.nodes.unshift(Object.assign(instance, { block: graph.entry }));
   for (const block of graph.blocks.toReversed()) {
@@ -133,12 +134,20 @@ class Cut {
   private inPart(value: Node): Node {
     const { part } = this;
     if (value.isConstant) return part.constant(value.data);
-    let copy = this.copies.get(value);
-    if (copy === undefined) {
-      copy = append(part, part.entry, OPS.Parameter, [], value.type, this.parameters.push(value) - 1);
-      this.copies.set(value, copy);
-    }
+    const copy = this.copies.get(value) ?? this.bringIn(value);
+    this.copies.set(value, copy);
     return copy;
+  }
+
+  /** A value from outside. A uint32 is worked out again, since the host would box it to pass it. */
+  private bringIn(value: Node): Node {
+    const { part } = this;
+    if (value.op === OPS.ShiftRightUnsigned && value.type !== Type.Int32) {
+      const inputs = value.inputs.map((input) => this.inPart(input));
+      return append(part, part.entry, value.op, inputs, value.type);
+    }
+    const parameter = append(part, part.entry, OPS.Parameter, [], value.type, this.parameters.push(value) - 1);
+    return value.type === Type.Int32 ? append(part, part.entry, WASM_OPS.HintI32, [parameter], Type.Int32) : parameter;
   }
 
   /** For each value that an exit carries: the caller's own node for it, or else the type of the register it is left in. */

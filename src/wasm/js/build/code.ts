@@ -108,6 +108,10 @@ export class Code {
     return node;
   }
 
+  hint(word: Node): Node {
+    return word.type === NodeType.Int32 ? this.path.add(WASM_OPS.HintI32, [word]) : word;
+  }
+
   /** One of the shared arithmetic ops. */
   apply(op: OpInfo, left: Node, right: Node | number): Node {
     const second = typeof right === "number" ? this.constant(right) : right;

@@ -85,7 +85,7 @@ class GraphBuilder implements BodyVisitor {
     const { code, summary } = this;
     const { module, machine } = code;
     this.locals = locals;
-    this.params = locals.params.map((type) => code.wordTypes([type]).map((word) => this.parameter(word)));
+    this.params = locals.params.map((type) => code.wordTypes([type]).map((word) => code.hint(this.parameter(word))));
     for (const local of new Set(summary.assignments)) {
       const words = this.getLocal(local);
       this.variables.set(local, code.path.size);
@@ -374,7 +374,7 @@ class GraphBuilder implements BodyVisitor {
     const first = code.add(WASM_OPS.CallFunction, [...callee, this.depth, ...words], firstType);
     this.exceptions.guardCall();
     code.pushAll(
-      types.map((type, position) => (position === 0 ? first : code.readRegister(position, type))),
+      types.map((type, position) => (position === 0 ? code.hint(first) : code.readRegister(position, type))),
       signature.results,
     );
   }

@@ -72,7 +72,7 @@ function comparisons(
 
 export function addWide(code: Code, left: Value, right: Value): Value {
   const low = code.plus(left[0], right[0]);
-  const carry = isZero(left[0]) ? left[0] : code.fromBoolean(code.lessUnsigned(low, right[0]));
+  const carry = isZero(left[0]) ? left[0] : code.fromBoolean(code.less(code.unsigned(low), code.unsigned(right[0])));
   return [low, code.plus(code.plus(left[1], right[1]), carry)];
 }
 

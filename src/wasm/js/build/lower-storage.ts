@@ -95,7 +95,7 @@ export function lowerStorage(code: Code, { opcode, index, second }: Instruction)
 
   switch (opcode) {
     case Opcode.GlobalGet:
-      code.stack.push(getGlobal(code, index));
+      code.stack.push(getGlobal(code, index).map((word) => code.hint(word)));
       break;
     case Opcode.GlobalSet:
       setGlobal(code, index, code.pop());

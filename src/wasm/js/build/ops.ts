@@ -34,6 +34,8 @@ function access(verb: "get" | "set"): (inputs: readonly string[], node: Node) =>
 
 export const WASM_OPS = defineOps({
   BooleanToI32: { ...PURE, args: [Type.Boolean], result: Type.Int32, js: "$0 | 0", fold: ([value]) => value | 0 },
+  /** The same int32. The host cannot tell the type of an argument or a result, and would keep its phis tagged. */
+  HintI32: { ...PURE, args: [Type.Int32], result: Type.Int32, js: "$0 | 0" },
   /** Data: a function of its inputs alone. It is never folded, because a constant cannot hold a NaN's bits. */
   Compute: { ...PURE, args: ANY, result: Type.Any, js: callData },
   /** Data: a function that changes nothing but the result registers, and may trap. */
