@@ -1,4 +1,5 @@
 // Runs the same work on Tappet, quickjs-emscripten and plain Node, checks that they agree, and prints the ratios.
+import { spawnSync } from "node:child_process";
 import { InvalidArgumentError, Option, program } from "commander";
 import type { Tier } from "./engines/engine.ts";
 import { BUILD_FOLDER, buildPrograms, measure } from "./measure.ts";
@@ -85,7 +86,7 @@ program
   .name("npm run bench --")
   .argument(
     "[names...]",
-    `suites (${SUITES.map(({ name }) => name).join(", ")}), programs, or "passes"; all by default`,
+    `suites (${SUITES.map(({ name }) => name).join(", ")}), programs, "passes" or "wasm"; all by default`,
   )
   .option("--engines <list>", `some of ${COLUMNS.join(",")}; the last is Tappet without its compiler`, parseEngines)
   .addOption(new Option("--tier <name>", "Tappet's tier").choices(["auto", "interpreter", "stress"]).default("auto"))
@@ -98,7 +99,7 @@ const options = program.opts<Options>();
 const names = program.args;
 const knownNames = SUITES.flatMap((suite) => [suite, ...suite.programs])
   .map(({ name }) => name)
-  .concat("passes");
+  .concat("passes", "wasm");
 const unknownName = names.find((name) => !knownNames.includes(name));
 if (unknownName !== undefined) program.error(`Nothing is named ${unknownName}. There are: ${knownNames.join(", ")}`);
 
@@ -113,3 +114,7 @@ for (const suite of SUITES) {
   if (suite.hasMean && programs.length > 1) table.printMeans();
 }
 if (names.length === 0 || names.includes("passes")) await printPassWorth(options.scale);
+// WebAssembly has other engines to stand beside, so it has a runner of its own.
+if (names.length === 0 || names.includes("wasm")) {
+  if (spawnSync("npm run --silent bench:wasm", { shell: true, stdio: "inherit" }).status !== 0) process.exitCode = 1;
+}

@@ -32,6 +32,7 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
 }
 
 class StructureWriter {
+  private readonly graph: Graph;
   private readonly target: Target;
   private readonly statements: StatementWriter;
   private readonly variables: Variables;
@@ -45,6 +46,7 @@ class StructureWriter {
   private next: Block | null = null;
 
   constructor(graph: Graph, target: Target, statements: StatementWriter, variables: Variables) {
+    this.graph = graph;
     this.target = target;
     this.statements = statements;
     this.variables = variables;
@@ -65,6 +67,7 @@ class StructureWriter {
     let text = "";
     for (let block: Block | null = start; block !== null; block = this.next) {
       const current: Block = block;
+      this.graph.watch(0);
       text += current.isLoopHeader
         ? this.followedBy(this.loopFollowers[current.index], fallthrough, () => this.loop(current))
         : this.followedBy(this.followers[current.index], fallthrough, (after) => this.code(current, 0, after));
@@ -75,6 +78,7 @@ class StructureWriter {
 
   private place(block: Block, dominator: Block): void {
     let left: Loop | null = null;
+    this.graph.watch(0);
     for (let loop = dominator.loop; loop !== null && !loop.contains(block); loop = loop.parent) left = loop;
     const isJoin = !block.isLoopHeader && block.predecessors.length > 1;
     // A block that only leaves the function is as well written inside the loop.
@@ -140,7 +144,11 @@ class StructureWriter {
     this.next = null;
     switch (terminator.op) {
       case OPS.Goto:
-        return text + statements.phiMoves(block, successors[0]) + this.transfer(block, successors[0], fallthrough);
+        return (
+          text +
+          statements.phiMoves(this.graph, block, successors[0]) +
+          this.transfer(block, successors[0], fallthrough)
+        );
       case OPS.Branch: {
         const [truthy, falsy] = successors;
         const isTruthyNested = this.weightOf(truthy) <= this.weightOf(falsy);

@@ -1,4 +1,4 @@
-import type { Block, Loop, Node } from "../ir/graph.ts";
+import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { type ExitReason, type Template, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
@@ -151,13 +151,14 @@ export class StatementWriter {
   }
 
   /** Assigns the successor's phis, all at once. */
-  phiMoves(block: Block, successor: Block): string {
+  phiMoves(graph: Graph, block: Block, successor: Block): string {
     const edge = successor.predecessors.indexOf(block);
     let moves = successor.phis
       .map((phi) => ({ to: this.variable(phi), from: this.operand(phi.inputs[edge]) }))
       .filter(({ to, from }) => to !== from);
     let text = "";
     while (moves.length > 0) {
+      graph.watch(0);
       const sources = new Set(moves.map(({ from }) => from));
       const ready = moves.filter(({ to }) => !sources.has(to));
       for (const { to, from } of ready) text += `${to} = ${from};\n`;

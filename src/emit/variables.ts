@@ -38,6 +38,7 @@ export function assignVariables(
     return holder === null || lastUse[holder.id] <= position;
   };
   const assign = (node: Node, position: number): void => {
+    graph.watch(0);
     const relatives = node.op === OPS.Phi ? node.inputs : [];
     const phi = feeds.get(node);
     const hints = phi === undefined ? relatives : [phi, ...phi.inputs.slice(0, 4), ...relatives];
@@ -51,6 +52,7 @@ export function assignVariables(
   };
 
   for (const block of graph.blocks) {
+    graph.watch(0);
     holders.fill(null);
     markLastUses(block, schedule, liveIn, lastUse);
     for (const value of liveIn[block.index]) holders[indices[value.id]] = value;
@@ -128,6 +130,7 @@ function findLiveIn(graph: Graph, schedule: Schedule): Node[][] {
       if (block === value.block || lastReached[block.index] === value.id) continue;
       if (block === graph.entry) throw new Error(`v${value.id} = ${value.op.name} does not dominate a use`);
       lastReached[block.index] = value.id;
+      graph.watch(1);
       liveIn[block.index].push(value);
       for (const predecessor of block.predecessors) pending.push(predecessor);
     }

@@ -11,11 +11,11 @@ export function analyzeFlow(graph: Graph): void {
     }
     block.dominated = [];
     block.loop = null;
-    block.dominator = immediateDominator(block);
+    block.dominator = immediateDominator(graph, block);
     block.dominator?.dominated.push(block);
   }
   graph.blocks = blocks;
-  graph.loops = findLoops(blocks);
+  graph.loops = findLoops(graph);
 }
 
 function reversePostorder(entry: Block): Block[] {
@@ -42,9 +42,10 @@ function reversePostorder(entry: Block): Block[] {
 }
 
 /** Back edges cannot change it, since the graph is reducible. */
-function immediateDominator(block: Block): Block | null {
+function immediateDominator(graph: Graph, block: Block): Block | null {
   let dominator: Block | null = null;
   for (const predecessor of block.predecessors) {
+    graph.watch(0);
     if (predecessor.index < block.index)
       dominator = dominator === null ? predecessor : commonDominator(dominator, predecessor);
   }
@@ -67,7 +68,7 @@ export function dominates(first: Block, second: Block): boolean {
   return block === first;
 }
 
-function findLoops(blocks: readonly Block[]): Loop[] {
+function findLoops({ blocks, watch }: Graph): Loop[] {
   const loops: Loop[] = [];
   for (let index = blocks.length - 1; index >= 0; index--) {
     const header = blocks[index];
@@ -78,6 +79,7 @@ function findLoops(blocks: readonly Block[]): Loop[] {
     header.loop = loop;
     loops.push(loop);
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
+      watch(0);
       let inner = block.loop;
       while (inner?.parent) inner = inner.parent;
       if (inner === loop) continue;
@@ -90,7 +92,12 @@ function findLoops(blocks: readonly Block[]): Loop[] {
       }
     }
   }
-  for (const block of blocks) for (let loop = block.loop; loop !== null; loop = loop.parent) loop.blocks.push(block);
+  for (const block of blocks) {
+    for (let loop = block.loop; loop !== null; loop = loop.parent) {
+      watch(1);
+      loop.blocks.push(block);
+    }
+  }
   return loops.reverse();
 }
 
@@ -103,6 +110,7 @@ export function walkDominatorTree(graph: Graph, enter: (block: Block) => void, l
     const block = path[path.length - 1];
     const next = visited[visited.length - 1]++;
     if (next < block.dominated.length) {
+      graph.watch(0);
       enter(block.dominated[next]);
       path.push(block.dominated[next]);
       visited.push(0);

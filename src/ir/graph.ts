@@ -154,6 +154,11 @@ export class Graph {
   nodeCount = 0;
   /** New nodes get this for their `origin`. */
   origin: unknown = null;
+  /**
+   * Called from the steps that a hostile graph can make quadratic, with the words of memory that the step keeps. A
+   * front end that takes graphs of any size throws from it at its limits.
+   */
+  watch: (keptWords: number) => void = () => undefined;
   private readonly constants = new Map<unknown, Node>();
 
   /** A node that is not yet in a block. */

@@ -6,6 +6,7 @@ export function simplifyPhis(graph: Graph): void {
   const pending = graph.blocks.flatMap((block) => block.phis);
   let isChanged = false;
   for (let phi = pending.pop(); phi !== undefined; phi = pending.pop()) {
+    graph.watch(0);
     const only = phi.block === null ? null : onlyInput(phi);
     if (only === null) continue;
     for (const user of phi.uses) if (user.op === OPS.Phi && user !== phi) pending.push(user);

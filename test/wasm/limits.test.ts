@@ -157,6 +157,21 @@ onBothBackends("limits", (backend) => {
   });
 });
 
+describe("compiling for the JavaScript back end", () => {
+  const wrap = (body) => `(global (mut i32) (i32.const 0)) (func (export "run") (param i32) ${body})`;
+
+  test("stops at the time limit", async () => {
+    const text = wrap(`block ${"local.get 0 br_if 0 ".repeat(10_000)} end`);
+    assert.throws((await load(text, { backend: "js", limits: { timeoutMs: 5 } })).run, isLimit("time"));
+  });
+
+  test("stops before it takes too much memory", async () => {
+    const sets = Array.from({ length: 6_000 }, (_, index) => `local.get 0 local.set ${index}`).join(" ");
+    const text = wrap(`(local ${"i32 ".repeat(6_000)}) ${sets} block ${"local.get 0 br_if 0 ".repeat(7_000)} end`);
+    assert.throws((await load(text, { backend: "js", limits: { timeoutMs: Infinity } })).run, isLimit("memory"));
+  });
+});
+
 describe("the memory limit on GC objects", () => {
   const limits = { memoryBytes: MEBIBYTE };
   const TYPES = `(type $bytes (array (mut i8))) (type $node (struct (field anyref) (field anyref)))
@@ -175,7 +190,7 @@ describe("the memory limit on GC objects", () => {
         (try_table (catch_all_ref 0) (throw $tag (global.get $kept) (call $block))) unreachable))`)})`,
   };
   for (const [place, text] of Object.entries(KEEPERS)) {
-    test(`what a ${place} holds counts`, async () => {
+    test(`what is held counts: ${place}`, async () => {
       const { run } = await load(TYPES + text, { limits });
       run(10);
       assert.throws(() => run(100), isLimit("memory"));

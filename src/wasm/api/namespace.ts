@@ -8,6 +8,7 @@ import type { WasmListener } from "../js/events.ts";
 import { checkOptionNames } from "../options.ts";
 import type { Account } from "../store/account.ts";
 import type { Governor } from "../store/governor.ts";
+import type { MemoryInstance } from "../store/memory.ts";
 import type { Spaces } from "../store/store.ts";
 import { copyBytes } from "./descriptors.ts";
 import { type CompiledModule, Engine } from "./engine.ts";
@@ -33,21 +34,23 @@ class ModuleBase {
 
 /** @internal What every namespace's `Instance` extends, so that WASI can find the limits that one runs under. */
 export class InstanceBase {
-  readonly #limits: InstanceLimits;
+  readonly #state: InstanceState;
 
-  constructor(limits: InstanceLimits) {
-    this.#limits = limits;
+  constructor(state: InstanceState) {
+    this.#state = state;
   }
 
-  static limitsOf(instance: unknown): InstanceLimits | null {
-    return instance instanceof InstanceBase ? instance.#limits : null;
+  static stateOf(instance: unknown): InstanceState | null {
+    return instance instanceof InstanceBase ? instance.#state : null;
   }
 }
 
 /** @internal */
-export interface InstanceLimits {
+export interface InstanceState {
   readonly governor: Governor;
   readonly account: Account;
+  /** The export named `memory`, which WASI reads in place. */
+  readonly memory: MemoryInstance | undefined;
 }
 
 function validate(source: unknown): boolean {
@@ -115,7 +118,8 @@ function defineInstance(engine: Engine, classes: ExternalClasses): new (module: 
     constructor(module: unknown, importObject: unknown = undefined) {
       const compiled = ownModule(ModuleBase.compiledOf(module));
       const spaces = engine.instantiate(compiled, readImports(store, compiled.info, importObject));
-      super({ governor: store.governor, account: spaces.account });
+      const named = compiled.info.exports.find(({ name, kind }) => name === "memory" && kind === Kind.Memory);
+      super({ governor: store.governor, account: spaces.account, memory: named && spaces.memories[named.index] });
       const entries = compiled.info.exports.map(({ name, kind, index }) => [name, exportValue(spaces, kind, index)]);
       this.#exports = Object.freeze(Object.setPrototypeOf(Object.fromEntries(entries), null));
     }

@@ -4,6 +4,7 @@ import type { Signature } from "../binary/types.ts";
 /** The numeric instructions that the meter writes. */
 export const enum Numeric {
   I32LessSigned = 0x48,
+  I32AtLeastSigned = 0x4e,
   I32Sub = 0x6b,
   I32And = 0x71,
   I32Or = 0x72,

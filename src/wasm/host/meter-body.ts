@@ -20,10 +20,9 @@ interface Label {
   /** The depth of the block that branches to it now reach, among the blocks written. */
   readonly depth: number;
   readonly loop: Region | null;
-  /** Where a loop's body starts in the output. */
+  /** Where a loop's outer `loop` and its body start in the output. */
+  readonly pollStart: number;
   readonly bodyStart: number;
-  /** The type of a block that takes and leaves a loop's parameters, or -1 if it has none. */
-  readonly passType: number;
   /** Whether a `try_table` sends exceptions to it. */
   catches: boolean;
 }
@@ -32,7 +31,9 @@ interface Label {
  * Rewrites functions to pay fuel, to count their frames, and to ask before they grow or wait. A function pays at its
  * entry, and a loop when it goes round again, since most loops end after a pass or two:
  *
- *     block; loop; block; BODY; br 2; end; CHARGE; br 0; end; unreachable; end
+ *     block $exit; loop $poll; loop $pass; block $again; BODY; br $exit; end; PAY; br_if $pass; end; POLL; br $poll; …
+ *
+ * The poll stays outside the inner loop, which the host compiles better if it has no call.
  */
 export class BodyMeter implements BodyVisitor {
   /** The code section's entries. */
@@ -65,7 +66,7 @@ export class BodyMeter implements BodyVisitor {
     this.codeStart = this.copied = codeStart;
     this.out.length = 0;
     this.out.firstLocal = this.code.firstLocal = locals.count;
-    this.labels.push({ depth: 0, loop: null, bodyStart: 0, passType: -1, catches: false });
+    this.labels.push({ depth: 0, loop: null, pollStart: 0, bodyStart: 0, catches: false });
   }
 
   visit(instruction: Instruction): void {
@@ -112,7 +113,7 @@ export class BodyMeter implements BodyVisitor {
       case Opcode.Try:
       case Opcode.TryTable:
         if (opcode === Opcode.TryTable) this.catchClauses(instruction);
-        this.labels.push({ depth: this.depth + 1, loop: null, bodyStart: 0, passType: -1, catches: false });
+        this.labels.push({ depth: this.depth + 1, loop: null, pollStart: 0, bodyStart: 0, catches: false });
         break;
       case Opcode.Catch:
       case Opcode.CatchAll:
@@ -218,10 +219,12 @@ export class BodyMeter implements BodyVisitor {
     const passType = params.length === 0 ? -1 : this.layout.blockType({ params, results: params });
     const out = this.replace(instruction);
     out.byte(Opcode.Block).copy(this.module.bytes, start + 1, end);
+    const pollStart = out.length;
+    this.openBlock(out, Opcode.Loop, passType);
     this.openBlock(out, Opcode.Loop, passType);
     const bodyStart = out.length;
     this.openBlock(out, Opcode.Block, passType);
-    this.labels.push({ depth: this.depth + 3, loop: loops[loops.length - 1], bodyStart, passType, catches: false });
+    this.labels.push({ depth: this.depth + 4, loop: loops[loops.length - 1], pollStart, bodyStart, catches: false });
   }
 
   private openBlock(out: MeterWriter, opcode: Opcode, type: number): void {
@@ -240,16 +243,24 @@ export class BodyMeter implements BodyVisitor {
     if (this.labels.length === 0) this.code.sized(() => this.writeFunction());
   }
 
-  private closeLoop(instruction: Instruction, { bodyStart, catches }: Label, loop: Region): void {
-    const out = this.replace(instruction).op(Opcode.Br, 2).byte(Opcode.End);
+  private closeLoop(instruction: Instruction, { pollStart, bodyStart, catches }: Label, loop: Region): void {
+    const out = this.replace(instruction).op(Opcode.Br, 3).byte(Opcode.End);
     const { start, end } = this.body;
     const unrolls = !loop.hasLoops && !loop.calls && end - start <= LARGEST_UNROLLED_FUNCTION;
     const pass = out.finish().subarray(bodyStart);
     const copies = unrolls ? Math.max(1, Math.min(MOST_COPIES, Math.floor(UNROLLED_BYTES / pass.length))) : 1;
     for (let copy = 1; copy < copies; copy++) out.bytes(pass);
     if (catches) out.resumeFrame();
-    out.charge(loop.weight * copies);
-    out.op(Opcode.Br, 0).byte(Opcode.End).byte(Opcode.Unreachable).byte(Opcode.End);
+    if (loop.calls) {
+      // One more call costs this loop nothing, so it needs no outer one.
+      out.finish()[pollStart] = Opcode.Block;
+      out.charge(loop.weight * copies);
+      out.op(Opcode.Br, 0).byte(Opcode.End);
+    } else {
+      out.chargeAndRepeat(loop.weight * copies);
+      out.byte(Opcode.End).poll().op(Opcode.Br, 0);
+    }
+    out.byte(Opcode.End).byte(Opcode.Unreachable).byte(Opcode.End);
   }
 
   /** The old body becomes a block, so that every way out of it passes the end of the new one. */

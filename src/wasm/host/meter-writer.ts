@@ -55,6 +55,12 @@ export class MeterWriter extends Writer {
     this.pay(checksDepth);
   }
 
+  /** Goes round the innermost loop again, unless a poll is due. */
+  chargeAndRepeat(weight: number): void {
+    this.op(Opcode.GlobalGet, this.layout.fuelGlobal).byte(Opcode.I32Const).signed(weight);
+    this.subtract().op(Opcode.I32Const, 0).byte(Numeric.I32AtLeastSigned).op(Opcode.BrIf, 0);
+  }
+
   /** Pays for the length on top of the stack, and leaves it there. The masks drop only what would trap anyway. */
   chargeLength(type: ValueType, ofTable: boolean): void {
     const wide = type === Type.I64;
@@ -84,11 +90,15 @@ export class MeterWriter extends Writer {
     return this.op(Opcode.Call, this.layout.pollFunction);
   }
 
-  /** Takes the fuel and the price from the stack. */
-  private pay(checksDepth: boolean): void {
+  /** Takes the fuel and the price from the stack, and leaves the new fuel there. */
+  private subtract(): this {
     const scratch = this.firstLocal + Added.Scratch;
     this.byte(Numeric.I32Sub).op(Opcode.LocalTee, scratch).op(Opcode.GlobalSet, this.layout.fuelGlobal);
-    this.op(Opcode.LocalGet, scratch);
+    return this.op(Opcode.LocalGet, scratch);
+  }
+
+  private pay(checksDepth: boolean): void {
+    this.subtract();
     if (checksDepth) this.op(Opcode.LocalGet, this.firstLocal + Added.Depth).byte(Numeric.I32Or);
     this.op(Opcode.I32Const, 0).byte(Numeric.I32LessSigned);
     this.byte(Opcode.If).byte(TypeCode.Empty).poll().byte(Opcode.End);

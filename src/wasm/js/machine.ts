@@ -1,6 +1,5 @@
 import { Most } from "../binary/module.ts";
 import { isReference, Type, type ValueType } from "../binary/types.ts";
-import { stackOverflow } from "../errors.ts";
 import type { AnyFunction } from "../host-api.ts";
 import type { Governor } from "../store/governor.ts";
 import type { RootHolder } from "../store/objects.ts";
@@ -60,12 +59,6 @@ export class Machine {
     this.governor = governor;
     this.depth = governor.stackDepth - 1;
   }
-
-  /** The slow path at a function's entry or in a loop. */
-  readonly poll = (depth: number): void => {
-    if (depth < 0) throw stackOverflow();
-    this.governor.poll();
-  };
 
   readonly setTailCall = (callee: { readonly code: AnyFunction }, ...values: unknown[]): void => {
     this.tailCallee = callee.code;

@@ -8,6 +8,7 @@ import { optimize } from "../../opt/pipeline.ts";
 import type { ModuleInfo } from "../binary/module.ts";
 import type { AnyFunction } from "../host-api.ts";
 import { buildFunction } from "./build/graph-builder.ts";
+import { watchLimits } from "./compiler-limits.ts";
 import { Frame, type Machine } from "./machine.ts";
 import { splitGraph } from "./split.ts";
 
@@ -64,6 +65,7 @@ export class ModuleCode {
     const { listener } = machine;
     const { graph, instance, parameterCount, hasTailCalls } = buildFunction(this, index);
     const observe = listener && ((pass: string): void => listener({ kind: "pass", module, index, pass, graph }));
+    graph.watch = watchLimits(machine.governor);
     optimize(graph, { disabledPasses: DISABLED_PASSES, tick: () => machine.governor.checkClock(), observe });
     splitGraph(graph, instance, machine, (part, count) => new LazyCode(() => this.emit(index, part, count, true)));
     const code = this.emit(index, graph, parameterCount, false);
@@ -72,6 +74,7 @@ export class ModuleCode {
 
   private emit(index: number, graph: Graph, parameterCount: number, isPart: boolean): AnyFunction {
     const { machine, module } = this;
+    graph.watch = watchLimits(machine.governor);
     const constants = new ConstantTable();
     const hasFrame = machine.governor.limits.memoryBytes !== Infinity && holdsObjects(graph);
     const innermost = hasFrame ? `${constants.constant(machine)}.frame` : "";

@@ -7,6 +7,7 @@ import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { removeDeadValues } from "../../opt/dead-code.ts";
 import { WASM_OPS } from "./build/ops.ts";
+import { watchLimits } from "./compiler-limits.ts";
 import { FIRST_PART_REGISTER, type Machine, PART_REGISTERS } from "./machine.ts";
 
 /** Sizes are estimates, in bytes, of the host's bytecode. V8 optimizes up to 61,440. */
@@ -90,6 +91,7 @@ class Cut {
     if (this.parameters.length > MOST_PARAMETERS) return null;
     part.entry.append(part.node(OPS.Goto, []));
     part.entry.linkTo(this.blocks.get(root) as Block);
+    part.watch = watchLimits(this.machine.governor);
     analyzeFlow(part);
 
     const callee = graph.constant(compile(part, this.parameters.length));
@@ -155,6 +157,7 @@ class Cut {
     const { part, machine } = this;
     const carried = sources.map((source) => {
       if (target === null) return [source.terminator.inputs.at(0) ?? this.graph.constant(undefined)];
+      this.graph.watch(0);
       const edge = target.predecessors.indexOf(source);
       return target.phis.map((phi) => phi.inputs[edge]);
     });
@@ -192,7 +195,10 @@ class Cut {
     });
     append(graph, block, target === null ? OPS.Return : OPS.Goto, target === null ? values : [], Type.None);
     if (target === null) return block;
-    for (const source of sources) target.removePredecessor(source);
+    for (const source of sources) {
+      graph.watch(0);
+      target.removePredecessor(source);
+    }
     block.linkTo(target);
     for (const [index, phi] of target.phis.entries()) phi.addInput(values[index]);
     return block;

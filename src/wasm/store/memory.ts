@@ -91,7 +91,7 @@ export class MemoryInstance extends Growable {
     if (needed > old.byteLength) {
       // Spare room keeps growth by single pages linear. Untouched, it takes none of the host's memory.
       const spare = Math.min(needed, this.mostPages * PAGE_BYTES - needed, Math.max(0, this.account.room));
-      buffer = new ArrayBuffer(needed + Math.floor(spare));
+      buffer = new ArrayBuffer(needed + (this.exposed === null ? Math.floor(spare) : 0));
       new Uint8Array(buffer).set(this.bytes);
     }
     if (this.exposed === null) return buffer;

@@ -124,7 +124,7 @@ export function createWasi(options: WasiOptions = {}): Wasi {
     if (process.isBound) throw new Error("A WASI object serves one instance, once: create another");
     const memory = instance?.exports?.memory;
     if (memory?.buffer === undefined) throw new TypeError('Expected an instance that exports its memory as "memory"');
-    process.bind(memory, InstanceBase.limitsOf(instance));
+    process.bind(memory, InstanceBase.stateOf(instance));
   };
 
   return {

@@ -1,6 +1,6 @@
 import { resolveLimits } from "../../limits/limits.ts";
 import type { WasmMemory } from "../api/interface.ts";
-import type { InstanceLimits } from "../api/namespace.ts";
+import type { InstanceState } from "../api/namespace.ts";
 import { Cost, Governor } from "../store/governor.ts";
 import { Errno, fail } from "./errno.ts";
 import { FileSystem, FileType, type Node } from "./file-system.ts";
@@ -32,7 +32,7 @@ export class Process {
   readonly files = new FileSystem();
   readonly descriptors = new Map<number, Descriptor>();
   private memory: WasmMemory | null = null;
-  private limits: InstanceLimits | null = null;
+  private state: InstanceState | null = null;
   private cachedView: DataView = new DataView(new ArrayBuffer(0));
   private lowestFree = 0;
 
@@ -41,20 +41,19 @@ export class Process {
   }
 
   /** An instance of another engine has no limits. */
-  bind(memory: WasmMemory, limits: InstanceLimits | null): void {
-    limits?.account.charge(this.files.bytes);
-    this.files.ledger = limits?.account ?? null;
+  bind(memory: WasmMemory, state: InstanceState | null): void {
+    state?.account.charge(this.files.bytes);
+    this.files.ledger = state?.account ?? null;
     this.memory = memory;
-    this.limits = limits;
+    this.state = state;
   }
 
   /** A view of the memory, once `length` bytes at `address` are known to be in it. */
   view(address: number, length: number): DataView {
     if (this.memory === null)
       throw new Error("Call wasi.start or wasi.initialize before the program makes a system call");
-    const { buffer } = this.memory;
-    if (buffer !== this.cachedView.buffer) this.cachedView = new DataView(buffer);
-    return address + length <= buffer.byteLength ? this.cachedView : fail(Errno.Fault);
+    const view = this.state?.memory?.view ?? this.viewOfForeign(this.memory);
+    return address + length <= view.byteLength ? view : fail(Errno.Fault);
   }
 
   /** The bytes are paid for, since the caller is about to read or write them. */
@@ -65,7 +64,7 @@ export class Process {
   }
 
   payForBytes(length: number): void {
-    this.limits?.governor.charge(1 + (length >>> Cost.ByteShift));
+    this.state?.governor.charge(1 + (length >>> Cost.ByteShift));
   }
 
   setU32(address: number, value: number): void {
@@ -97,7 +96,7 @@ export class Process {
   }
 
   sleep(milliseconds: number): void {
-    const governor = this.limits?.governor ?? new Governor(resolveLimits({ timeoutMs: Infinity }));
+    const governor = this.state?.governor ?? new Governor(resolveLimits({ timeoutMs: Infinity }));
     governor.sleep(milliseconds);
   }
 
@@ -138,6 +137,11 @@ export class Process {
   directory(number: number): Node {
     const { node } = this.descriptor(number);
     return node.type === FileType.Directory ? node : fail(Errno.NotDirectory);
+  }
+
+  private viewOfForeign({ buffer }: WasmMemory): DataView {
+    if (buffer !== this.cachedView.buffer) this.cachedView = new DataView(buffer);
+    return this.cachedView;
   }
 
   private forget(number: number): void {

@@ -9,6 +9,7 @@ import { Kind } from "../../binary/module.ts";
 import { OPERATIONS, type Operation } from "../../binary/operations.ts";
 import { BodyValidator } from "../../binary/validate-body.ts";
 import { RuntimeError, TRAPS } from "../../errors.ts";
+import { checkCompiler } from "../compiler-limits.ts";
 import type { ModuleCode } from "../module-code.ts";
 import { findCallee } from "../storage.ts";
 import { defaultWords, wordCount } from "../words.ts";
@@ -28,8 +29,6 @@ import { WASM_OPS } from "./ops.ts";
 const LONGEST_BLOCK = 400;
 const INSTRUCTIONS_PER_CHECK = 256;
 const NODE_BYTES = 300;
-/** Compiling may take this much memory for a moment even under a lower limit. */
-const COMPILER_BYTES = 2 ** 28;
 
 export interface BuiltFunction {
   readonly graph: Graph;
@@ -96,8 +95,8 @@ class GraphBuilder implements BodyVisitor {
     if (summary.isPrepaid(module, functionIndex)) return;
     // A function that calls nothing does not count its frame: its callers leave room for it.
     this.depth = summary.body.calls ? code.minus(this.depth, 1) : code.constant(0);
-    const inputs = [code.constant(machine.governor), code.constant(summary.body.weight), this.depth];
-    code.path.add(WASM_OPS.EnterFunction, inputs, machine.poll);
+    code.path.add(OPS.Charge, [code.constant(summary.body.weight)], machine.governor);
+    code.path.add(WASM_OPS.EnterFunction, [code.constant(machine.governor), this.depth]);
   }
 
   visit(instruction: Instruction): void {
@@ -120,11 +119,9 @@ class GraphBuilder implements BodyVisitor {
 
   private checkLimits(): void {
     const { graph, path, machine } = this.code;
-    const { governor } = machine;
+    const pathBytes = 8 * (this.flow.waitingPaths + this.flow.labels.length) * path.size;
     this.untilCheck = INSTRUCTIONS_PER_CHECK;
-    governor.checkClock();
-    const bytes = graph.nodeCount * NODE_BYTES + 8 * (this.flow.waitingPaths + this.flow.labels.length) * path.size;
-    if (bytes > Math.max(COMPILER_BYTES, governor.limits.memoryBytes)) governor.runOutOfMemory();
+    checkCompiler(machine.governor, graph.nodeCount * NODE_BYTES + pathBytes);
   }
 
   /** In unreachable code, only the end of the current arm matters. */

@@ -2,6 +2,8 @@
 import type { Node } from "../../../ir/graph.ts";
 import { defineOps, type Emission, Heap, PURE, Trait } from "../../../ir/op-info.ts";
 import { Type } from "../../../ir/types.ts";
+import { stackOverflow } from "../../errors.ts";
+import type { Governor } from "../../store/governor.ts";
 
 const ANY = [Type.Any];
 const ANYTHING = { reads: Heap.All, writes: Heap.All };
@@ -10,6 +12,15 @@ const ANYTHING = { reads: Heap.All, writes: Heap.All };
 export interface Access {
   readonly kind: "Int8" | "Uint8" | "Int16" | "Uint16" | "Int32" | "Float64";
   readonly offset: number;
+}
+
+function checkEntry(governor: Governor, depth: number): void {
+  if ((governor.fuel | depth) < 0) pollAtEntry(governor, depth);
+}
+
+function pollAtEntry(governor: Governor, depth: number): void {
+  if (depth < 0) throw stackOverflow();
+  governor.poll();
 }
 
 function callData(inputs: readonly string[], node: Node, emission: Emission): string {
@@ -66,13 +77,13 @@ export const WASM_OPS = defineOps({
     traits: Trait.Safepoint | Trait.Throws,
     js: ([callee, ...words]) => `${callee}.code(${words.join(", ")})`,
   },
-  /** The governor, the weight, and the frames left. Data: the slow path. */
+  /** The governor, and the frames left. A call, since the host discards its code when it first takes a rare branch. */
   EnterFunction: {
     args: ANY,
     result: Type.None,
     reads: Heap.None,
     writes: Heap.Order,
-    js: "if ((($0.fuel -= $1) | $2) < 0) $d($2)",
+    js: (inputs, _node, emission) => `${emission.constant(checkEntry)}(${inputs.join(", ")})`,
   },
 
   /** Data: the path, in the compiler's own text, of a part of an engine object that never changes. */
