@@ -5,6 +5,9 @@ import { Shape } from "../runtime/shape.ts";
 import type { Dependent } from "../runtime/watchpoint.ts";
 import type { Exit } from "./deoptimizer.ts";
 
+/** With its exits, and the bytecode and machine code that the host makes of it. */
+export const BYTES_PER_CHARACTER = 16;
+
 /** What compiled code needs of the tiering policy. */
 export interface CodeOwner {
   onExit(code: CompiledCode, exit: Exit, frames: number): void;
@@ -58,7 +61,7 @@ export class CompiledCode implements Dependent {
 
   /** Code must not keep a guest's garbage alive. It is discarded when something that it has folded dies. */
   traceWeakly(census: Census): void {
-    census.add(4 * this.textLength + 96 * this.exits.length);
+    census.add(BYTES_PER_CHARACTER * this.textLength);
     census.keepDependent(this);
     for (const constant of this.engineConstants) census.visit(constant);
     census.afterward(() => {

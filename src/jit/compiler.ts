@@ -8,9 +8,9 @@ import type { Entry, Executable } from "../runtime/executable.ts";
 import type { Frame } from "../runtime/frame.ts";
 import type { Closure } from "../runtime/values.ts";
 import { assemble } from "./assemble.ts";
-import { type BuildOptions, Compilation } from "./build/compilation.ts";
+import { Bailout, type BuildOptions, Compilation } from "./build/compilation.ts";
 import { buildFrameEntry, buildFunction } from "./build/entries.ts";
-import { type CodeOwner, CompiledCode } from "./compiled-code.ts";
+import { BYTES_PER_CHARACTER, type CodeOwner, CompiledCode } from "./compiled-code.ts";
 import type { Exit } from "./deoptimizer.ts";
 import type { EventListener } from "./events.ts";
 import { CALL_ENTRY, recordOf } from "./function-record.ts";
@@ -52,6 +52,9 @@ const RESUMPTION_HEAT = 50;
 const ENDLESS_PATIENCE = 2 ** 29;
 /** Past this, the host would not optimize the result, and compiling it could not stop on time. */
 const MAX_WORDS = 60_000;
+/** A slow machine's time for all that follows building, and how far that may run past the deadline. */
+const MS_PER_SIZE_UNIT = 0.02;
+const LEEWAY_MS = 20;
 /** An exit costs far less than a compilation, so code survives this many, and more as it grows or keeps failing. */
 const BASE_EXITS = 8;
 
@@ -193,6 +196,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     try {
       return this.tryCompile(executable, entryPc, build);
     } catch (thrown) {
+      if (thrown instanceof Bailout) return this.refuse(executable, thrown.reason);
       if (!isHostStackOverflow(thrown)) throw thrown;
       record.discards++;
       return null;
@@ -216,6 +220,8 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const unit = new Compilation(code, stress?.adjust(usual, executable) ?? usual);
     if (!isFuelExact) unit.watch(agent.noFuelLimit);
     build(unit);
+    // A single pass, and the host's parser, cannot be interrupted.
+    if (unit.size * MS_PER_SIZE_UNIT > meter.timeLeftMs() + LEEWAY_MS) return null;
     const observe =
       listener === null
         ? null
@@ -228,7 +234,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     if (!code.isValid) return null;
 
     stack.allocateSlots();
-    meter.allocateLate(4 * text.length);
+    meter.allocateLate(BYTES_PER_CHARACTER * text.length);
     if (entryPc === CALL_ENTRY)
       executable.setCompiledEntry(stress?.watchEntry(code, instantiate<Entry>()) ?? instantiate<Entry>());
     else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();

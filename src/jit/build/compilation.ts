@@ -21,6 +21,21 @@ export interface BuildOptions {
   readonly listener: EventListener | null;
 }
 
+/** Gives up a compilation. The function goes on in the interpreter. */
+export class Bailout {
+  readonly reason: string;
+
+  constructor(reason: string) {
+    this.reason = reason;
+  }
+}
+
+/** A unit of size is about one node, or a few values in frame states and environments. */
+const MAX_SIZE = 150_000;
+const MIN_SIZE_ALLOWED = 10_000;
+const BYTES_PER_UNIT = 400;
+const VALUES_PER_UNIT = 8;
+
 /** Closures over a realm, made once so that the host sees the same function at every call. */
 function createBoundHelpers(realm: Realm) {
   return {
@@ -40,12 +55,25 @@ export class Compilation {
   inlinedSize = 0;
   /** The shapes that each object was last expected to have, when a method was read from it. */
   readonly expectedShapes = new Map<Node, readonly Shape[]>();
+  private valueCount = 0;
   private readonly watched = new Set<unknown>();
 
   constructor(code: CompiledCode, options: BuildOptions) {
     this.code = code;
     this.options = options;
     this.helpers = code.executable.realm.state(createBoundHelpers);
+  }
+
+  get size(): number {
+    return this.graph.nodeCount + this.valueCount / VALUES_PER_UNIT;
+  }
+
+  /** Counts values that a frame state or a block has to carry. A graph must fit in the guest's memory, though briefly. */
+  carry(values: number): void {
+    this.valueCount += values;
+    const { memoryBytes } = this.code.executable.realm.meter.budget.limits;
+    const allowed = Math.max(MIN_SIZE_ALLOWED, Math.min(MAX_SIZE, memoryBytes / BYTES_PER_UNIT));
+    if (this.size > allowed) throw new Bailout("its graph is too large");
   }
 
   watch(fact: { watch(dependent: CompiledCode): void }): void {
