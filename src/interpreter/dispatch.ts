@@ -259,8 +259,10 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         case Op.GetNamed: {
           const object = registers[words[pc + 2]];
           if (typeof object !== "object" || object === null) break;
-          const { access } = sites[words[pc + 3]];
-          if (access.shape !== object.shape) break;
+          const site = sites[words[pc + 3]];
+          const { shape } = object;
+          const access = site.access.shape === shape ? site.access : site.earlierAccess;
+          if (access.shape !== shape) break;
           let value: Value;
           if (access.kind === AccessKind.Slot) value = readSlot(object as JSArray, access.slot);
           else if (access.kind === AccessKind.Dictionary) value = access.property.value;

@@ -24,6 +24,7 @@ export function getNamed(realm: Realm, site: Site, base: Value): Value {
       return getV(realm, base, site.name);
     access = realm.agent.accessCache.load(realm, shape, site);
     if (access.kind === AccessKind.Uncacheable) return getUncached(realm, site, base);
+    site.earlierAccess = site.access;
     site.access = access;
     site.recordShape(shape);
   }

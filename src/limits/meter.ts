@@ -16,7 +16,7 @@ const RESERVE_BYTES = 1 << 18;
 const TOLERATED_OVERRUN_MS = 15;
 /** About what the host can get from the system and fill, in a millisecond. */
 export const BYTES_PER_MS = 2 ** 20;
-/** Far below the limit no census is needed, so the peak is sampled each time that the growth doubles, between these. */
+/** Far below the limit no census is needed, so the peak is sampled each time that the growth quadruples, between these. */
 const FIRST_SAMPLE_BYTES = 1 << 19;
 const LAST_SAMPLE_BYTES = 1 << 24;
 
@@ -204,7 +204,7 @@ export class Meter {
     const { memoryBytes } = this.budget.limits;
     const limit = Math.max(memoryBytes, this.reserveCeiling);
     const growth = this.bytesSinceCensus + comingBytes;
-    if (growth > this.nextSampleBytes) this.nextSampleBytes = growth > LAST_SAMPLE_BYTES ? Infinity : 2 * growth;
+    if (growth > this.nextSampleBytes) this.nextSampleBytes = growth > LAST_SAMPLE_BYTES ? Infinity : 4 * growth;
     else if (this.liveBytes + growth <= limit) return;
     else if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;
 

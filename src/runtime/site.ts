@@ -3,7 +3,7 @@ import type { Census } from "./census.ts";
 import type { Shape } from "./shape.ts";
 import type { JSFunction, NamedKey } from "./values.ts";
 
-export const SITE_BYTES = 104;
+export const SITE_BYTES = 112;
 /** A site that sees more shapes or targets than this is megamorphic. */
 export const MAX_POLYMORPHISM = 6;
 
@@ -38,6 +38,8 @@ export class Site {
   readonly name: string;
   /** The last access, for a named site. */
   access: Access = NO_ACCESS;
+  /** The one before it, for a load. */
+  earlierAccess: Access = NO_ACCESS;
   /** The last shape, for a keyed site; the one to allocate, for a literal. */
   shape: Shape | null = null;
   /** The last callee. */
@@ -84,6 +86,7 @@ export class Site {
     census.add(SITE_BYTES);
     census.visit(this.shape);
     census.visit(this.access.shape);
+    census.visit(this.earlierAccess.shape);
     census.visit(this.access.next);
     census.visit(this.key);
     census.visit(this.extra);
