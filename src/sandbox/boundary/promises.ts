@@ -18,7 +18,7 @@ import type { Receiver } from "../loop/host-calls.ts";
 import type { Boundary } from "./boundary.ts";
 import { describeThrow } from "./guest-errors.ts";
 
-const EXPORT_BYTES = 600;
+const EXPORT_BYTES = 1000;
 
 /** Settles a guest promise with what a host promise gave. */
 class Import implements Receiver {
