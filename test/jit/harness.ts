@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { runInNewContext } from "node:vm";
+import { Sandbox } from "../../src/index.ts";
+
+export const TIERS = ["interpreter", "auto", "stress"];
+
+/** A sandbox that keeps its compiler's events. `take` gives those of one kind since it was last asked for them. */
+export function watched({ compiler = {}, limits = {}, ...options } = {}) {
+  const events = new Map();
+  const onEvent = (event) => {
+    if (event.kind === "pass") return;
+    const name = (event.executable ?? event.callee ?? event.origin.executable).template.name;
+    if (!events.has(event.kind)) events.set(event.kind, []);
+    events.get(event.kind).push({ ...event, name });
+  };
+  const take = (kind) => events.get(kind)?.splice(0) ?? [];
+  const box = new Sandbox({ ...options, limits: { timeoutMs: 60_000, ...limits }, compiler: { ...compiler, onEvent } });
+  return { box, take, names: (kind) => take(kind).map(({ name }) => name) };
+}
+
+/** The source's value is Node's in every tier, for the same fuel, and both compiling tiers did compile. */
+export function assertSameAsNode(source) {
+  const expected = runInNewContext(`JSON.stringify(eval(${JSON.stringify(source)}))`);
+  assert.notEqual(expected, undefined);
+  const fuels = TIERS.map((tier) => {
+    const { box } = watched({ tier, compiler: { patience: 0.02 } });
+    assert.equal(JSON.stringify(box.evaluate(source)), expected, tier);
+    assert.equal(box.usage.optimized > 0, tier !== "interpreter", tier);
+    return box.usage.fuel;
+  });
+  assert.deepEqual(fuels, [fuels[0], fuels[0], fuels[0]]);
+}
