@@ -1,5 +1,6 @@
 // Runs a batch of programs on Node and in the three tiers, and finds the first on which they differ.
 import { Script } from "../src/index.ts";
+import { BASE_PATIENCE } from "../src/jit/compiler.ts";
 import type { EventListener } from "../src/jit/events.ts";
 import { PASSES } from "../src/opt/pipeline.ts";
 import { NodeEngine, type Outcome, TappetEngine } from "./engines.ts";
@@ -45,7 +46,7 @@ export function generateBatch(seed: number): Batch {
   return {
     seed,
     mode: (["plain", "fuel", "plain", "census", "plain"] as const)[seed % 5],
-    patience: random.pick([0.005, 0.01, 0.01, 0.02]),
+    patience: random.pick([30, 60, 60, 120]) / BASE_PATIENCE,
     disabledPasses: random.below(8) === 0 ? [random.pick(optional)] : [],
     programs: Array.from({ length: BATCH_SIZE }, (_, index) => generateProgram(seed * BATCH_SIZE + index)),
   };

@@ -4,7 +4,7 @@ import { compareBatch, generateBatch } from "./compare.ts";
 import { Coverage } from "./coverage.ts";
 import { describeFinding, shrink } from "./shrink.ts";
 
-const PROGRESS_STEP = 10_000;
+const PROGRESS_STEP = 1000;
 
 function parseCount(text: string): number {
   if (/^[1-9]\d*$/.test(text)) return Number(text);

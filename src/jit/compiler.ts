@@ -42,7 +42,7 @@ export interface CompilerStatistics {
 }
 
 /** Compiling costs about as much as interpreting this much fuel, plus this much for each word of bytecode. */
-const BASE_PATIENCE = 30_000;
+export const BASE_PATIENCE = 30_000;
 const PATIENCE_PER_WORD = 300;
 /** Most of a larger function is never reached, and its fuel understates its work, so its further words count for less. */
 const SMALL_FUNCTION_WORDS = 200;

@@ -1,7 +1,10 @@
 import assert from "node:assert/strict";
 import { runInNewContext } from "node:vm";
 import { Sandbox } from "../../src/index.ts";
+import { BASE_PATIENCE } from "../../src/jit/compiler.ts";
 
+/** Compiles a small function after about ten calls. */
+export const IMPATIENT = { patience: 100 / BASE_PATIENCE };
 export const TIERS = ["interpreter", "auto", "stress"];
 
 /** A sandbox that keeps its compiler's events. `take` gives those of one kind since it was last asked for them. */
@@ -18,14 +21,14 @@ export function watched({ compiler = {}, limits = {}, ...options } = {}) {
   return { box, take, names: (kind) => take(kind).map(({ name }) => name) };
 }
 
-/** The source's value is Node's in every tier, for the same fuel, and both compiling tiers did compile. */
+/** The source's value is Node's in every tier, for the same fuel, and both compiling tiers compiled its `f`. */
 export function assertSameAsNode(source) {
   const expected = runInNewContext(`JSON.stringify(eval(${JSON.stringify(source)}))`);
   assert.notEqual(expected, undefined);
   const fuels = TIERS.map((tier) => {
-    const { box } = watched({ tier, compiler: { patience: 0.02 } });
+    const { box, names } = watched({ tier, compiler: IMPATIENT });
     assert.equal(JSON.stringify(box.evaluate(source)), expected, tier);
-    assert.equal(box.usage.optimized > 0, tier !== "interpreter", tier);
+    assert.equal(names("compiled").includes("f"), tier !== "interpreter", tier);
     return box.usage.fuel;
   });
   assert.deepEqual(fuels, [fuels[0], fuels[0], fuels[0]]);

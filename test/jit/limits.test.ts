@@ -2,14 +2,14 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { thrownBy } from "../sandbox/harness.ts";
-import { TIERS, watched } from "./harness.ts";
+import { IMPATIENT, TIERS, watched } from "./harness.ts";
 
 const MIB = 2 ** 20;
 
 /** `subject(n)` has run often with a small `n`. */
 function heated(tier, definition, limits = {}) {
-  const { box, names } = watched({ tier, limits, compiler: { patience: 0.1 } });
-  box.evaluate(`${definition}; for (let n = 0; n < 600; n++) Reflect.apply(subject, null, [3])`);
+  const { box, names } = watched({ tier, limits, compiler: IMPATIENT });
+  box.evaluate(`${definition}; for (let n = 0; n < 200; n++) Reflect.apply(subject, null, [3])`);
   assert.equal(names("compiled").includes("subject"), tier !== "interpreter");
   return box;
 }
@@ -23,12 +23,12 @@ const ENDLESS_LOOPS = [
 ];
 
 const HOARDS = [
-  "function subject(n) { let list = null; for (let i = 0; i < n; i++) list = { list }; return list && n }",
+  "function subject(n) { let list = null; for (let i = 0; i < n; i++) list = { list }; return Object.isFrozen(list) || n }",
   "function subject(n) { const all = []; for (let i = 0; i < n; i++) all.push(i + 0.5); return all.length }",
-  "function subject(n) { let f = null; for (let i = 0; i < n; i++) { const g = f; f = () => g } return f && n }",
+  "function subject(n) { let f = null; for (let i = 0; i < n; i++) { const g = f; f = () => g } return Object.isFrozen(f) || n }",
   "function subject(n) { let text = ''; for (let i = 0; i < n; i++) text += 'x'; return text.length }",
   `function link(list) { return [list, new Array(9)] }
-   function subject(n) { let list = null; for (let i = 0; i < n; i++) list = link(list); return list && n }`,
+   function subject(n) { let list = null; for (let i = 0; i < n; i++) list = link(list); return Object.isFrozen(list) || n }`,
 ];
 
 for (const tier of TIERS) {
@@ -74,7 +74,7 @@ for (const definition of RECURSIONS) {
       return [40, 301, 10_000].map((stackDepth) => {
         const error = thrownBy(() => box.evaluate("depth = 0; subject(Infinity)", { limits: { stackDepth } }));
         assert.match(error.message, /Maximum call stack size exceeded/);
-        assert.equal(error.name, "RangeError");
+        assert.equal(error.guestName, "RangeError");
         const depth = box.evaluate("depth");
         assert.equal(box.evaluate("subject(4)"), 4);
         return [depth, error.guestStack];

@@ -7,8 +7,8 @@ function check(name, definitions, usual, odd) {
     assertSameAsNode(`${definitions}
       function attempt(...values) { try { return String(Reflect.apply(f, null, values)) } catch (error) { return error.name } }
       var results = [];
-      for (var round = 0; round < 60; round++) results.push(attempt(${usual}));
-      for (var round = 0; round < 60; round++) results.push(attempt(${odd}));
+      for (var round = 0; round < 100; round++) results.push(attempt(${usual}));
+      for (var round = 0; round < 100; round++) results.push(attempt(${odd}));
       results`),
   );
 }

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { watched } from "./harness.ts";
 
-const HOT = 20_000;
+const HOT = 30_000;
 
 /** Calls from the host, so that no caller gets hot and inlines the function. */
 function heat(box, name, ...values) {
@@ -69,8 +69,9 @@ const SURPRISES = [
   },
   {
     reason: "invalidated",
-    inner: "Reflect.set(b, 'size', b.next); return a.size()",
-    usual: ["shape, { next: 0 }", 1],
+    // It changes the prototype itself, so the compiled frame is running when its assumption breaks.
+    inner: "Reflect.set(b, 'size', two); return a.size()",
+    usual: ["shape, other", 1],
     surprise: ["shape, Shape.prototype", 2],
   },
 ];
@@ -81,8 +82,8 @@ for (const { reason, inner, usual, surprise } of SURPRISES) {
     box.evaluate(`
       var calls = 0;
       const table = new Int32Array([10, 20, 30]), point = { x: 1 }, other = { y: 0, x: 7 };
-      class Shape { size() { return 1 } next() { return 2 } }
-      const shape = new Shape();
+      class Shape { size() { return 1 } }
+      const shape = new Shape(), two = () => 2;
       function inner(a, b) { calls++; ${inner} }
       function outer(a, b) { const before = calls; return [inner(a, b), calls - before] }
       // Through a built-in, so that \`outer\` is not itself inlined.
