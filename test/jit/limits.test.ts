@@ -35,7 +35,11 @@ for (const tier of TIERS) {
   test(`an endless hot loop runs out of time, and of fuel (${tier})`, () => {
     for (const definition of ENDLESS_LOOPS) {
       const box = heated(tier, definition);
-      assert.throws(() => box.evaluate("subject(Infinity)", { limits: { timeoutMs: 20 } }), { name: "LimitError", limit: "time" }, definition);
+      assert.throws(
+        () => box.evaluate("subject(Infinity)", { limits: { timeoutMs: 20 } }),
+        { name: "LimitError", limit: "time" },
+        definition,
+      );
       assert.throws(() => box.evaluate("subject(Infinity)", { limits: { fuel: 2e5 } }), { limit: "fuel" }, definition);
       assert.equal(box.evaluate("subject(4)"), 4);
     }
@@ -50,9 +54,11 @@ for (const tier of TIERS) {
   });
 
   test(`each frame's locals count until they are dead (${tier})`, () => {
-    const hold = "function subject(n) { const big = new ArrayBuffer(n * 1e3); return n && subject(n - 1) + big.byteLength }";
+    const hold =
+      "function subject(n) { const big = new ArrayBuffer(n * 1e3); return n && subject(n - 1) + big.byteLength }";
     assert.throws(() => heated(tier, hold, { memoryBytes: 2 * MIB }).evaluate("subject(100)"), { limit: "memory" });
-    const drop = "function subject(n) { let sum = 0; for (let i = 0; i < n; i++) sum += new ArrayBuffer(5e4).byteLength; return sum }";
+    const drop =
+      "function subject(n) { let sum = 0; for (let i = 0; i < n; i++) sum += new ArrayBuffer(5e4).byteLength; return sum }";
     assert.equal(heated(tier, drop, { memoryBytes: 2 * MIB }).evaluate("subject(100)"), 5e6);
   });
 }

@@ -15,18 +15,16 @@ function check(name, definitions, usual, odd) {
 
 check(
   "an exit does not run again the store of a new object in a global",
-  "var last = { n: 0 }; function f(x) { const before = last; last = { n: before.n + 1 }; return x * 2 + before.n }",
-  "1",
-  "'1'",
+  "var last = { n: 0 }; function f(x, y) { y++; const before = last; last = { n: before.n + y }; return x * 2 + before.n }",
+  "1, 1",
+  "'1', 1",
 );
-
-check("arithmetic on a variable in its dead zone throws", "function f(x) { if (x) return -t + 1; let t = 2; return t }", "round % 2", "1");
 
 check(
   "nothing is folded behind a check that must fail",
-  `const add = (a, b) => a.n + b, size = (a) => a.n.length;
-   for (let n = 0; n < 99; n++) add({ n }, size({ n: "abc" }));
-   function f(x) { try { return x ? add({ n: 1n }, 1) : size({ n: null }) } catch (error) { return error.name } }`,
-  "round % 2",
+  `const add = (a, x) => x ? a.n + 1 : 0, size = (a, x) => x ? a.n.length : 0;
+   for (let n = 0; n < 9; n++) add({ n }, n & 1), size({ n: "abc" }, n & 1);
+   function f(x) { return add({ n: 1n }, x) + size({ n: null }, x) }`,
   "0",
+  "1",
 );

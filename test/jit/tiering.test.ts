@@ -18,7 +18,10 @@ test("cold code is not compiled, and a hot function is", () => {
   assert.equal(box.evaluate("function area(w, h) { return w * h + 1 } area(2, 3)"), 7);
   assert.deepEqual(take("compiled"), []);
   assert.equal(heat(box, "area", 4, 5), 21);
-  assert.deepEqual(take("compiled").map(({ name, entryPc }) => [name, entryPc]), [["area", null]]);
+  assert.deepEqual(
+    take("compiled").map(({ name, entryPc }) => [name, entryPc]),
+    [["area", null]],
+  );
   assert.deepEqual(take("exit"), []);
 });
 
@@ -83,13 +86,16 @@ for (const { reason, inner, usual, surprise } of SURPRISES) {
       var calls = 0;
       const table = new Int32Array([10, 20, 30]), point = { x: 1 }, other = { y: 0, x: 7 };
       class Shape { size() { return 1 } }
-      const shape = new Shape(), two = () => 2;
+      const shape = new Shape(), one = shape.size, two = () => 2;
       function inner(a, b) { calls++; ${inner} }
       function outer(a, b) { const before = calls; return [inner(a, b), calls - before] }
       // Through a built-in, so that \`outer\` is not itself inlined.
       function repeat(count, ...values) { let last; while (count-- > 0) last = Reflect.apply(outer, null, values); return last }`);
     const run = (count, [values, answer]) => assert.deepEqual(box.evaluate(`repeat(${count}, ${values})`), [answer, 1]);
-    const idsOfOuter = () => take("compiled").filter(({ name }) => name === "outer").map(({ id }) => id);
+    const idsOfOuter = () =>
+      take("compiled")
+        .filter(({ name }) => name === "outer")
+        .map(({ id }) => id);
 
     run(HOT, usual);
     const [first, ...others] = idsOfOuter();
@@ -98,7 +104,10 @@ for (const { reason, inner, usual, surprise } of SURPRISES) {
     take("exit");
 
     run(1, surprise);
-    assert.deepEqual(take("exit").map(({ id, name, reason, frames }) => ({ id, name, reason, frames })), [{ id: first, name: "inner", reason, frames: 2 }]);
+    assert.deepEqual(
+      take("exit").map(({ id, name, reason, frames }) => ({ id, name, reason, frames })),
+      [{ id: first, name: "inner", reason, frames: 2 }],
+    );
 
     run(HOT, surprise);
     assert.ok(take("discarded").some(({ id }) => id === first));
@@ -108,7 +117,10 @@ for (const { reason, inner, usual, surprise } of SURPRISES) {
 
     run(HOT, surprise);
     if (reason !== "invalidated") run(HOT, usual);
-    assert.deepEqual(take("exit").filter(({ id }) => id === later[0]), []);
+    assert.deepEqual(
+      take("exit").filter(({ id }) => id === later[0]),
+      [],
+    );
     assert.ok(!names("discarded").includes("outer"));
     assert.deepEqual(idsOfOuter(), []);
   });
@@ -119,7 +131,10 @@ test("a callee that has had no effect is called again from its caller's frame", 
   box.evaluate("function inner(a) { return a + 1 } function outer(a) { return inner(a) + 1 }");
   assert.equal(heat(box, "outer", 1), 3);
   assert.equal(box.evaluate("outer('a')"), "a11");
-  assert.deepEqual(take("exit").map(({ reason, frames }) => [reason, frames]), [["wrong-type", 1]]);
+  assert.deepEqual(
+    take("exit").map(({ reason, frames }) => [reason, frames]),
+    [["wrong-type", 1]],
+  );
   assert.deepEqual(take("discarded"), []);
 });
 

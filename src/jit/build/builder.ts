@@ -135,7 +135,8 @@ export class Builder {
     if (op.writes === Heap.None) return node;
     // An exit to the checkpoint would make a younger object again, so writing to one changes nothing visible.
     const { checkpoint } = path;
-    const target = inputs.length > 0 ? inputs[0].root : node;
+    // A store with one input has only the value that it stores.
+    const target = inputs.length > 1 ? inputs[0].root : node;
     const isUnseen =
       checkpoint !== null &&
       op.loadedBy !== null &&
