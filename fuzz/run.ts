@@ -30,7 +30,8 @@ for (; compared < options.programs && findings < options.findings; seed++) {
   if (compared % PROGRESS_STEP < count) console.log(`${compared} programs`);
   if (difference === null) continue;
   findings++;
-  console.log(`\nDIFFERENCE ${describeFinding(shrink({ batch, difference }))}`);
+  console.log(`\nDIFFERENCE in program ${difference.at} of batch ${seed}: ${difference.kind}\n${difference.detail}`);
+  console.log(`Shrunk: ${describeFinding(shrink({ batch, difference }))}`);
 }
 
 const { user, system } = process.cpuUsage();

@@ -7,7 +7,7 @@ import { LIBRARIES } from "../../bench/suites/libraries.ts";
 import { Script } from "../../src/index.ts";
 import { TIERS, watched } from "./harness.ts";
 
-const DOCUMENTS = { acorn: "commander/lib/option.js", marked: "yaml/README.md", pako: "yaml/README.md" };
+const DOCUMENTS = { acorn: "commander/lib/option.js", marked: "acorn/README.md", pako: "yaml/README.md" };
 
 for (const { name, prepare } of LIBRARIES.programs) {
   test(`${name} gives Node's output in every tier, for the same fuel`, async () => {
@@ -18,7 +18,7 @@ for (const { name, prepare } of LIBRARIES.programs) {
     assert.ok(expected.length > 100);
     const script = new Script(source, { filename: `${name}.js` });
     const fuels = TIERS.map((tier) => {
-      const { box, take } = watched({ tier, deterministic: true, compiler: { patience: 0.1 } });
+      const { box, take } = watched({ tier, deterministic: true, compiler: { patience: 0.02 } });
       assert.equal(box.evaluate(script), expected, tier);
       assert.equal(take("compiled").length > 0, tier !== "interpreter", tier);
       return box.usage.fuel;

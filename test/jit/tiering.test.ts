@@ -8,9 +8,8 @@ const HOT = 30_000;
 /** Calls from the host, so that no caller gets hot and inlines the function. */
 function heat(box, name, ...values) {
   const call = box.get(name);
-  let result;
-  for (let n = 0; n < HOT; n++) result = call(...values);
-  return result;
+  for (let n = 0; n < HOT; n++) call(...values);
+  return call(...values);
 }
 
 test("cold code is not compiled, and a hot function is", () => {
