@@ -24,6 +24,8 @@ export interface Batch {
   readonly mode: "plain" | "fuel" | "census";
   readonly patience: number;
   readonly disabledPasses: readonly string[];
+  /** Whether the verifier checks each graph after each pass. */
+  readonly verifies: boolean;
   readonly programs: readonly Program[];
 }
 
@@ -48,6 +50,7 @@ export function generateBatch(seed: number): Batch {
     mode: (["plain", "fuel", "plain", "census", "plain"] as const)[seed % 5],
     patience: random.pick([30, 60, 60, 120]) / BASE_PATIENCE,
     disabledPasses: random.below(8) === 0 ? [random.pick(optional)] : [],
+    verifies: seed % 4 === 1,
     programs: Array.from({ length: BATCH_SIZE }, (_, index) => generateProgram(seed * BATCH_SIZE + index)),
   };
 }
@@ -110,7 +113,7 @@ export function compareBatch(batch: Batch, onEvent?: EventListener, timeoutMs = 
   const { seed, mode, patience, disabledPasses } = batch;
   const { stackDepth } = RUNAWAY;
   const limits = { memoryBytes: (mode === "census" ? 5 : 64) * MIB, stackDepth, timeoutMs };
-  const compiler = { seed, patience, disabledPasses, onEvent };
+  const compiler = { seed, patience, disabledPasses, onEvent, verify: batch.verifies };
   const node = new NodeEngine();
   const tiers = new Map(
     COMPILING_TIERS.map((tier) => [tier, new TappetEngine(tier, limits, mode === "census", compiler)]),

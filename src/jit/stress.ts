@@ -1,5 +1,6 @@
 // The stress tier. Every function is compiled at its first call, with general operations. If it keeps running it is
 // compiled again from its feedback, with exits forced here and there.
+import { FunctionKind } from "../bytecode/function-code.ts";
 import type { FrameEntry } from "../runtime/agent.ts";
 import type { Entry, Executable } from "../runtime/executable.ts";
 import type { BuildOptions } from "./build/compilation.ts";
@@ -11,9 +12,12 @@ const CALLS_BEFORE_SPECULATING = 4;
 /** After this many discards a function gets no more forced exits, so that long programs settle. */
 const MAX_DISTURBED_DISCARDS = 5;
 const FORCED_EXIT_RARITY = 24;
+/** Scripts and `eval`ed code run once. Past this many, compiling each would only make a loop of `eval`s very slow. */
+const MAX_EAGER_TOP_LEVELS = 1000;
 
 export class StressPolicy {
   private state: number;
+  private topLevels = 0;
   private readonly statistics: CompilerStatistics;
   private readonly called = new WeakSet<Executable>();
   private readonly completed = new WeakSet<Executable>();
@@ -27,6 +31,8 @@ export class StressPolicy {
 
   /** Whether this call is to be interpreted. */
   postpones(executable: Executable): boolean {
+    const isNewTopLevel = executable.template.kind === FunctionKind.TopLevel && !this.called.has(executable);
+    if (isNewTopLevel && ++this.topLevels > MAX_EAGER_TOP_LEVELS) return true;
     this.noteCall(executable);
     const { discards } = recordOf(executable);
     if (discards === 0) return false;

@@ -28,3 +28,10 @@ check(
   "0",
   "1",
 );
+
+check(
+  "a loop that is entered while it runs reads its function's arguments",
+  "function f() { let sum = 0; for (let n = 0; n < 20 * arguments.length; n++) sum += arguments[n % 2]; return sum }",
+  "1, 2",
+  "0.5, 2, 3",
+);

@@ -96,7 +96,7 @@ export function buildFrameEntry(unit: Compilation, sample: Frame): void {
   const loaded: number[] = [];
   for (let register = 0; register < env.size; register++) {
     if (!hasRegister(live, register)) continue;
-    env.set(register, builder.add(OPS.LoadVariable, [registers], register, Type.Value | Type.Hole));
+    env.set(register, builder.add(OPS.LoadVariable, [registers], register, Type.Register));
     loaded.push(register);
   }
   const callee = onlyClosure(builder, sample.callee);
