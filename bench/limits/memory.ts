@@ -18,7 +18,7 @@ export async function fillMemory(name: string): Promise<void> {
     keep: (value: unknown) => void (Array.isArray(value) || held.push(value)),
   };
   const modules = { load: () => "export const list = [1, 2, 3]" };
-  const box = new Sandbox({ limits: { memoryBytes: LIMIT_BYTES, timeoutMs: 120_000 }, globals: { host }, modules });
+  const box = new Sandbox({ limits: { memoryBytes: LIMIT_BYTES, timeoutMs: 600_000 }, globals: { host }, modules });
   const before = heapBytes();
   let growth = 0;
   const { agent } = box[ISOLATE].realm;

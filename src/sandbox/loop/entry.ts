@@ -14,7 +14,8 @@ export interface Dependant {
   abandon(reason: unknown): void;
 }
 
-const DEPENDANT_BYTES = 400;
+/** With its host promise, and the guest promise that only it may still hold. */
+const DEPENDANT_BYTES = 1200;
 
 /** One call from the host into the guest, and all the work that it starts. Its parts are made when first needed. */
 export class Entry extends Budget {
