@@ -1,23 +1,38 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
 import { BROWSER_OPTIONS } from "./bundled-text.ts";
 import { licensesOf } from "./licenses.ts";
 
-/** The entries of one group share chunks, so that an error from any of them is of the same class. */
+const LIMIT_ERROR = "limit-error";
+
+/** The entries of one group share chunks. The host cannot fold what a chunk imports, so each engine is kept whole. */
 const GROUPS: Record<string, string>[] = [
-  { index: "src/index.ts", wasm: "src/wasm.ts", pool: "src/pool.ts" },
+  { [LIMIT_ERROR]: `src/limits/${LIMIT_ERROR}.ts` },
+  { index: "src/index.ts", pool: "src/pool.ts" },
+  { wasm: "src/wasm.ts" },
   { "pool-worker": "src/pool/worker.ts" },
   { cli: "src/cli/main.ts" },
 ];
+
+/** So that a `LimitError` from any entry is of the same class. */
+const SHARED_LIMIT_ERROR: Plugin = {
+  name: "shared-limit-error",
+  setup({ onResolve }) {
+    onResolve({ filter: /\/limit-error\.ts$/ }, ({ kind }) =>
+      kind === "entry-point" ? undefined : { path: `./${LIMIT_ERROR}.js`, external: true },
+    );
+  },
+};
 
 /** Writes the package's JavaScript, and the licences of what it bundles. */
 export async function buildCode(outdir: string): Promise<void> {
   const results = await Promise.all(
     GROUPS.map((entryPoints) => {
       const splitting = Object.keys(entryPoints).length > 1;
-      return build({ ...BUNDLE_OPTIONS, entryPoints, outdir, splitting, metafile: true });
+      const plugins = [...BUNDLE_OPTIONS.plugins, SHARED_LIMIT_ERROR];
+      return build({ ...BUNDLE_OPTIONS, plugins, entryPoints, outdir, splitting, metafile: true });
     }),
   );
   // The command holds the viewer as text, which hides what that bundles.

@@ -2,12 +2,12 @@
 import { startCoroutine } from "../builtins/control/coroutines.ts";
 import { type FunctionCode, handlerAt } from "../bytecode/function-code.ts";
 import { Register, type Resumption, Suspension } from "../bytecode/opcodes.ts";
-import type { Interpreter } from "../runtime/agent.ts";
+import type { FrameEntry, Interpreter } from "../runtime/agent.ts";
 import { enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow, isHostStackOverflow } from "../runtime/errors.ts";
 import { type Entry, Hint } from "../runtime/executable.ts";
 import { createFrame, Frame } from "../runtime/frame.ts";
-import type { Closure, Value } from "../runtime/values.ts";
+import { type Closure, HOLE, type Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
 import { dispatch } from "./dispatch.ts";
 import { chargeEntry, offerFrame } from "./frames.ts";
@@ -99,10 +99,17 @@ function resume(frame: Frame, resumption: Resumption, value: Value): Value {
     frame.suspension = Suspension.Done;
     frame.pc += 4;
   }
+  const { stack } = realm;
+  const { top } = stack;
+  const compiled = isFresh ? undefined : frame.executable.frameCode?.get(frame.pc);
   try {
-    return runFrames(frame, isFresh ? Start.Fresh : Start.Resume);
+    if (compiled === undefined || top + compiled.frameSize > stack.limit)
+      return runFrames(frame, isFresh ? Start.Fresh : Start.Resume);
+    const result = (compiled.frameEntry as FrameEntry)(frame);
+    return result === HOLE ? runFrames(frame, Start.Continue, takeResult(frame) as unknown as Frame[]) : result;
   } finally {
-    realm.stack.reentries = reentries;
+    stack.top = top;
+    stack.reentries = reentries;
   }
 }
 

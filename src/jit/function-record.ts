@@ -23,6 +23,7 @@ export class FunctionRecord {
 
   constructor(executable: Executable) {
     this.executable = executable;
+    executable.frameCode = this.codes;
   }
 
   get analysis(): BytecodeAnalysis {

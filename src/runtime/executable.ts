@@ -1,5 +1,6 @@
 import { type FunctionCode, FunctionKind, type FunctionTemplate } from "../bytecode/function-code.ts";
 import { SourceError } from "../syntax/syntax-error.ts";
+import type { FrameEntry } from "./agent.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
 import { emptyList, WORD_BYTES } from "./layouts.ts";
@@ -71,6 +72,8 @@ export class Executable {
   needsArgumentsObject = false;
   /** Fires when that is found. */
   withoutArgumentsObject: Watchpoint | null = null;
+  /** The compiler's code for this function by offset, where a resumption finds it without asking. */
+  frameCode: ReadonlyMap<number, { readonly frameSize: number; readonly frameEntry: FrameEntry | null }> | null = null;
   /** The compiler's own record of this function. */
   compilerState: unknown = null;
 
