@@ -96,7 +96,8 @@ export function buildFrameEntry(unit: Compilation, sample: Frame): void {
   const loaded: number[] = [];
   for (let register = 0; register < env.size; register++) {
     if (!hasRegister(live, register)) continue;
-    env.set(register, builder.add(OPS.LoadVariable, [registers], register, Type.Register));
+    const isList = register === Register.Arguments && !builder.executable.needsArgumentsObject;
+    env.set(register, builder.add(OPS.LoadVariable, [registers], register, isList ? Type.Internal : Type.Register));
     loaded.push(register);
   }
   const callee = onlyClosure(builder, sample.callee);
