@@ -43,6 +43,7 @@ export function createEditor(parent: HTMLElement, onRun: () => void): Editor {
     javascript({ typescript: true }),
     syntaxHighlighting(HIGHLIGHTS),
     EditorView.contentAttributes.of({ "aria-label": "Program" }),
+    EditorView.lineWrapping,
     THEME,
   ];
   const view = new EditorView({ parent, extensions });

@@ -47,7 +47,7 @@ export function describeEvent(event: CompilerEvent): Happening | null {
     case "pass":
       return null;
     case "compiled": {
-      const cause = event.entryPc === null ? "its calls were hot" : "a loop or a resumption was hot";
+      const cause = event.entryPc === null ? "its calls were hot" : "a loop or resumption was hot";
       const reason = `${cause}; took ${event.ms.toFixed(1)} ms`;
       return { kind: "compiled", id: event.id, ...subject(event.executable, event.entryPc), reason };
     }

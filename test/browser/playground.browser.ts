@@ -29,7 +29,7 @@ async function runText(source) {
 }
 
 test("the first example runs, with its usage and the inspector's views", async () => {
-  await page.getByLabel("Time").fill("");
+  await page.getByLabel("Time, ms").fill("");
   assert.deepEqual(await run(), ["A short walk ends at Vector { x: 9, y: 10 }", "Vector { x: 3000000, y: 3000000 }"]);
   assert.match(await page.locator("#usage").textContent(), /Fuel[1-9][\d,]+Compilations[1-9]/);
   assert.deepEqual(await photograph(page, "playground"), []);
@@ -44,7 +44,7 @@ test("the other examples do what they say", async () => {
   assert.match(await page.locator("#summary").textContent(), /[1-9]\d* deoptimization/);
   assert.deepEqual(await runExample("Promises and timers"), ["one", "two", "three", "hare"]);
   assert.deepEqual(await runExample("A way out?"), ["The guest's own: true", "[]"]);
-  await page.getByLabel("Memory").fill("8");
+  await page.getByLabel("Memory, MiB").fill("8");
   assert.match((await runExample("A memory hog"))[0], /^LimitError: .*memory/i);
 });
 

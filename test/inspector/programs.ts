@@ -14,7 +14,7 @@ function total(shapes) {
 }
 
 const shapes = Array.from({ length: 20 }, (_, i) => ({ width: i, height: 2 }));
-Array.from({ length: 500 }).fill(shapes).forEach(total);
+new Array(3000).fill(shapes).forEach(total);
 console.log(total([{ ${JSON.stringify(MARKUP)}: 0, width: 6, height: 7 }]));
 `;
 

@@ -4,6 +4,9 @@ import { button, checkbox, element, pane } from "./dom.ts";
 import { drawGraph } from "./graph-drawing.ts";
 import type { Linker } from "./linker.ts";
 
+/** Below this the panes are stacked, as in the style sheet. */
+const NARROW_WIDTH = 1000;
+
 const SIGNS: readonly (readonly [Change, string])[] = [
   ["added", "+"],
   ["changed", "~"],
@@ -29,7 +32,7 @@ export class GraphPane {
   private readonly passList = element("nav", "passes");
   private passes: MarkedBlock[][] = [];
   private passIndex = 0;
-  private readonly choices = { showsStates: false, fits: false };
+  private readonly choices = { showsStates: false, fits: innerWidth < NARROW_WIDTH };
 
   constructor(linker: Linker) {
     this.linker = linker;
