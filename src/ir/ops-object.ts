@@ -136,6 +136,16 @@ export const OBJECT_OPS = defineOps({
     failsIf: "$0 >>> 0 >= $1",
     exit: "out-of-bounds",
   },
+  /** That a number is at least the data below a length: what is left of a bounds check once the lower bound is known. */
+  CheckAtMost: {
+    ...PURE,
+    args: [Type.Number, Type.Int32],
+    result: Type.Number,
+    traits: GUARD,
+    failsIf: ([value, length], { data }, emission) => `!(${value} <= ${length} - ${emission.constant(data)})`,
+    exit: "out-of-bounds",
+    typeOf: (node) => node.inputs[0].type,
+  },
   /** A NaN in a `Double` list is a hole. */
   CheckNotNaN: { ...PURE, args: [Type.Number], result: Type.Number, traits: GUARD, failsIf: "$0 !== $0", exit: "hole" },
   /** `===` where both sides may be boxed. Data: the comparison for boxes. */

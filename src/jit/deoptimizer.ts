@@ -6,6 +6,7 @@ import { type ExitReason, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { type Executable, Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
+import { Capacity, cellBytes } from "../runtime/layouts.ts";
 import { HOLE, type Value } from "../runtime/values.ts";
 import type { CompiledCode } from "./compiled-code.ts";
 import type { Origin } from "./events.ts";
@@ -126,6 +127,8 @@ export function createExitHandler(
     stack.top -= code.frameSize;
     meter.fuel -= exit.pendingFuel;
     const frames = rebuildFrames(exit, values);
+    // An estimate for the allocations that the code had removed, each of which is one step.
+    meter.allocateLate(exit.recipe.length * cellBytes(Capacity.Medium));
     recordCause(exit);
     code.owner.onExit(code, exit, frames.length);
     meter.tick(256);

@@ -1,0 +1,130 @@
+import { foldChecks } from "../../../src/opt/fold-checks.ts";
+import { inferTypes } from "../../../src/opt/infer-types.ts";
+import { chooseRepresentations } from "../../../src/opt/representations.ts";
+import { simplifyPhis } from "../../../src/opt/simplify-phis.ts";
+import { numberValues } from "../../../src/opt/value-numbering.ts";
+import { goldenIr, object } from "../golden.ts";
+
+goldenIr("replaces a phi of one value, and keeps one of two", {
+  passes: [simplifyPhis],
+  runWith: () => [[0], [3]],
+  ir: `b0:
+         v0: int32 = Parameter [0]
+         Goto -> b1
+       b1 <- b0, b2:
+     -   v1: int32 = Phi v0, v1
+         v2: int32 = Phi 0, v4
+     -   v3: boolean = Less v2, v1
+     +   v3: boolean = Less v2, v0
+         Branch v3 -> b2, b3
+       b2:
+         v4: int32 = AddI32 v2, 1
+         Goto -> b1
+       b3:
+         Return v2`,
+});
+
+goldenIr("finds the least type of a loop's phi, and keeps a type that an input needs", {
+  passes: [inferTypes],
+  runWith: () => [["text"], [1]],
+  ir: `b0:
+         v0: value = Parameter [0]
+         Goto -> b1
+       b1 <- b0, b2:
+     -   v1: register = Phi 0, v4
+     +   v1: int32 = Phi 0, v4
+         v2: value = Phi v0, v4
+         v3: boolean = Identical v1, 0
+         Branch v3 -> b2, b3
+       b2:
+         v4: int32 = BitOr 1, 2
+         Goto -> b1
+       b3:
+         Return v2`,
+});
+
+goldenIr("merges equal values, and forwards a store past one to another property", {
+  passes: [numberValues],
+  runWith: () => [[object(1, 2), 5]],
+  ir: `b0:
+         v0: object = Parameter [0]
+         v1: int32 = Parameter [1]
+         v2: number = Add v1, 1
+     -   v3: number = Add v1, 1
+     -   StoreSlot [@x] v0, v3
+     +   StoreSlot [@x] v0, v2
+         StoreSlot [@y] v0, v1
+     -   v4: value = LoadSlot [@x] v0
+     -   Return v4
+     +   Return v2`,
+});
+
+goldenIr("keeps a load after a store to what may be the same object, and after a call", {
+  passes: [numberValues],
+  runWith: () => [[object(1), object(2)], Array(2).fill(object(1))],
+  ir: `b0:
+         v0: object = Parameter [0]
+         v1: object = Parameter [1]
+         v2: value = LoadSlot [@x] v0
+         StoreSlot [@x] v1, 7
+         v3: value = LoadSlot [@x] v0
+         v4: value = CallEngine [@touch] v1
+         v5: value = LoadSlot [@x] v0
+         v6: raw = NewList [false] v2, v3, v5
+         Return v6`,
+});
+
+goldenIr("removes a proven check, and the arm that cannot be reached", {
+  passes: [foldChecks],
+  runWith: () => [[object(1)], [object(1, 2)], [null]],
+  ir: `b0:
+         v0: value = Parameter [0]
+         s0 = FrameState v0
+         v1: object = CheckShape [(@withX)] v0 exit(s0)
+     -   v2: object = CheckShape [(@withX, @withXY)] v0 exit(s0)
+     +   v2: object = Refine [object] v0
+     -   v3: boolean = IsType [number] v0
+     -   Branch v3 -> b1, b2
+     +   Goto -> b2
+     - b1:
+     -   Return 0
+       b2:
+         v4: value = LoadSlot [@x] v2
+         Return v4`,
+});
+
+goldenIr("keeps a check of a shape after a call", {
+  passes: [foldChecks],
+  runWith: () => [[object(1)], [object()]],
+  ir: `b0:
+         v0: object = Parameter [0]
+         s0 = FrameState v0
+         v1: object = CheckShape [(@withX)] v0 exit(s0)
+         v2: value = CallEngine [@touch] v1
+         v3: object = CheckShape [(@withX)] v0 exit(s0)
+         Return v2`,
+});
+
+goldenIr("makes the arithmetic of an index int32", {
+  passes: [chooseRepresentations],
+  runWith: () => [[1], [0x7fffffff]],
+  ir: `b0:
+         v0: int32 = Parameter [0]
+         s0 = FrameState v0
+     -   v1: number = Add v0, 1 exit(s0)
+     -   v2: int32 = CheckedToI32 v1 exit(s0)
+     -   Return v2
+     +   v1: int32 = CheckedAddI32 v0, 1 exit(s0)
+     +   Return v1`,
+});
+
+goldenIr("leaves arithmetic that a double reaches", {
+  passes: [chooseRepresentations],
+  runWith: () => [[1], [0.5]],
+  ir: `b0:
+         v0: number = Parameter [0]
+         s0 = FrameState v0
+         v1: number = Add v0, 1 exit(s0)
+         v2: int32 = CheckedToI32 v1 exit(s0)
+         Return v2`,
+});
