@@ -6,10 +6,12 @@ import { test } from "node:test";
 import { promisify } from "node:util";
 import { transformSync } from "esbuild";
 import { Lexer, walkTokens } from "marked";
+import { triangleModule } from "../inspector/programs.ts";
 import { installPackage } from "./install.ts";
 
 const FOLDER = ".build/test/manual/project";
 await installPackage(FOLDER);
+writeFileSync(`${FOLDER}/program.wasm`, await triangleModule());
 
 const { scripts } = JSON.parse(readFileSync("package.json", "utf8"));
 const pages = [".", "docs"].flatMap((folder) =>
