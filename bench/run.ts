@@ -1,6 +1,8 @@
 // Runs the same work on Tappet, quickjs-emscripten and plain Node, checks that they agree, and prints the ratios.
 import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { InvalidArgumentError, Option, program } from "commander";
+import { drawChart } from "./chart.ts";
 import type { Tier } from "./engines/engine.ts";
 import { BUILD_FOLDER, buildPrograms, measure } from "./measure.ts";
 import { printPassWorth } from "./passes.ts";
@@ -8,7 +10,7 @@ import { BOUNDARY, START_UP } from "./suites/embedding.ts";
 import { KERNEL_SUITE } from "./suites/kernels.ts";
 import { LIBRARIES } from "./suites/libraries.ts";
 import { OCTANE } from "./suites/octane.ts";
-import { Table } from "./table.ts";
+import { type Row, Table } from "./table.ts";
 import type { EngineName, Measurement, Program, Suite, Task } from "./task.ts";
 
 const SUITES = [OCTANE, LIBRARIES, KERNEL_SUITE, START_UP, BOUNDARY];
@@ -23,6 +25,7 @@ interface Options {
   readonly cpuTime?: true;
   readonly cpuProf?: true;
   readonly nodeFlags?: string;
+  readonly chart?: string;
 }
 
 function parseScale(text: string): number {
@@ -60,7 +63,7 @@ function measureMedian(task: Task, flags: string[], repeats: number, options: Op
 }
 
 /** The first engine that finishes gives the result that the others must match. */
-async function runProgram(suite: Suite, { name, prepare }: Program, table: Table, options: Options): Promise<void> {
+async function runProgram(suite: Suite, { name, prepare }: Program, table: Table, options: Options): Promise<Row> {
   const work = await prepare(options.scale);
   const row = new Map<string, { ms: number; peakBytes: number }>();
   let expected: string | undefined;
@@ -80,6 +83,7 @@ async function runProgram(suite: Suite, { name, prepare }: Program, table: Table
     if (column === "tappet") remark = result.remark;
   }
   table.add(name, row, remark);
+  return row;
 }
 
 program
@@ -94,6 +98,7 @@ program
   .option("--cpu-time", "count the CPU time of all threads, not wall time: steadier on a busy machine")
   .option("--cpu-prof", `write a profile of each Tappet process into ${BUILD_FOLDER}`)
   .option("--node-flags <flags>", "more flags for the Tappet processes")
+  .option("--chart <file>", "draw Octane's and the libraries' results as SVG")
   .parse();
 const options = program.opts<Options>();
 const names = program.args;
@@ -105,14 +110,19 @@ if (unknownName !== undefined) program.error(`Nothing is named ${unknownName}. T
 
 await buildPrograms();
 console.log(`Node ${process.versions.node}. A ratio a/b is a's time over b's; MiB is the process's peak memory.`);
+const charted: [string, Row][] = [];
 for (const suite of SUITES) {
   const isWhole = names.length === 0 || names.includes(suite.name);
   const programs = suite.programs.filter(({ name }) => isWhole || names.includes(name));
   if (programs.length === 0) continue;
   const table = new Table(suite.name, columnsFor(suite, options));
-  for (const each of programs) await runProgram(suite, each, table, options);
+  for (const each of programs) {
+    const row = await runProgram(suite, each, table, options);
+    if (suite === OCTANE || suite === LIBRARIES) charted.push([each.name, row]);
+  }
   if (suite.hasMean && programs.length > 1) table.printMeans();
 }
+if (options.chart !== undefined) writeFileSync(options.chart, drawChart(charted));
 if (names.length === 0 || names.includes("passes")) await printPassWorth(options.scale);
 // WebAssembly has other engines to stand beside, so it has a runner of its own.
 if (names.length === 0 || names.includes("wasm")) {
