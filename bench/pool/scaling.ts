@@ -12,7 +12,7 @@ const LONGEST_COLLATZ_CHAIN = `
   best`;
 
 const WORKLOADS = [
-  { name: "CPU-bound", script: new Script(LONGEST_COLLATZ_CHAIN), expected: 77031, jobs: 20 },
+  { name: "CPU-bound", script: new Script(LONGEST_COLLATZ_CHAIN), expected: 77031, jobs: 12 },
   { name: "trivial", script: new Script("6 * 7"), expected: 42, jobs: 2000 },
 ];
 

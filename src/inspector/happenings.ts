@@ -27,8 +27,11 @@ const EXIT_REASONS: Readonly<Record<ExitReason, string>> = {
 
 const DISCARD_REASONS = { exits: "it deoptimized too often", watchpoint: "a fact that it relied on has changed" };
 
-export function nameOf({ template }: Executable): string {
-  return template.kind === FunctionKind.TopLevel ? "(top level)" : abbreviate(template.name) || "(anonymous)";
+/** A function that is assigned to a property has no name, so it goes by the text on the left. */
+export function nameOf({ template: { kind, name, source, start } }: Executable): string {
+  if (kind === FunctionKind.TopLevel) return "(top level)";
+  if (name !== "") return abbreviate(name);
+  return /([\w$.]+)\s*=\s*$/.exec(source.text.slice(Math.max(0, start - 80), start))?.[1] ?? "(anonymous)";
 }
 
 export function locationOf({ template }: Executable): string {

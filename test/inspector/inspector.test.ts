@@ -51,6 +51,11 @@ test("watching changes nothing that the compiler decides, and the timeline misse
   assert.deepEqual([usage.fuel, total("compiled"), total("deoptimized")], [fuel, optimized, deopts]);
 });
 
+test("a function with no name goes by what it is assigned to", async () => {
+  const { report } = await record("const o = {}; o.step = (n) => n + 1; for (let n = 0; n < 1e5; ) n = o.step(n);");
+  assert.ok(report.timeline.some(({ name }) => name === "o.step"));
+});
+
 test("a pass's changes are marked, with what it removed left in place", () => {
   const nodes = [
     ["kept", 0],

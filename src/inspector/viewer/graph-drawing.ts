@@ -6,6 +6,8 @@ import type { Linker } from "./linker.ts";
 
 /** Laying out more would hold the page for seconds, so a larger graph is shown as a column of blocks. */
 const MAX_DRAWN_BLOCKS = 250;
+/** Smaller text could not be read. */
+const LEAST_ZOOM = 0.65;
 
 interface Point {
   readonly x: number;
@@ -41,7 +43,7 @@ function drawEdge(points: readonly Point[], className: string): SVGElement[] {
 }
 
 /** `holder` must be in the document, since the boxes are measured there. */
-export function drawGraph(holder: HTMLElement, blocks: readonly MarkedBlock[], linker: Linker, fits: boolean): void {
+export function drawGraph(holder: HTMLElement, blocks: readonly MarkedBlock[], linker: Linker, shrinks: boolean): void {
   const boxes = blocks.map((block) => boxOf(block, linker));
   const isDrawn = blocks.length <= MAX_DRAWN_BLOCKS;
   const canvas = list(isDrawn ? "canvas" : "column", boxes);
@@ -67,7 +69,7 @@ export function drawGraph(holder: HTMLElement, blocks: readonly MarkedBlock[], l
     const box = graph.node(block.name);
     Object.assign(boxes[index].style, { left: `${box.x - box.width / 2}px`, top: `${box.y - box.height / 2}px` });
   }
-  const zoom = fits ? Math.min(1, holder.clientWidth / width) : 1;
+  const zoom = shrinks ? Math.max(LEAST_ZOOM, Math.min(1, holder.clientWidth / width)) : 1;
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px`, zoom: String(zoom) });
   canvas.prepend(edges);
   holder.scrollLeft = graph.node(blocks[0].block.name).x * zoom - holder.clientWidth / 2;

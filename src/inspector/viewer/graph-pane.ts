@@ -4,9 +4,6 @@ import { button, checkbox, element, pane } from "./dom.ts";
 import { drawGraph } from "./graph-drawing.ts";
 import type { Linker } from "./linker.ts";
 
-/** Below this the panes are stacked, as in the style sheet. */
-const NARROW_WIDTH = 1000;
-
 const SIGNS: readonly (readonly [Change, string])[] = [
   ["added", "+"],
   ["changed", "~"],
@@ -32,7 +29,7 @@ export class GraphPane {
   private readonly passList = element("nav", "passes");
   private passes: MarkedBlock[][] = [];
   private passIndex = 0;
-  private readonly choices = { showsStates: false, fits: innerWidth < NARROW_WIDTH };
+  private readonly choices = { showsStates: false, shrinks: true };
 
   constructor(linker: Linker) {
     this.linker = linker;
@@ -41,7 +38,13 @@ export class GraphPane {
         this.choices[name] = isChecked;
         this.draw(this.passIndex);
       });
-    this.element = pane("graph", "Graph", this.holder, toggle("Frame states", "showsStates"), toggle("Fit", "fits"));
+    this.element = pane(
+      "graph",
+      "Graph",
+      this.holder,
+      toggle("Frame states", "showsStates"),
+      toggle("Shrink", "shrinks"),
+    );
     this.passList.ariaLabel = "Passes";
     this.holder.before(this.passList);
   }
@@ -64,7 +67,7 @@ export class GraphPane {
       rows: block.rows.filter(({ row }) => this.choices.showsStates || !row.isFloating),
     }));
     const { scrollTop } = this.holder;
-    drawGraph(this.holder, blocks, this.linker, this.choices.fits);
+    drawGraph(this.holder, blocks, this.linker, this.choices.shrinks);
     this.holder.scrollTop = scrollTop;
     this.linker.paint();
   }
