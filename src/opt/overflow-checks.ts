@@ -12,7 +12,8 @@ function checksNumber({ op }: Node): boolean {
 
 /** Removes the checks for overflow, -0, a fraction and NaN that ranges prove to pass. Linear in values. */
 export function removeOverflowChecks(graph: Graph): boolean {
-  if (!graph.blocks.some((block) => block.nodes.some(checksNumber))) return false;
+  // Without int32 arithmetic, too few ranges are known to pay for the walk.
+  if (!graph.blocks.some((block) => block.nodes.some(({ op }) => op.exit === "overflow"))) return false;
   const ranges = new RangeAnalysis(graph);
   let isChanged = false;
   ranges.walk((node) => {
