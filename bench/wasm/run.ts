@@ -20,9 +20,14 @@ interface Contestant {
 const LIMITS = { timeoutMs: 600_000, fuel: 1e15, memoryBytes: 512 * 2 ** 20 };
 /** An engine stops taking turns once its warm rounds have taken this long. */
 const PATIENCE_MS = 15_000;
-const GIVE_UP_MS = 300_000;
+const GIVE_UP_MS = 900_000;
 
-async function serve(engine: string, name: string): Promise<void> {
+function cpuNow(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1_000;
+}
+
+async function serve(engine: string, name: string, now: () => number): Promise<void> {
   if (engine === "host" || engine === "js") {
     Reflect.set(globalThis, "WebAssembly", createWebAssembly({ backend: engine, limits: LIMITS }));
   } else if (engine !== "unmetered") {
@@ -32,10 +37,10 @@ async function serve(engine: string, name: string): Promise<void> {
   if (load === null) process.exit(1);
   let round: (() => string) | undefined;
   process.on("message", async () => {
-    const started = performance.now();
+    const started = now();
     round ??= await load();
     const result = round();
-    process.send?.({ ms: performance.now() - started, result });
+    process.send?.({ ms: now() - started, result });
   });
   process.send?.("ready");
 }
@@ -55,7 +60,7 @@ async function race(name: string, engines: string[], roundCount: number): Promis
   const contestants: Contestant[] = [];
   for (const engine of engines) {
     const stderr = engine === "polywasm" ? "ignore" : "inherit";
-    const child = fork(process.argv[1], ["--serve", engine, name], {
+    const child = fork(process.argv[1], ["--serve", engine, ...(options.cpuTime ? ["--cpu-time"] : []), name], {
       stdio: ["ignore", "ignore", stderr, "ipc"],
       timeout: GIVE_UP_MS,
     });
@@ -117,12 +122,13 @@ program
   .name("npm run bench:wasm --")
   .option("--engines <names>", "the engines to set beside the unmetered host", "host,js,polywasm")
   .option("--rounds <count>", "how many times each engine runs each workload", "20")
+  .option("--cpu-time", "count the CPU time of all threads, not wall time: steadier on a busy machine")
   .option("--serve <engine>", "run one workload's rounds for a parent process")
   .argument("[filters...]", "run only the workloads whose names contain one of these")
   .parse();
-const options = program.opts<{ engines: string; rounds: string; serve?: string }>();
+const options = program.opts<{ engines: string; rounds: string; cpuTime?: true; serve?: string }>();
 const names = Object.keys(WORKLOADS).filter(
   (name) => program.args.length === 0 || program.args.some((filter) => name.includes(filter)),
 );
 if (options.serve === undefined) await compare(names, options.engines.split(","), Number(options.rounds));
-else await serve(options.serve, names[0]);
+else await serve(options.serve, names[0], options.cpuTime ? cpuNow : () => performance.now());
