@@ -13,7 +13,7 @@ export type Workload = (scale: number) => (() => Promise<() => string>) | null;
 const require = createRequire(`${process.cwd()}/`);
 
 /** Runs a package's glue afresh, so that it sees the current engine. */
-function load<Package>(name: string): Package {
+export function load<Package>(name: string): Package {
   for (const path of Object.keys(require.cache)) if (path.includes(name)) delete require.cache[path];
   return require(name);
 }
@@ -51,13 +51,12 @@ const sql: Workload = (scale) => async () => {
       insert.run([id, (id * 7919) % 500, words[id % words.length], ((id * 31) % 1000) / 4]);
     }
     insert.free();
-    database.create_function("initial", (word: string) => word.slice(0, 1));
     const results = database.exec(`COMMIT; CREATE INDEX by_customer ON orders (customer, total);
       SELECT region, count(*), round(avg(total), 2) FROM orders JOIN customers c ON c.id = customer GROUP BY region;
       SELECT item, sum(total) AS sum FROM orders WHERE item LIKE '%o%' GROUP BY item ORDER BY sum DESC, item LIMIT 20;
       UPDATE orders SET total = total * 1.1 WHERE customer % 3 = 0; DELETE FROM orders WHERE total < 20;
       SELECT id, rank() OVER (PARTITION BY customer ORDER BY total) FROM orders ORDER BY 2 DESC, 1 LIMIT 20;
-      SELECT initial(name), count(*) FROM customers GROUP BY 1`);
+      SELECT substr(name, 1, 1), count(*) FROM customers GROUP BY 1`);
     database.close();
     return digest(JSON.stringify(results));
   };

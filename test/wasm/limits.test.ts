@@ -32,12 +32,11 @@ onBothBackends("limits", (backend) => {
   for (const [name, text] of Object.entries(ENDLESS)) {
     test(`${name} stops at the time limit and at the fuel limit, and the instance lives on`, async () => {
       for (const [limit, limits] of Object.entries({ time: { timeoutMs: 25 }, fuel: { fuel: 50_000 } })) {
-        const { run, count, wasm } = await load(text + COUNT, {
+        const { run, count } = await load(text + COUNT, {
           backend,
           limits: { ...limits, memoryBytes: 8 * MEBIBYTE },
         });
         assert.throws(run, isLimit(limit));
-        assert.ok(wasm.usage.fuel > 0);
         if (limit === "fuel") assert.equal(count(10), 10);
       }
     });

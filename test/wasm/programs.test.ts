@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { WASI } from "node:wasi";
 import { buildForWasi } from "../../bench/wasm/build-c.ts";
-import { sampleText, WORKLOADS } from "../../bench/wasm/workloads.ts";
+import { load, sampleText, WORKLOADS } from "../../bench/wasm/workloads.ts";
 import { createWasi, createWebAssembly } from "../../src/wasm.ts";
 
 const HOST = WebAssembly;
@@ -23,6 +23,16 @@ for (const name of ["sql.js", "xxhash-wasm", "brotli-wasm"]) {
     }
   });
 }
+
+test("Emscripten's glue can add a host function to the guest's table", async (context) => {
+  context.after(() => Reflect.set(globalThis, "WebAssembly", HOST));
+  for (const backend of ["host", "js"]) {
+    Reflect.set(globalThis, "WebAssembly", createWebAssembly({ backend, limits: { timeoutMs: 120_000 } }));
+    const database = new (await load("sql.js")()).Database();
+    database.create_function("twice", (value) => 2 * value);
+    assert.deepEqual(database.exec("SELECT twice(21)")[0].values, [[42]]);
+  }
+});
 
 const program = buildForWasi("bench/wasm/word-index.c");
 

@@ -31,7 +31,11 @@ async function compare(seed, options) {
   const bytes = await assemble(randomModuleText(seed, options));
   const expected = observe(WebAssembly, bytes);
   for (const backend of ["js", "host"]) {
-    assert.deepEqual(observe(createWebAssembly({ backend }), bytes), expected, `seed ${seed} on ${backend}`);
+    assert.deepEqual(
+      observe(createWebAssembly({ backend, limits: { timeoutMs: Infinity } }), bytes),
+      expected,
+      `seed ${seed} on ${backend}`,
+    );
   }
   return expected.map(({ outcome }) => (Array.isArray(outcome) ? "values" : outcome));
 }

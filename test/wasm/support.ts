@@ -10,7 +10,7 @@ export function onBothBackends(name, define) {
 
 /** Instantiates a module's text in a fresh namespace. `imports` may be a function of the namespace. */
 export async function load(text, { imports, ...options } = {}) {
-  const wasm = createWebAssembly(options);
+  const wasm = createWebAssembly({ ...options, limits: { timeoutMs: 120_000, ...options.limits } });
   const given = typeof imports === "function" ? imports(wasm) : imports;
   const { instance, module } = await wasm.instantiate(await assemble(`(module ${text})`), given);
   return { wasm, module, instance, ...instance.exports };
