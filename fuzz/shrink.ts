@@ -1,4 +1,5 @@
 // Makes a batch as small as it can be while it still shows the same kind of difference.
+import type { EventListener } from "../src/jit/events.ts";
 import { type Batch, compareBatch, type Difference } from "./compare.ts";
 import { type Phrase, type Program, RULES, sourceOf } from "./generate.ts";
 
@@ -18,8 +19,10 @@ function standIns(phrase: Phrase, rule: string): Phrase[] {
 
 class Shrinker {
   finding: Finding;
+  private readonly onEvent: EventListener | undefined;
 
-  constructor(finding: Finding) {
+  constructor(finding: Finding, onEvent: EventListener | undefined) {
+    this.onEvent = onEvent;
     this.finding = finding;
   }
 
@@ -28,7 +31,7 @@ class Shrinker {
     const batch = { ...this.finding.batch, programs };
     let difference: Difference | null;
     try {
-      ({ difference } = compareBatch(batch));
+      ({ difference } = compareBatch(batch, this.onEvent));
     } catch {
       // A phrase has been moved to where it is a syntax error.
       return false;
@@ -69,8 +72,8 @@ function isShorter(program: Program, source: string): boolean {
 }
 
 /** It changes the programs in place. */
-export function shrink(finding: Finding): Finding {
-  const shrinker = new Shrinker(finding);
+export function shrink(finding: Finding, onEvent?: EventListener): Finding {
+  const shrinker = new Shrinker(finding, onEvent);
   shrinker.dropPrograms();
   for (const program of shrinker.finding.batch.programs.slice(-3)) {
     for (let round = 0; round < 2; round++) {

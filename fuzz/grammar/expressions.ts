@@ -41,6 +41,8 @@ export const EXPRESSIONS: Rules = {
       12* (<number> <operator> <number>)
       2* (<number> + <number> | 0)
       (<number> - <number> | 0)
+      ((<number> | 0) + (<number> | 0) | 0)
+      ((<number> | 0) - (<number> >> 1) | 0)
       (<number> * <number> >>> 0)
       ((<number> & 255) * (<number> & 7))
       ((<number> | 0) + (<number> >> 1))

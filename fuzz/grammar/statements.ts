@@ -21,6 +21,8 @@ export const STATEMENTS: Rules = {
       a = <array>;
       2* u = <place>; <place> = <object>; v = <number>;
       2* v = o.<key>; <place> = <number>; u = o.<key>;
+      2* v = (x | 0) + (y | 0); u = <typed>[v];
+      v = (x | 0) * (y | 0); u = <typed>[v];
       v = a[j]; <statement> u = a[j];
       2* { const t = <object>; t.<key> = <number>; <statement> u += t.p; v = <test> ? t : t.q; }
       { const t = { p: <number>, q: <number> }; if (<test>) t.p = <number>; u = t.p + <number>; v = t.q; }
@@ -63,6 +65,8 @@ export const STATEMENTS: Rules = {
       5* for (let j = 0; j < 4; j++) { <block:loop> }
       3* for (let j = 0; j < a.length && j < 6; j++) { u += a[j]; <block:loop> }
       for (let j = 0; j < T@.length; j++) { T@[j] = <number>; <block:loop> }
+      for (let j = 0, n = i >> 2; j < n; j++) u += a[j];
+      for (let j = 0; j < 3; j++) u += a[j] * a[j + 1];
       for (let j = 3; j >= 0; j--) { <block:loop> }
       for (let j = 0, n = <index>; j <= n && j < 5; j += 2) { <block:loop> }
       for (let j = x | 0, n = 0; n < 3; n++, j++) { v = a[j]; <block:loop> }

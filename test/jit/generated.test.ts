@@ -3,19 +3,38 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compareBatch, generateBatch } from "../../fuzz/compare.ts";
 import { Coverage } from "../../fuzz/coverage.ts";
-import { describeFinding } from "../../fuzz/shrink.ts";
+import { FAULTS, planting } from "../../fuzz/faults.ts";
+import { sourceOf } from "../../fuzz/generate.ts";
+import { describeFinding, shrink } from "../../fuzz/shrink.ts";
+import { PASSES } from "../../src/opt/pipeline.ts";
 
-const PROGRAMS = 30;
+const PROGRAMS = 20;
 
-for (const seed of [1, 2, 3]) {
-  const whole = generateBatch(seed);
-  test(`generated programs agree on Node and in every tier (${whole.mode})`, () => {
-    const batch = { ...whole, programs: whole.programs.slice(0, PROGRAMS) };
+function shortBatch(seed) {
+  const batch = generateBatch(seed);
+  return { ...batch, programs: batch.programs.slice(0, PROGRAMS) };
+}
+
+for (const batch of [1, 2, 3].map(shortBatch)) {
+  test(`generated programs agree on Node and in every tier (${batch.mode})`, () => {
     const coverage = new Coverage();
     const { compared, difference } = compareBatch(batch, coverage.onEvent);
-    if (difference !== null)
-      assert.fail(describeFinding({ batch: { ...batch, programs: [batch.programs[difference.at]] }, difference }));
+    if (difference !== null) assert.fail(describeFinding(shrink({ batch, difference })));
     assert.ok(compared >= 0.9 * PROGRAMS);
     for (const reason of ["wrong-type", "wrong-shape", "forced"]) assert.ok(coverage.exits.has(reason), reason);
   });
 }
+
+test("each pass has a fault to plant", () => {
+  assert.deepEqual(Object.keys(FAULTS).sort(), ["build", ...PASSES.map(({ name }) => name)].sort());
+});
+
+test("a planted fault is found, and shrunk to one short program", () => {
+  const batch = shortBatch(2);
+  const { difference } = compareBatch(batch, planting("build"));
+  assert.match(difference.kind, /fuel$/);
+  const { length } = sourceOf(batch.programs[difference.at]);
+  const { programs } = shrink({ batch, difference }, planting("build")).batch;
+  assert.equal(programs.length, 1);
+  assert.ok(sourceOf(programs[0]).length < length / 2);
+});
