@@ -114,7 +114,8 @@ export function planting(pass: string): EventListener {
     if (event.kind !== "pass" || event.pass !== pass) return;
     const { graph } = event;
     for (const block of graph.blocks) {
-      for (const node of [...block.phis, ...block.nodes]) if (node.block === block) FAULTS[pass].plant(node, block, graph);
+      for (const node of [...block.phis, ...block.nodes])
+        if (node.block === block) FAULTS[pass].plant(node, block, graph);
     }
     for (const block of graph.blocks) block.compact();
   };

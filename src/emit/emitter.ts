@@ -18,7 +18,14 @@ export interface EmittedBody {
 export function emitBody(graph: Graph, target: Target, findsOrigins = false): EmittedBody {
   const marks = findsOrigins ? new OriginMarks() : null;
   const schedule = new Schedule(graph);
-  const variables = assignVariables(graph, schedule, target.parameterCount, target.frames !== null);
+  const { frames } = target;
+  const variables = assignVariables(
+    graph,
+    schedule,
+    target.parameterCount,
+    frames !== null,
+    frames?.dropsGarbage === true,
+  );
   const body = new StructureWriter(
     graph,
     target,

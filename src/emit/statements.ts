@@ -27,6 +27,8 @@ export interface FrameLayout {
   saveRoot(variable: number): string;
   /** Statements that record where the frame is, and which variables' slots are live. */
   markSafepoint(node: Node, variables: readonly number[]): string;
+  /** Whether a call first clears the dead variables, which the host would keep alive unseen by a census. */
+  readonly dropsGarbage: boolean;
   readonly maxPollValues: number;
   /** A whole `Poll`. The `saved` variables are in their slots, and it passes the others. */
   poll(node: Node, saved: readonly number[], passed: readonly number[]): string;
@@ -119,7 +121,9 @@ export class StatementWriter {
     const { frames } = this.target;
     if (frames === null || !(node.op.traits & Trait.Safepoint)) return "";
     const roots = this.variables.roots.get(node) as Node[];
+    const garbage = this.variables.garbage.get(node);
     return (
+      (garbage === undefined ? "" : `${garbage.map((variable) => `v${variable} = `).join("")}t = e = 0;\n`) +
       this.saveRoots(roots) +
       frames.markSafepoint(
         node,

@@ -1,7 +1,7 @@
 // Gives SSA values host variables, and reuses each once its value is dead. The host's frames, and the time that its
 // compiler takes, grow with their number.
 import type { Block, Graph, Node } from "../ir/graph.ts";
-import { Trait } from "../ir/op-info.ts";
+import { Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
 import type { Schedule } from "./schedule.ts";
@@ -14,6 +14,8 @@ export interface Variables {
   readonly liveIn: readonly Node[][];
   /** For each safepoint, the values that a census must see there. */
   readonly roots: ReadonlyMap<Node, Node[]>;
+  /** For each call that must leave no garbage in its frame, the variables that may hold some. */
+  readonly garbage: ReadonlyMap<Node, number[]>;
 }
 
 /** Linear in the total length of the live ranges. */
@@ -22,6 +24,7 @@ export function assignVariables(
   schedule: Schedule,
   parameterCount: number,
   needsRoots: boolean,
+  dropsGarbage: boolean,
 ): Variables {
   const liveIn = findLiveIn(graph, schedule);
   const indices = new Int32Array(graph.nodeCount).fill(-1);
@@ -29,6 +32,8 @@ export function assignVariables(
   /** By node: the position, in the current block, of its last use. */
   const lastUse = new Int32Array(graph.nodeCount);
   const holders: (Node | null)[] = new Array(parameterCount).fill(null);
+  const inUse = new Map<Node, Set<number>>();
+  const heapVariables = new Set<number>();
   const feeds = new Map<Node, Node>();
   for (const block of graph.blocks)
     for (const phi of block.phis) for (const input of phi.inputs) feeds.set(input.root, phi);
@@ -49,6 +54,7 @@ export function assignVariables(
     }
     indices[node.id] = index;
     holders[index] = node;
+    if (dropsGarbage && node.type & (Type.Rooted | Type.Raw)) heapVariables.add(index);
   };
 
   for (const block of graph.blocks) {
@@ -64,7 +70,10 @@ export function assignVariables(
     for (const phi of block.phis) assign(phi, -1);
     block.nodes.forEach((node, position) => {
       if (needsRoots && node.op.traits & Trait.Safepoint) {
-        const after = node.op.traits & Trait.NeedsRootedInputs ? position - 1 : position;
+        // The host holds a call's arguments until it returns, even if the callee has done with them.
+        const isTidyCall = dropsGarbage && node.op.writes === Heap.All;
+        const after = isTidyCall || node.op.traits & Trait.NeedsRootedInputs ? position - 1 : position;
+        if (isTidyCall) inUse.set(node, new Set([...holders.keys()].filter((index) => !isFree(index, after))));
         roots.set(
           node,
           holders.filter(
@@ -78,7 +87,13 @@ export function assignVariables(
         assign(node, node.op.exit === null ? position : position - 1);
     });
   }
-  return { indices, count: holders.length, liveIn, roots };
+  const garbage = new Map<Node, number[]>();
+  for (const [call, used] of inUse)
+    garbage.set(
+      call,
+      [...heapVariables].filter((index) => !used.has(index)),
+    );
+  return { indices, count: holders.length, liveIn, roots, garbage };
 }
 
 function forEachUse(node: Node, schedule: Schedule, visit: (value: Node) => void): void {

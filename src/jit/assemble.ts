@@ -113,6 +113,7 @@ class JavaScriptTarget implements Target, FrameLayout {
   readonly parameterCount: number;
   readonly epilogue: string;
   readonly frames: FrameLayout | null;
+  readonly dropsGarbage: boolean;
   readonly maxPollValues = MAX_POLL_VALUES;
   readonly exitConstants: unknown[] = [];
   private readonly code: CompiledCode;
@@ -127,6 +128,9 @@ class JavaScriptTarget implements Target, FrameLayout {
     this.parameterCount = hostParameterCount(code);
     this.epilogue = hasFrame ? `${this.constants.constant(code.executable.realm.stack)}.top = b;\n` : "";
     this.frames = hasFrame ? this : null;
+    const { littlePinnedGarbage } = code.executable.realm.agent;
+    this.dropsGarbage = !littlePinnedGarbage.isValid;
+    if (hasFrame && littlePinnedGarbage.isValid) littlePinnedGarbage.watch(code);
     this.exitHandler = createExitHandler(code, code.entryPc !== CALL_ENTRY);
   }
 

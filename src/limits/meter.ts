@@ -30,6 +30,8 @@ export interface Metered {
   describeStack(): string;
   /** A budget with a finite amount of fuel is being entered. */
   onFuelLimit?(): void;
+  /** Live data and garbage together have reached the limit. A census follows. */
+  onHeapFull?(): void;
   /** Called once, when the guest has run for a while and has time to spare for work that pays off later. */
   onLongRun?(): void;
 }
@@ -208,6 +210,7 @@ export class Meter {
     else if (this.liveBytes + growth <= limit) return;
     else if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;
 
+    if (this.liveBytes + growth > limit) this.subject.onHeapFull?.();
     const live = this.census(2 * limit);
     if (live + comingBytes <= memoryBytes) this.reserveCeiling = 0;
     if (live + comingBytes <= limit) {

@@ -86,6 +86,8 @@ export interface Host {
 }
 
 const STACK_LINES = 10;
+/** The frames of each age can pin one heap of garbage. */
+const MAX_FRAME_AGES = 3;
 
 /** One thread of guest execution: a stack, a meter, and the realms that share them. */
 export class Agent implements Metered {
@@ -101,6 +103,11 @@ export class Agent implements Metered {
   readonly noIndexedPrototypes = new Watchpoint();
   /** While it holds, compiled code may merge charges, since no limit can strike between them. */
   readonly noFuelLimit = new Watchpoint();
+  /**
+   * The host keeps a running frame's dead variables alive, where no census counts them. While this holds that can be
+   * only a few heaps' worth, and compiled code saves itself the time of clearing them.
+   */
+  readonly littlePinnedGarbage = new Watchpoint();
   /** `Symbol.for`. */
   readonly symbolRegistry = new Map<string, symbol>();
   readonly accessCache = new AccessCache();
@@ -127,6 +134,11 @@ export class Agent implements Metered {
     if (this.noFuelLimit.isValid) this.noFuelLimit.invalidate();
   }
 
+  onHeapFull(): void {
+    if (this.littlePinnedGarbage.isValid && this.stack.countAges() >= MAX_FRAME_AGES)
+      this.littlePinnedGarbage.invalidate();
+  }
+
   describeStack(): string {
     return formatStack(this.stack.positions(STACK_LINES));
   }
@@ -138,6 +150,7 @@ export class Agent implements Metered {
     census.visit(SYMBOLS);
     census.watchpoint(this.noIndexedPrototypes);
     census.watchpoint(this.noFuelLimit);
+    census.watchpoint(this.littlePinnedGarbage);
     census.afterward(() => {
       this.orphanRoots = this.orphanRoots.filter((root) => census.isLive(root));
     });

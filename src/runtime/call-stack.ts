@@ -29,6 +29,8 @@ export class CallPoint {
   /** The offsets, within the frame, of the slots that hold live values here. */
   readonly roots: readonly number[];
   readonly owner: unknown;
+  /** 0 in the points that code sets. `countAges` leaves a numbered copy, which lasts until the frame moves on. */
+  age = 0;
 
   constructor(size: number, positions: readonly Position[], roots: readonly number[], owner: unknown) {
     this.size = size;
@@ -54,6 +56,7 @@ export class CallStack {
   newTarget: Value = undefined;
   maxDepth = 0;
   private readonly roots: unknown[] = [];
+  private lastAge = 0;
 
   constructor() {
     this.setMaxDepth(10_000);
@@ -129,13 +132,31 @@ export class CallStack {
     return positions.slice(0, most);
   }
 
+  /** Compiled frames are of one age if they have waited in their calls through the same runs of this. */
+  countAges(): number {
+    const ages = new Set<number>();
+    this.lastAge++;
+    this.forEachCompiledFrame(0, this.top, (point, base) => {
+      if (point === INTERPRETER_POINT) return;
+      ages.add(point.age || this.lastAge);
+      if (point.age !== 0) return;
+      const aged = new CallPoint(point.size, point.positions, point.roots, point.owner);
+      aged.age = this.lastAge;
+      this.slots[base] = aged;
+    });
+    return ages.size;
+  }
+
   trace(census: Census): void {
     this.roots.length = this.rootCount;
     for (const held of this.roots) census.visit(held);
     for (let frame = this.frame; frame !== null; frame = frame.parent) census.visit(frame);
     this.forEachCompiledFrame(0, this.top, (point, base) => {
       census.visit(point.owner);
-      for (const offset of point.roots) census.visit(this.slots[base + offset]);
+      for (let offset = 1; offset < point.size; offset++) {
+        if (point.roots.includes(offset)) census.visit(this.slots[base + offset]);
+        else this.slots[base + offset] = INTERPRETER_POINT;
+      }
     });
     this.slots.fill(INTERPRETER_POINT, this.top);
   }

@@ -1,6 +1,8 @@
 // The limits, in code that is already hot when it runs away.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { thrownBy } from "../sandbox/harness.ts";
 import { IMPATIENT, TIERS, watched } from "./harness.ts";
 
@@ -101,3 +103,35 @@ test("a stack trace shows inlined frames as the interpreter shows its own", () =
   assert.deepEqual(traces[0].match(/(?<=at ).*(?= \()/g), ["measure", "new Box", "get box", "subject"]);
   assert.deepEqual(traces, [traces[0], traces[0], traces[0]]);
 });
+
+const PINS = {
+  "a dead variable":
+    "function subject(n, size = 1) { const { length } = make(size); return n ? subject(n - 1, size) + length : probe(size) }",
+  "a dead root":
+    "function subject(n, size = 1) { const big = make(size); probe(1); const { length } = big; return n ? subject(n - 1, size) + length : probe(size) }",
+  "an argument": "function subject(n, size = 1, big) { return n ? subject(n - 1, size, make(size)) : probe(size) }",
+};
+
+for (const [where, definition] of Object.entries(PINS)) {
+  test(`deep compiled frames do not keep garbage in the host's heap through ${where}`, () => {
+    setFlagsFromString("--expose-gc");
+    const collect = runInNewContext("gc");
+    const heapUsed = () => {
+      collect();
+      return process.memoryUsage().heapUsed;
+    };
+    const { box, names } = watched({ limits: { memoryBytes: 4 * MIB }, compiler: IMPATIENT, globals: { heapUsed } });
+    box.evaluate(`var make = Array.bind(null), probe = (size) => size > 1 ? (globalThis.deepest = heapUsed()) : 0;
+      ${definition}; for (let n = 0; n < 200; n++) Reflect.apply(subject, null, [3])`);
+    assert.ok(names("compiled").includes("subject"));
+    const before = heapUsed();
+    // 100 frames make 100 MB. To count some of it and stop is as good as to let it go.
+    let growth = 0;
+    try {
+      growth = box.evaluate("subject(100, 125e3); deepest") - before;
+    } catch (error) {
+      assert.equal(error.limit, "memory");
+    }
+    assert.ok(growth < 20 * MIB, `${growth} bytes`);
+  });
+}
