@@ -81,6 +81,7 @@ export class ModuleCode {
     const frames: FrameLayout = {
       saveRoot: (variable) => `r.slots[${variable}] = v${variable};\n`,
       markSafepoint: (_node, variables) => `r.live = ${constants.constant(variables)}; ${innermost} = r;\n`,
+      dropsGarbage: false,
       maxPollValues: 0,
       poll: (node, saved) => `${frames.markSafepoint(node, saved)}${plainPoll(node, constants)}`,
     };
