@@ -114,8 +114,9 @@ export class Meter {
       return;
     }
     this.bytesSinceCensus += bytes;
-    this.slice -= this.fuel;
-    this.fuel = 0;
+    // Compiled code polls before it charges, so the slice must be overdrawn, and not just empty.
+    this.slice -= this.fuel + 1;
+    this.fuel = -1;
   }
 
   /** Counts an allocation of any size, before it is made. A large one may run a census, and may throw. */

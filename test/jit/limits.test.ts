@@ -17,6 +17,7 @@ function heated(tier, definition, limits = {}) {
 }
 
 const ENDLESS_LOOPS = [
+  "function subject(n) { for (let i = 0; i < n; i++) Array(2500); return n }",
   "function subject(n) { let bits = 0; for (let i = 0; i < n; i++) bits ^= i; return n }",
   "const step = (i) => i + 1; function subject(n) { for (let i = 0; i < n; ) i = step(i); return n }",
   "function subject(n) { for (let i = 0; i < n; i++) try { while (i < n) i++ } catch {} finally { continue } return n }",
@@ -25,6 +26,7 @@ const ENDLESS_LOOPS = [
 ];
 
 const HOARDS = [
+  "function subject(n) { const all = []; for (let i = 0; i < n && i < 2000; i++) all.push(Array(5000)); return all.length }",
   "function subject(n) { let list = null; for (let i = 0; i < n; i++) list = { list }; return Object.isFrozen(list) || n }",
   "function subject(n) { const all = []; for (let i = 0; i < n; i++) all.push(i + 0.5); return all.length }",
   "function subject(n) { let f = null; for (let i = 0; i < n; i++) { const g = f; f = () => g } return Object.isFrozen(f) || n }",
