@@ -8,7 +8,9 @@ import { generateProgram, type Program, sourceOf } from "./generate.ts";
 import { Random } from "./random.ts";
 
 /** Programs in a batch share their sandboxes, since making those costs more than running one. */
-export const BATCH_SIZE = 100;
+const BATCH_SIZE = 100;
+/** The globals and the code of more programs would fill the small memory limit. */
+const CENSUS_BATCH_SIZE = 30;
 
 const MIB = 2 ** 20;
 /** A program that takes more than these in the interpreter has run away, and is left out. */
@@ -45,13 +47,15 @@ export interface Comparison {
 export function generateBatch(seed: number): Batch {
   const random = new Random(-seed);
   const optional = ["inlining", ...PASSES.filter((pass) => pass.isOptional).map((pass) => pass.name)];
+  const mode = (["plain", "fuel", "plain", "census", "plain"] as const)[seed % 5];
+  const length = mode === "census" ? CENSUS_BATCH_SIZE : BATCH_SIZE;
   return {
     seed,
-    mode: (["plain", "fuel", "plain", "census", "plain"] as const)[seed % 5],
+    mode,
     patience: random.pick([30, 60, 60, 120]) / BASE_PATIENCE,
     disabledPasses: random.below(8) === 0 ? [random.pick(optional)] : [],
     verifies: seed % 4 === 1,
-    programs: Array.from({ length: BATCH_SIZE }, (_, index) => generateProgram(seed * BATCH_SIZE + index)),
+    programs: Array.from({ length }, (_, index) => generateProgram(seed * BATCH_SIZE + index)),
   };
 }
 
