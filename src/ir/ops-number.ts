@@ -3,7 +3,8 @@ import type { Node } from "./graph.ts";
 import { defineOps, type OpFacts, PURE } from "./op-info.ts";
 import { isWithin, Type } from "./types.ts";
 
-const { Int32, Arithmetic } = { Int32: Type.Int32, Arithmetic: Type.Arithmetic };
+const Int32 = Type.Int32;
+const Arithmetic: Type = Type.Arithmetic;
 
 /** Code after a check that always fails never runs, but it is still folded, and there an operand may be the hole. */
 function unlessHole(operand: number): number {

@@ -31,11 +31,6 @@ export function scopeBytes(length: number): number {
   return LIST_BYTES + length * WORD_BYTES;
 }
 
-/** A scope as it starts, but for its parent. */
-export function blankScope(layout: ScopeLayout): Scope {
-  return [layout as unknown as Value, undefined, ...layout.initialValues];
-}
-
 export function createScope(realm: Realm, parent: Scope, layout: ScopeLayout): Scope {
   const { initialValues } = layout;
   realm.meter.allocateLate(scopeBytes(initialValues.length + ScopeSlot.FirstVariable));

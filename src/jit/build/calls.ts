@@ -16,7 +16,7 @@ import { buildIntrinsic } from "./intrinsics.ts";
 import type { Outcome } from "./path.ts";
 
 /** More arguments than this go in a list. */
-const MAX_POSITIONAL = 32;
+export const MAX_POSITIONAL = 32;
 const MAX_DISPATCHED_TARGETS = 4;
 
 export function newList(builder: Builder, values: readonly Node[]): Node {

@@ -29,13 +29,11 @@ import {
 } from "../../runtime/values.ts";
 import { constructAt, tryInheritsFrom } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
-import { callClosure, freshValues, newList, spreadList } from "./calls.ts";
+import { callClosure, freshValues, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell, loadFromConstant } from "./properties.ts";
 import { checkShapes, constantObject, expectedShapes } from "./shapes.ts";
 import { buildArray } from "./variables.ts";
-
-const MAX_POSITIONAL = 32;
 
 /** The one function that `value` is, or has always been. `pin` makes sure of it. */
 function onlyFunction(value: Node, site: Site): JSFunction | null {

@@ -4,9 +4,8 @@ import { defineNamed, getNamed, setNamed } from "../../interpreter/named-access.
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
-import { ABSENT, Access, AccessKind, loadAccess, storeAccess } from "../../runtime/access.ts";
+import { ABSENT, Access, AccessKind, additionAccess, loadAccess, storeAccess } from "../../runtime/access.ts";
 import { readProperty } from "../../runtime/named-properties.ts";
-import { isIntercepted } from "../../runtime/ordinary.ts";
 import { type AccessorPair, Flags, IN_DICTIONARY, type Property } from "../../runtime/property.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
@@ -175,18 +174,9 @@ export function tryFirst(builder: Builder, attempt: Node, general: () => Outcome
   );
 }
 
-function additionFor(shape: Shape, key: NamedKey, flags: Flags): Access | null {
-  const isAddable = shape.isExtensible && !isIntercepted(shape, key) && !shape.isUnfinished;
-  const next = isAddable ? shape.findTransition(key, flags) : null;
-  if (next === null) return null;
-  const access = new Access(shape, key, AccessKind.Add, next.lastProperty);
-  access.next = next;
-  return access;
-}
-
 function accessForStore(builder: Builder, shape: Shape, key: NamedKey, kind: StoreKind): Access | null {
-  if (kind === StoreKind.Define) return additionFor(shape, key, Flags.Default);
-  if (kind === StoreKind.DefinePrivate) return additionFor(shape, key, PRIVATE_FIELD_FLAGS);
+  if (kind === StoreKind.Define) return additionAccess(shape, key, Flags.Default);
+  if (kind === StoreKind.DefinePrivate) return additionAccess(shape, key, PRIVATE_FIELD_FLAGS);
   if (shape.isUnfinished) return null;
   const own = shape.find(key);
   if (own !== undefined && own.flags & Flags.Writable) own.markMutable();
