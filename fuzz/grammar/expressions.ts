@@ -92,6 +92,7 @@ export const EXPRESSIONS: Rules = {
       (i & 3)
       (i % 3)
       (i >> 2)
+      ((i >> 4) / 2)
       x`),
     nested: forms(`
       (j + 1)
@@ -183,7 +184,7 @@ export const EXPRESSIONS: Rules = {
   },
 
   object: {
-    simple: ["o", "o", "o", "o", "o", "K@", "K@", "O@", "(this ?? o)", "(i & 1 ? o : K@)"],
+    simple: ["o", "o", "o", "o", "o", "K@", "K@", "O@", "(this === globalThis ? o : (this ?? o))", "(i & 1 ? o : K@)"],
     nested: forms(`
       4* o
       3* ({ p: <number>, q: <number> })

@@ -23,11 +23,14 @@ export const STATEMENTS: Rules = {
       2* v = o.<key>; <place> = <number>; u = o.<key>;
       2* v = (x | 0) + (y | 0); u = <typed>[v];
       v = (x | 0) * (y | 0); u = <typed>[v];
+      v = (i >> 4 << 30) + ((i >> 4 << 30) | j); u = T@[v];
+      v = (15 - i >> 31) * (x & 8); u = <typed>[v];
       v = a[j]; <statement> u = a[j];
       2* { const t = <object>; t.<key> = <number>; <statement> u += t.p; v = <test> ? t : t.q; }
       { const t = { p: <number>, q: <number> }; if (<test>) t.p = <number>; u = t.p + <number>; v = t.q; }
       { const t = [<number>, <number>]; t[j & 1] = <number>; u = t[0] + <number>; v = t.length; }
       { let t = <number>; const add = (x) => (t += x); add(<number>); u = add(<number>) + t; }
+      { const t = { p: <number>, q: i }; G@++; u = x * <number>; v = t.q + t.p; }
       { const t = {}; t.p = <number>; t.q = <value>; v = t; }
       4* if (<test>) { <block> }
       3* if (<test>) { <block> } else { <block> }
@@ -48,7 +51,7 @@ export const STATEMENTS: Rules = {
       ({ [<name>]: u, ...v } = <object>);
       { if (i > <when>) u = t; let t = <number>; v = t; }
       { const peek = () => t; if (i === <when>) peek(); const t = <number>; u = peek(); }
-      { class Local extends Base@ { q = <number:field>; m(x) { return super.m(x) + 1; } } u = new Local(x, y).m(u); }
+      { class Local extends Base@ { q = <number:field>; constructor(x, y) { super(x, y); } m(x) { return super.m(x) + 1; } } u = new Local(x, y).m(u); }
       <array>.forEach((x, j) => { <block:closure> });
       <array>.length = <small>;
       <array>.push(<value>);
