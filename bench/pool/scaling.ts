@@ -2,17 +2,21 @@ import assert from "node:assert/strict";
 import { Pool, Script } from "../../src/pool.ts";
 
 const ROUNDS = 5;
-const LONGEST_COLLATZ_CHAIN = `
+
+const longestCollatzChain = (bound: number): Script =>
+  new Script(`
   let best = 0, longest = 0;
-  for (let start = 1; start < 100000; start++) {
+  for (let start = 1; start < ${bound}; start++) {
     let steps = 0;
     for (let n = start; n !== 1; steps++) n = n % 2 === 0 ? n / 2 : 3 * n + 1;
     if (steps > longest) { longest = steps; best = start; }
   }
-  best`;
+  best`);
 
+/** Short jobs scale less: the host compiles each one's code on other threads, so one worker already uses a second core. */
 const WORKLOADS = [
-  { name: "CPU-bound", script: new Script(LONGEST_COLLATZ_CHAIN), expected: 77031, jobs: 12 },
+  { name: "long CPU-bound", script: longestCollatzChain(1_000_000), expected: 837799, jobs: 4 },
+  { name: "short CPU-bound", script: longestCollatzChain(100_000), expected: 77031, jobs: 12 },
   { name: "trivial", script: new Script("6 * 7"), expected: 42, jobs: 2000 },
 ];
 
