@@ -15,7 +15,7 @@ const longestCollatzChain = (bound: number): Script =>
 
 /** Short jobs scale less: the host compiles each one's code on other threads, so one worker already uses a second core. */
 const WORKLOADS = [
-  { name: "long CPU-bound", script: longestCollatzChain(1_000_000), expected: 837799, jobs: 4 },
+  { name: "long CPU-bound", script: longestCollatzChain(500_000), expected: 410011, jobs: 4 },
   { name: "short CPU-bound", script: longestCollatzChain(100_000), expected: 77031, jobs: 12 },
   { name: "trivial", script: new Script("6 * 7"), expected: 42, jobs: 2000 },
 ];
@@ -34,7 +34,7 @@ function median(numbers: number[]): number {
 
 /** The pools take turns, so that a change in the machine's load touches both. */
 export async function measureScaling(): Promise<void> {
-  const pools = [new Pool({ workers: 1 }), new Pool({ workers: 2 })];
+  const pools = [1, 2].map((workers) => new Pool({ workers, limits: { timeoutMs: Infinity } }));
   for (const workload of WORKLOADS) {
     for (const pool of pools) await jobsPerSecond(pool, workload);
     const rates: number[][] = [[], []];
@@ -44,7 +44,7 @@ export async function measureScaling(): Promise<void> {
     const [one, two] = rates.map(median);
     const ratio = (two / one).toFixed(2);
     console.log(
-      `${workload.name} jobs a second: ${one.toFixed(1)} on one worker, ${two.toFixed(1)} on two, ${ratio} times`,
+      `${workload.name} jobs a second: ${one.toFixed(2)} on one worker, ${two.toFixed(2)} on two, ${ratio} times`,
     );
   }
   await Promise.all(pools.map((pool) => pool.close()));
