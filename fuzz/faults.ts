@@ -79,7 +79,12 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     },
   },
   "overflow-checks": replacing("lets a sum wrap that can overflow", OPS.CheckedAddI32, OPS.AddI32),
-  "bounds-checks": trusting("removes a bounds check that can fail", OPS.CheckBounds),
+  "bounds-checks": {
+    mistake: "is out by one on a length",
+    plant(node) {
+      if (node.op === OPS.Less && node.inputs[1].root.op === OPS.ListLength) node.become(OPS.LessOrEqual, node.inputs);
+    },
+  },
   truncation: replacing("truncates a product whose fraction is used", OPS.Multiply, OPS.MultiplyI32),
   "dead-code": dropping("removes a guard because nothing uses it", OPS.CheckValue),
   "sink-allocations": {

@@ -151,7 +151,7 @@ export const STATEMENTS: Rules = {
       <list>.push = <newFunction>;
       <list>[Symbol.iterator] = () => count@(1);
       Object.freeze(<list>);
-      Object.seal(<list>);
+      Object.seal(Array.isArray(A@) ? A@ : B@);
       Object.preventExtensions(<list>);
       Reflect.defineProperty(<list>, "length", { writable: false });
       Reflect.defineProperty(<list>, <small>, { get() { log("element"); return 6; }, configurable: true });
