@@ -1,6 +1,7 @@
 // Programs that a plausible compiler gets wrong. Each makes `f` hot with `usual`, and then calls it with `odd`.
+import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertSameAsNode } from "./harness.ts";
+import { assertSameAsNode, IMPATIENT, watched } from "./harness.ts";
 
 function check(name, definitions, usual, odd) {
   test(name, () =>
@@ -35,3 +36,11 @@ check(
   "1, 2",
   "0.5, 2, 3",
 );
+
+test("a store with several outcomes needs no dead code removed", () => {
+  const { box, names } = watched({ compiler: { ...IMPATIENT, disabledPasses: ["dead-code", "late-dead-code"] } });
+  const source = `function f(list, at) { list[at] = 1; return list.length }
+    let sum = 0; for (let n = 0; n < 300; n++) sum += Reflect.apply(f, null, [[0], n % 3]); sum`;
+  assert.equal(box.evaluate(source), 600);
+  assert.ok(names("compiled").includes("f"));
+});

@@ -266,7 +266,8 @@ export class Builder {
   done(value: Node = this.constant(undefined)): Outcome[] {
     const { path } = this;
     this.current = null;
-    return [{ path, value }];
+    // A store gives nothing that a phi could take.
+    return [{ path, value: value.op.result === Type.None ? this.constant(undefined) : value }];
   }
 
   ifElse(condition: Node, whenTruthy: () => Outcome[], whenFalsy: () => Outcome[]): Outcome[] {
