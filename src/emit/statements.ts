@@ -176,7 +176,10 @@ export class StatementWriter {
   }
 
   private variable(node: Node): string {
-    return `v${this.variables.indices[node.id]}`;
+    const index = this.variables.indices[node.id];
+    // Its text would otherwise hold a free identifier.
+    if (index < 0) throw new Error(`${node.op.name} is used, but has no variable`);
+    return `v${index}`;
   }
 
   private statement(node: Node): string {
