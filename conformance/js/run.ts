@@ -20,6 +20,7 @@ interface Options {
   readonly jobs: number;
   readonly slow?: number;
   readonly except?: string;
+  readonly every: number;
 }
 
 function unpackSuite(): string {
@@ -50,12 +51,13 @@ program
   .addOption(new Option("--tier <name>").choices(["auto", "interpreter", "stress"]).default("auto"))
   .option("--jobs <count>", "processes to run at once", parseCount, availableParallelism())
   .option("--except <text>", "leave out the tests whose paths contain this")
+  .option("--every <count>", "run a sample: one test in this many", parseCount, 1)
   .option("--slow <ms>", "name the tests that take longer than this", parseCount)
   .argument("[filters...]", "run only the tests whose paths contain one of these")
   .parse();
-const { root = unpackSuite(), tier, jobs, slow = Infinity, except } = program.opts<Options>();
+const { root = unpackSuite(), tier, jobs, slow = Infinity, except, every } = program.opts<Options>();
 if (!existsSync(root)) program.error(`There is no folder ${root}`);
-const tests = findTests(root, program.args);
+const tests = findTests(root, program.args).filter((_, index) => index % every === 0);
 if (tests.length === 0) program.error(`There are no matching tests in ${root}`);
 const harness = join(existsSync(join(root, "harness")) ? root : unpackSuite(), "harness");
 
