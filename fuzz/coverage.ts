@@ -21,7 +21,8 @@ const EXIT_REASONS: Readonly<Record<ExitReason, true>> = {
   forced: true,
 };
 
-const ALL_OPS = Object.keys({ ...OPS, ...FRAME_OPS });
+/** Only the WebAssembly front end makes a product that wraps. */
+const ALL_OPS = Object.keys({ ...OPS, ...FRAME_OPS }).filter((name) => name !== "MultiplyI32");
 
 export class Coverage {
   compilations = 0;
