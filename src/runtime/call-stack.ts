@@ -1,6 +1,7 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Census } from "./census.ts";
 import type { GuestThrow } from "./errors.ts";
+import type { Executable } from "./executable.ts";
 import type { Frame } from "./frame.ts";
 import type { Realm } from "./realm.ts";
 import type { Value } from "./values.ts";
@@ -28,11 +29,11 @@ export class CallPoint {
   readonly positions: readonly Position[];
   /** The offsets, within the frame, of the slots that hold live values here. */
   readonly roots: readonly number[];
-  readonly owner: unknown;
+  readonly owner: { readonly executable: Executable } | null;
   /** 0 in the points that code sets. `countAges` leaves a numbered copy, which lasts until the frame moves on. */
   age = 0;
 
-  constructor(size: number, positions: readonly Position[], roots: readonly number[], owner: unknown) {
+  constructor(size: number, positions: readonly Position[], roots: readonly number[], owner: CallPoint["owner"]) {
     this.size = size;
     this.positions = positions;
     this.roots = roots;
@@ -114,6 +115,20 @@ export class CallStack {
     const { newTarget } = this;
     this.newTarget = undefined;
     return newTarget;
+  }
+
+  /** The realm of a guest frame of any tier, where 0 is the innermost. Nothing is inlined across realms. */
+  realmAt(depth: number): Realm | undefined {
+    let left = depth;
+    for (let frame: Frame | null = this.frame, top = this.top; ; top = frame.base, frame = frame.parent) {
+      const points: CallPoint[] = [];
+      this.forEachCompiledFrame(frame?.base ?? 0, top, (point) => points.push(point));
+      for (const { positions, owner } of points.reverse()) {
+        left -= positions.length;
+        if (left < 0) return owner?.executable.realm;
+      }
+      if (frame === null || --left < 0) return frame?.executable.realm;
+    }
   }
 
   /** The innermost guest frames, of every tier. */

@@ -40,9 +40,9 @@ const constructProxy = internalMethod<JSObject, Value[], Value>(
   },
 );
 
-/** A proxy has no realm of its own. Only the interpreter's frames know theirs, so the innermost of those decides. */
+/** A proxy has no realm of its own. It uses that of the code that calls it. */
 function callerRealm(realm: Realm): Realm {
-  return realm.stack.frame?.executable.realm ?? realm;
+  return realm.stack.realmAt(0) ?? realm;
 }
 
 const PROXY_FUNCTION = defineNative("", 0, {

@@ -1,4 +1,3 @@
-import { FunctionKind } from "../../bytecode/function-code.ts";
 import { describeKey } from "../../runtime/describe.ts";
 import { uninitializedError } from "../../runtime/globals.ts";
 import { addProperty, findOwn } from "../../runtime/named-properties.ts";
@@ -98,9 +97,7 @@ export function derivedResult(realm: Realm, returned: Value, receiver: Value): V
   if (isObject(returned)) return returned;
   if (returned === undefined && receiver !== HOLE) return receiver;
   // The standard throws these once the constructor has left the stack, so they belong to its caller's realm.
-  const { frame } = realm.stack;
-  const caller = frame?.code.template.kind === FunctionKind.DerivedConstructor ? frame.parent : frame;
-  const callerRealm = caller?.executable.realm ?? realm;
+  const callerRealm = realm.stack.realmAt(1) ?? realm;
   if (returned === undefined) throw uninitializedError(callerRealm, "this");
   throw callerRealm.typeError("Derived constructors may only return object or undefined");
 }
