@@ -111,6 +111,7 @@ export class Agent implements Metered {
   /** `Symbol.for`. */
   readonly symbolRegistry = new Map<string, symbol>();
   readonly accessCache = new AccessCache();
+  realmCount = 0;
   private censusCount = 0;
 
   constructor(intrinsics: IntrinsicTable, interpreter: Interpreter, compiler: Compiler, host: Host) {

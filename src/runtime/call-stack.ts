@@ -117,34 +117,17 @@ export class CallStack {
     return newTarget;
   }
 
-  /** The realm of a guest frame of any tier, where 0 is the innermost. Nothing is inlined across realms. */
+  /** The realm of a guest frame of any tier, where 0 is the innermost. */
   realmAt(depth: number): Realm | undefined {
     let left = depth;
-    for (let frame: Frame | null = this.frame, top = this.top; ; top = frame.base, frame = frame.parent) {
-      const points: CallPoint[] = [];
-      this.forEachCompiledFrame(frame?.base ?? 0, top, (point) => points.push(point));
-      for (const { positions, owner } of points.reverse()) {
-        left -= positions.length;
-        if (left < 0) return owner?.executable.realm;
-      }
-      if (frame === null || --left < 0) return frame?.executable.realm;
-    }
+    return this.findFrame(() => left-- === 0)?.realm;
   }
 
   /** The innermost guest frames, of every tier. */
   positions(most: number): Position[] {
     const positions: Position[] = [];
-    let top = this.top;
-    for (let frame = this.frame; positions.length < most; frame = frame.parent) {
-      const base = frame?.base ?? 0;
-      const points: CallPoint[] = [];
-      this.forEachCompiledFrame(base, top, (point) => points.push(point));
-      for (const point of points.reverse()) if (positions.length < most) positions.push(...point.positions);
-      if (frame === null) break;
-      positions.push({ code: frame.code, pc: frame.pc });
-      top = base;
-    }
-    return positions.slice(0, most);
+    if (most > 0) this.findFrame((position) => positions.push(position) >= most);
+    return positions;
   }
 
   /** Compiled frames are of one age if they have waited in their calls through the same runs of this. */
@@ -174,6 +157,16 @@ export class CallStack {
       }
     });
     this.slots.fill(INTERPRETER_POINT, this.top);
+  }
+
+  /** Goes through guest frames from the innermost. For an inlined one it gives the outer function, of the same realm. */
+  private findFrame(isWanted: (position: Position) => boolean): Executable | undefined {
+    for (let frame: Frame | null = this.frame, top = this.top; ; top = frame.base, frame = frame.parent) {
+      const points: CallPoint[] = [];
+      this.forEachCompiledFrame(frame?.base ?? 0, top, (point) => points.push(point));
+      for (const { positions, owner } of points.reverse()) if (positions.some(isWanted)) return owner?.executable;
+      if (frame === null || isWanted({ code: frame.code, pc: frame.pc })) return frame?.executable;
+    }
   }
 
   private forEachCompiledFrame(from: number, to: number, visit: (point: CallPoint, base: number) => void): void {

@@ -56,6 +56,7 @@ export class Realm {
 
   constructor(agent: Agent) {
     this.agent = agent;
+    agent.realmCount++;
     this.meter = agent.meter;
     this.stack = agent.stack;
     this.objectPrototype = this.intrinsic("Object.prototype");
@@ -83,6 +84,11 @@ export class Realm {
       this.knownIteratorResultShape = shape;
     }
     return this.knownIteratorResultShape;
+  }
+
+  /** The realm of the guest frame `depth` below the innermost. Only with several realms can it differ from this one. */
+  callerRealm(depth: number): Realm {
+    return this.agent.realmCount === 1 ? this : (this.stack.realmAt(depth) ?? this);
   }
 
   get stringPrototype(): JSObject {

@@ -41,15 +41,11 @@ const constructProxy = internalMethod<JSObject, Value[], Value>(
 );
 
 /** A proxy has no realm of its own. It uses that of the code that calls it. */
-function callerRealm(realm: Realm): Realm {
-  return realm.stack.realmAt(0) ?? realm;
-}
-
 const PROXY_FUNCTION = defineNative("", 0, {
   callList: (realm, receiver, values, callee) =>
-    callProxy(callerRealm(realm), callee as JSObject as JSProxy, receiver, values),
+    callProxy(realm.callerRealm(0), callee as JSObject as JSProxy, receiver, values),
   construct: (realm, values, newTarget, callee) =>
-    constructProxy(callerRealm(realm), callee as JSObject as JSProxy, values, newTarget),
+    constructProxy(realm.callerRealm(0), callee as JSObject as JSProxy, values, newTarget),
   target: (realm, callee) => proxyTarget(realm, callee as JSObject as JSProxy, "GetFunctionRealm") as JSFunction,
 });
 

@@ -97,7 +97,7 @@ export function derivedResult(realm: Realm, returned: Value, receiver: Value): V
   if (isObject(returned)) return returned;
   if (returned === undefined && receiver !== HOLE) return receiver;
   // The standard throws these once the constructor has left the stack, so they belong to its caller's realm.
-  const callerRealm = realm.stack.realmAt(1) ?? realm;
+  const callerRealm = realm.callerRealm(1);
   if (returned === undefined) throw uninitializedError(callerRealm, "this");
   throw callerRealm.typeError("Derived constructors may only return object or undefined");
 }
