@@ -71,7 +71,7 @@ export const PROGRAMS: Rules = {
       []
       new Array(4)
       Object.freeze([4, 3, 2, 1])
-      new (class extends Array {})(1, 2, 3)`),
+      new (class extends Array { constructor(...items) { super(...items); } })(1, 2, 3)`),
   },
   arrayOrLike: {
     simple: [

@@ -48,7 +48,7 @@ export const STATEMENTS: Rules = {
       [<place>, , ...v] = <array>;
       [x, y] = [y, <number>];
       ({ p: u, q: v = <number> } = <object>);
-      ({ [<name>]: u, ...v } = <object>);
+      ({ [<name>]: u, ...v } = { ...<object> });
       { if (i > <when>) u = t; let t = <number>; v = t; }
       { const peek = () => t; if (i === <when>) peek(); const t = <number>; u = peek(); }
       { class Local extends Base@ { q = <number:field>; constructor(x, y) { super(x, y); } m(x) { return super.m(x) + 1; } } u = new Local(x, y).m(u); }

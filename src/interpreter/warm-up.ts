@@ -1,47 +1,55 @@
 // The host compiles the hot loop for the paths and host classes that it has seen, and starts over, at about a tenth of
 // a second a time, whenever another turns up. So before any guest gets that far, one small program shows it them all.
+
 import { compileScript } from "../bytecode/compile.ts";
 import { Budget } from "../limits/budget.ts";
 import { resolveLimits } from "../limits/limits.ts";
 import { Agent, type Compiler } from "../runtime/agent.ts";
+import { Executable } from "../runtime/executable.ts";
+import { Frame } from "../runtime/frame.ts";
+import {
+  allocatePlain,
+  allocateSpecial,
+  appendSlot,
+  Capacity,
+  readSlot,
+  slotFor,
+  writeSlot,
+} from "../runtime/layouts.ts";
+import { PLAIN } from "../runtime/object-class.ts";
 import { Realm } from "../runtime/realm.ts";
+import { unfix } from "../runtime/settle-fields.ts";
+import { Dictionary, ElementsKind, Shape } from "../runtime/shape.ts";
+import type { Value } from "../runtime/values.ts";
 import { runScript } from "./scripts.ts";
+import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
+/** The host compiles the loop after some hundreds of instructions that show it nothing new, so there are no such runs. */
 const PROGRAM = `
-function Small(v) { this.a = v; this.b = v; this.c = v; this.d = v; this.e = v; }
-var wide = [8, 20, 26].map(function (count) {
-  var fields = [], body = "";
-  for (var i = 0; i < count; i++) { fields.push("p" + i + ": 0"); body += "o.p" + i + " = o.p" + i + "; n.p" + i + " = v;"; }
-  return Function("v", "var o = {" + fields + "}, n = {}; " + body + " return o");
-});
-var views = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array];
-var lists = [[1, 2], [0.5, 1.5], [{}, "s"], Array(300).fill(0)].concat(views.map(function (View) { return new View(2); }));
-var values = [1, 0.5, 4e9, "s", "s".repeat(300), null, undefined, true, Symbol(), 1n, Small, [], (function () { return arguments; })(), { a: 1 }, wide[0](1), wide[1](1)];
+function Maker(v) { this.a = v; }
 let late = 0;
+var cells = [() => ({ a: 1 }), () => ({ a: 1, b: 1, c: 1, d: 1 }), () => ({ a: 1, b: 1, c: 1, d: 1, e: 1, f: 1, g: 1, h: 1, i: 1 }), () => []];
 function numbers(a, b) {
-  var r = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, a << b, a >> b, a >>> b, +a, -a, ~a, !a];
+  var r = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, a << b, a >> b, a >>> b, +a, !a];
   if (a < b) r = 0; if (a <= b) r = 1; if (a > b) r = 2; if (a >= b) r = 3; if (a == b) r = 4; if (a === b) r = 5; else r = 6;
   return [r, a++, --b];
 }
 function any(v, w) {
+  const inner = () => { { let deep = held; (() => { held = deep; })(); } };
   let held = v;
-  const inner = () => { { let deep = held; (() => { held = deep; return this; })(); } };
   if (v === w || v == null || !v) inner();
-  for (var i = 0; i < 2; i++) if (v != null) { v.toString; v.length; v.a; v[0]; if (typeof v === "object") v[9] = v.a = 0; }
   return this;
 }
-function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list.length; } lists[2][0] = v; }
-function fill(make, v) { for (var i = 0; i < 3; i++) { var o = make(v); o.x = v; o.x = v; o.y = v; o.y; o.x; o[0]; } }
+function fields(make, v) { var o = make(); o.x = v; o.x = v; o.x; o.toString; o.length; o[0]; o[0] = v; any.call(o, o, v); return o; }
+function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list.length; list[i] = v; } }
 function* steps(v) { yield v; }
-var makers = wide.concat(() => [], () => ({ k: 1 }), () => ({}), (v) => new Small(v));
-for (var turn = 0; turn < 2; turn++) {
-  for (var i = 0; i < values.length; i++) {
-    var v = values[i];
-    any.call(v, v, values[turn]); any(v, 0.5); new Small(v).e; wide[i % 3](v); elements(lists[i % lists.length], v);
-    fill(makers[i % makers.length], v); [...steps(v)]; late++;
-    if (i < 4) numbers(v, values[turn]);
-  }
-}`;
+for (var make of cells) for (var v of [1, "s", "s"]) fields(make, v);
+for (var v of [1, 0.5, 4e9, "s"]) { numbers(v, 0.5); numbers(v, 1); }
+for (var list of [[1, 2], [0.5, 1.5], [{}, 0.5], new Int8Array(2)]) elements(list, list[1]);
+for (var v of [0.5, "s".repeat(300), null, undefined, true, Symbol(), 1n, Maker]) { any.call(v, v, 1); new Maker(v); late++; }
+[...steps(1)];
+function Returner(make) { return make(); }
+for (var make of cells) new Returner(make);`;
 
 const NEVER = 2 ** 29;
 
@@ -53,6 +61,39 @@ const NO_COMPILER: Compiler = {
   onHotFrame: () => null,
 };
 
+// biome-ignore format: rows read better than a column
+const VIEWS = [
+  [ElementsKind.Int8, Int8Array], [ElementsKind.Uint8, Uint8Array], [ElementsKind.Uint8Clamped, Uint8ClampedArray],
+  [ElementsKind.Int16, Int16Array], [ElementsKind.Uint16, Uint16Array], [ElementsKind.Int32, Int32Array],
+  [ElementsKind.Uint32, Uint32Array], [ElementsKind.Float32, Float32Array], [ElementsKind.Float64, Float64Array],
+] as const;
+
+/** The functions that the host inlines into the loop. It keeps feedback on one only after several calls. */
+function exerciseAccessors(): void {
+  for (let round = 0; round < 3; round++) {
+    for (const capacity of [Capacity.Special, Capacity.Small, Capacity.Medium, Capacity.Large]) {
+      const shape = new Shape(PLAIN, null, capacity, ElementsKind.None);
+      const cell = capacity === Capacity.Special ? allocateSpecial(shape, null, null) : allocatePlain(shape);
+      for (let position = 0; position < capacity + 6; position++) {
+        const slot = slotFor(position, capacity);
+        appendSlot(cell, slot, round);
+        writeSlot(cell, slot, readSlot(cell, slot));
+      }
+    }
+    for (const [kind, View] of VIEWS) {
+      const array = allocateSpecial(
+        new Shape(PLAIN, null, Capacity.Special, kind),
+        new View(1) as unknown as Value[],
+        null,
+      );
+      for (const index of [0, 1]) {
+        storeTypedElement(array, kind, index, index / 2);
+        loadTypedElement(array, kind, index);
+      }
+    }
+  }
+}
+
 /** It concerns the host's compiler, and so the whole process. */
 let isWarm = false;
 
@@ -62,5 +103,11 @@ export function warmUp({ intrinsics, interpreter, host }: Agent): void {
   isWarm = true;
   const realm = new Realm(new Agent(intrinsics, interpreter, NO_COMPILER, host));
   realm.meter.enter(new Budget(resolveLimits({ timeoutMs: Infinity, memoryBytes: Infinity })));
-  runScript(realm, compileScript(PROGRAM));
+  const script = compileScript(PROGRAM);
+  const executable = unfix(new Executable(realm, script.template), "isConstructor", "definition", "isCoroutine");
+  for (const sample of [realm, realm.stack, realm.meter, realm.agent.accessCache, new Frame(executable, [])])
+    unfix(sample);
+  unfix(new Dictionary(realm));
+  exerciseAccessors();
+  runScript(realm, script);
 }

@@ -8,10 +8,9 @@ import { Census } from "./census.ts";
 import type { IntrinsicTable } from "./definitions.ts";
 import type { Entry } from "./executable.ts";
 import type { Frame } from "./frame.ts";
-import { settleLayouts } from "./layouts.ts";
-import { PLAIN } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
-import { ElementsKind, Shape } from "./shape.ts";
+import { settleFields } from "./settle-fields.ts";
+import type { Shape } from "./shape.ts";
 import { formatStack } from "./stack-trace.ts";
 import { SYMBOLS } from "./symbols.ts";
 import type { Closure, JSFunction, JSObject, Value } from "./values.ts";
@@ -158,4 +157,4 @@ export class Agent implements Metered {
   }
 }
 
-settleLayouts((capacity) => new Shape(PLAIN, null, capacity, ElementsKind.None));
+settleFields();

@@ -1,6 +1,6 @@
 // How arrays keep their elements. Nothing here runs guest code.
 import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
-import { allocateSpecial, emptyList, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
+import { allocateSpecial, emptyList, filledList, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
 import { Flags } from "./property.ts";
 import type { Realm } from "./realm.ts";
@@ -140,7 +140,7 @@ function growDense(realm: Realm, array: JSArray, length: number): void {
     }
   } else if (current === 0 && length > SHORT_LENGTH) {
     realm.meter.tick(length);
-    array.elements = new Array<Value>(length).fill(HOLE);
+    array.elements = filledList(length, HOLE);
   } else {
     const { elements } = array;
     while (elements.length < length) {

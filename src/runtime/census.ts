@@ -2,6 +2,7 @@
 // and sets, unless it has a `trace` method. So nothing is missed unless a host closure hides it.
 import { ScopeSlot } from "../bytecode/function-code.ts";
 import type { Meter } from "../limits/meter.ts";
+import { lengthOf, unitAt } from "../regexp/host-text.ts";
 import { ACCESS_BYTES, Access } from "./access.ts";
 import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
 import type { Frame } from "./frame.ts";
@@ -104,9 +105,10 @@ export class Census {
     this.bytes += LIST_BYTES + list.length * WORD_BYTES;
     for (let index = first; index < list.length; index++) {
       if ((index & 1023) === 1023) this.meter.tick(1024);
-      const held = list[index];
-      if (typeof held === "string") list[index] = this.share(held);
-      else this.visit(held);
+      // Plain indexing here would meet every host kind of list, and the host would convert them all to its widest.
+      const held = list.at(index);
+      if (typeof held !== "string") this.visit(held);
+      else if (this.isRepeated(held)) Reflect.set(list, index, this.share(held));
     }
   }
 
@@ -157,7 +159,7 @@ export class Census {
     if (typeof held !== "object" || held === null) return typeof held !== "symbol" || this.others.has(held);
     if (held instanceof Shape) return held.mark === this.mark;
     if (isHeapCell(held)) return held.shape === MARKED;
-    return (Array.isArray(held) && held.length > 0 && held[ScopeSlot.Layout] === MARKED) || this.others.has(held);
+    return (Array.isArray(held) && held.at(ScopeSlot.Layout) === MARKED) || this.others.has(held);
   }
 
   /** Keeps it on its watchpoints, without walking it. */
@@ -215,18 +217,19 @@ export class Census {
     this.waiting.delete(key);
   }
 
-  /** Short strings have no identity. Equal ones count once only because they are made the same string here. */
-  private share(text: string): string {
-    const { length } = text;
-    if (length < 2) return text;
-    const hash =
-      (length * 961 + text.charCodeAt(0) * 31 + text.charCodeAt(length >> 1) * 127 + text.charCodeAt(length - 1)) %
-      RECENT_STRINGS;
-    const recent = this.recentStrings[hash];
-    if (recent === text) return recent;
-    this.recentStrings[hash] = text;
+  /** Counts a short string, unless an equal one has just been counted. The caller must then `share` it. */
+  private isRepeated(text: string): boolean {
+    if (text.length < 2) return false;
+    const position = recentPosition(text);
+    if (this.recentStrings[position] === text) return true;
+    this.recentStrings[position] = text;
     this.visit(text);
-    return text;
+    return false;
+  }
+
+  /** Short strings have no identity. Equal ones count once only because they are made the same string. */
+  private share(text: string): string {
+    return this.recentStrings[recentPosition(text)];
   }
 
   private drain(ceiling: number): boolean {
@@ -270,8 +273,8 @@ export class Census {
     }
     for (let slot = Math.min(shape.count, shape.capacity) - 1; slot >= 0; slot--) {
       const value = readSlot(cell as JSObject, slot);
-      if (typeof value === "string") writeSlot(cell as JSObject, slot, this.share(value));
-      else this.visit(value);
+      if (typeof value !== "string") this.visit(value);
+      else if (this.isRepeated(value)) writeSlot(cell as JSObject, slot, this.share(value));
     }
   }
 
@@ -296,8 +299,9 @@ export class Census {
     this.bytes += PROPERTY_BYTES;
     this.visit(property.key);
     this.watchpoint(property.watchpoint);
-    if (typeof property.value === "string") property.value = this.share(property.value);
-    else if (!(property.flags & Flags.Lazy)) this.visit(property.value);
+    const { value } = property;
+    if (typeof value !== "string") this.visit(property.flags & Flags.Lazy ? null : value);
+    else if (this.isRepeated(value)) property.value = this.share(value);
   }
 
   private readOther(held: object): void {
@@ -337,6 +341,13 @@ export class Census {
   }
 }
 
+function recentPosition(text: string): number {
+  const length = lengthOf(text);
+  return (
+    (length * 961 + unitAt(text, 0) * 31 + unitAt(text, length >> 1) * 127 + unitAt(text, length - 1)) % RECENT_STRINGS
+  );
+}
+
 /** A host list keeps its room as `pop` empties it. Setting its length gives back all but a bounded share. */
 function trim(list: unknown[]): void {
   const { length } = list;
@@ -348,7 +359,7 @@ function isHeapCell(held: object): held is Cell {
 }
 
 export function isScope(list: readonly unknown[]): boolean {
-  return list.length >= ScopeSlot.FirstVariable && isLayout(list[ScopeSlot.Layout]);
+  return list.length >= ScopeSlot.FirstVariable && isLayout(list.at(ScopeSlot.Layout));
 }
 
 function isLayout(held: unknown): boolean {

@@ -3,7 +3,7 @@ import { SourceError } from "../syntax/syntax-error.ts";
 import type { FrameEntry } from "./agent.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
-import { emptyList, WORD_BYTES } from "./layouts.ts";
+import { WORD_BYTES } from "./layouts.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { SITE_BYTES, Site } from "./site.ts";
@@ -99,7 +99,7 @@ export class Executable {
     this.constants = mapToList(code.constants, (constant) => toGuestConstant(realm, constant));
     this.sites = mapToList(code.sites, (name) => new Site(name));
     this.hints = new Uint8Array(code.words.length);
-    this.children = code.children.map(() => null);
+    this.children = mapToList(code.children, () => null);
     this.patience = realm.agent.compiler.patienceFor(code);
     this.loopPatience = this.patience;
     this.words = code.words;
@@ -149,7 +149,8 @@ function generateCode(realm: Realm, template: FunctionTemplate): FunctionCode {
 
 /** `map` gives lists of several host classes, and the interpreter's loop must see only one. */
 function mapToList<From, To>(items: readonly From[], convert: (item: From) => To): To[] {
-  const list = emptyList() as To[];
+  const list = [undefined as To];
+  list.pop();
   for (const item of items) list.push(convert(item));
   return list;
 }

@@ -29,6 +29,14 @@ export function emptyList(): Value[] {
   return list;
 }
 
+/** A list of the same host kind. `new Array(n).fill` gives another, which would spread to every list that met it. */
+export function filledList(length: number, value: Value): Value[] {
+  let list = emptyList();
+  while (list.length < Math.min(length, 32)) list.push(value);
+  while (2 * list.length <= length && length > 0) list = list.concat(list);
+  return list.length === length ? list : list.concat(list.slice(0, length - list.length));
+}
+
 export function capacityFor(propertyCount: number): Capacity {
   if (propertyCount <= Capacity.Small) return Capacity.Small;
   return propertyCount <= Capacity.Medium ? Capacity.Medium : Capacity.Large;
@@ -134,16 +142,4 @@ export function appendSlot(object: JSObject, slot: number, value: Value): void {
   else if (slot === FIRST_SPILL_SLOT) object.spill = [value, undefined, undefined, undefined];
   else if (slot - FIRST_SPILL_SLOT < object.spill.length) object.spill[slot - FIRST_SPILL_SLOT] = value;
   else object.spill.push(value);
-}
-
-/** Shows the host that every field is mutable and holds anything. It would otherwise learn that by discarding its code. */
-export function settleLayouts(shapeWith: (capacity: Capacity) => Shape): void {
-  for (const capacity of [Capacity.Special, Capacity.Small, Capacity.Medium, Capacity.Large]) {
-    const shape = shapeWith(capacity);
-    const cell = capacity === Capacity.Special ? allocateSpecial(shape, null, null) : allocatePlain(shape);
-    const fields = cell as unknown as Record<string, unknown>;
-    for (const name of Object.keys(cell).slice(2)) for (const sample of [shape, 1, ""]) fields[name] = sample;
-    cell.shape = shapeWith(capacity);
-    cell.spill = new Array<Value>(1).fill(undefined);
-  }
 }
