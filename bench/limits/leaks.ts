@@ -1,10 +1,11 @@
 // Repeats everyday work, and checks that the host's heap stays flat.
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { run, Sandbox } from "../../src/index.ts";
 import { heapBytes, MIB } from "./heap.ts";
 
 const COUNT = 100_000;
 const WARM_UP_COUNT = 10_000;
+const FINALIZERS_MS = 10;
 const MAX_GROWTH_BYTES = 4 * MIB;
 
 /** Each gives the step to repeat. */
@@ -43,6 +44,9 @@ async function repeat(step: (index: number) => unknown, from: number, to: number
     if (index % 1000 === 0) await setImmediate();
   }
   await setImmediate();
+  heapBytes();
+  // The host tells of what it has collected in a later task.
+  await setTimeout(FINALIZERS_MS);
   return heapBytes();
 }
 

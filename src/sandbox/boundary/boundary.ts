@@ -21,7 +21,7 @@ export class Boundary {
   readonly isolate: Isolate;
   readonly realm: Realm;
   readonly loop: EventLoop;
-  readonly holdings = new Holdings();
+  readonly holdings: Holdings;
   readonly functions: Functions;
   readonly promises: Promises;
   /**
@@ -35,6 +35,7 @@ export class Boundary {
     this.realm = isolate.realm;
     this.loop = isolate.loop;
     this.functions = new Functions(this);
+    this.holdings = new Holdings(this.functions);
     this.promises = new Promises(this);
   }
 

@@ -9,6 +9,7 @@ import { callAsEntry } from "../current-signal.ts";
 import type { Entry } from "../loop/entry.ts";
 import type { Boundary } from "./boundary.ts";
 import type { Pair } from "./crossing.ts";
+import { shrink } from "./holdings.ts";
 
 type Callable = (this: unknown, ...values: unknown[]) => unknown;
 
@@ -133,6 +134,12 @@ export class Functions {
 
   trace(census: Census): void {
     census.afterward(() => this.censusCount++);
+  }
+
+  shrinkTables(): void {
+    shrink(this.natives);
+    shrink(this.wrappers);
+    shrink(this.hostOwners);
   }
 
   /** The guest's choice of receiver only ever picks among the objects that really have the method. */

@@ -3,11 +3,20 @@ import { isCallable, type JSObject } from "../../runtime/values.ts";
 
 const HOLDING_BYTES = 400;
 const MIN_SWEEP_LENGTH = 64;
+/** With fewer holdings than this, the room that dead ones take is not worth giving back. */
+const MIN_WATCHED_LENGTH = 1024;
 
 interface Holding {
   readonly value: JSObject;
   /** Lives as long as the host's object does, and leads nowhere. */
   readonly token: object;
+}
+
+/** V8 keeps a weak table at its greatest size as entries die, until a deletion leaves it with 16 or more. */
+export function shrink<Entry>(table: WeakMap<object, Entry>): void {
+  const keys = Array.from({ length: 17 }, () => ({}));
+  for (const key of keys) table.set(key, undefined as Entry);
+  for (const key of keys) table.delete(key);
 }
 
 /**
@@ -19,6 +28,14 @@ export class Holdings {
   private readonly holdings = new WeakMap<object, Holding>();
   private tokens: WeakRef<object>[] = [];
   private sweepLength = MIN_SWEEP_LENGTH;
+  /** Set while it waits for the host's next full collection, which is when holdings die, by the thousand. */
+  private watcher: FinalizationRegistry<null> | null = null;
+  private readonly owner: { shrinkTables(): void };
+
+  /** `owner` has tables of its own whose entries die with the holdings. */
+  constructor(owner: Holdings["owner"]) {
+    this.owner = owner;
+  }
 
   /** Gives the bytes to count. */
   add(holder: object, value: JSObject): number {
@@ -46,5 +63,15 @@ export class Holdings {
   private sweep(): void {
     this.tokens = this.tokens.filter((token) => token.deref() !== undefined);
     this.sweepLength = Math.max(MIN_SWEEP_LENGTH, 2 * this.tokens.length);
+    if (this.watcher !== null || this.tokens.length < MIN_WATCHED_LENGTH) return;
+    this.watcher = new FinalizationRegistry(() => this.afterCollection());
+    this.watcher.register({}, null);
+  }
+
+  private afterCollection(): void {
+    this.watcher = null;
+    this.sweep();
+    shrink(this.holdings);
+    this.owner.shrinkTables();
   }
 }
