@@ -3,6 +3,7 @@ import { program } from "commander";
 import { measureGrowth } from "./growth.ts";
 import { measureLeaks } from "./leaks.ts";
 import { fillMemory, measureMemory } from "./memory.ts";
+import { measureSteps } from "./steps.ts";
 import { measureTime, type TimeOptions } from "./time.ts";
 
 const EVERYTHING = /(?:)/;
@@ -21,6 +22,7 @@ program.name("bench:limits").action(async () => {
     await measureGrowth(),
     await measureLeaks(EVERYTHING),
     measureMemory(EVERYTHING),
+    measureSteps(),
     measureTime(TIME_DEFAULTS),
   );
 });
@@ -31,6 +33,10 @@ program
   .option("--inputs <pattern>", "only these inputs", pattern, EVERYTHING)
   .option("--builtins <pattern>", "only these built-ins", pattern, EVERYTHING)
   .action((options: TimeOptions) => conclude(measureTime(options)));
+program
+  .command("steps")
+  .description("take single steps on the largest values")
+  .action(() => conclude(measureSteps()));
 program
   .command("memory")
   .description("fill memory in every way")

@@ -1,8 +1,5 @@
-// Calls every built-in on its worst inputs, under a time limit. A guest can start a call just before its deadline, so the
-// figure is the longest stretch in which the clock was not read, less the time that the engine first made sure was left.
-// No run can overshoot its limit by more.
-
-import { LimitError, Sandbox } from "../../src/index.ts";
+// Calls every built-in on its worst inputs, under a time limit.
+import { LimitError, type Sandbox, Script } from "../../src/index.ts";
 import { createArray } from "../../src/runtime/array-storage.ts";
 import { addProperty } from "../../src/runtime/named-properties.ts";
 import type { Realm } from "../../src/runtime/realm.ts";
@@ -10,13 +7,11 @@ import type { JSObject } from "../../src/runtime/values.ts";
 import { GuestError } from "../../src/sandbox/errors.ts";
 import { SANDBOX_INTRINSICS } from "../../src/sandbox/globals.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import { SMALL_RECEIVERS, WORST_INPUTS, type WorstInput } from "./worst-inputs.ts";
+import { ATTEMPTS, MAX_OVERRUN_MS, Stopwatch } from "./stopwatch.ts";
+import { noise, SMALL_RECEIVERS, WORST_INPUTS, type WorstInput } from "./worst-inputs.ts";
 
-const MAX_OVERRUN_MS = 50;
 /** A call that is quicker than this cannot overrun, even if a whole slice of fuel goes on repeating it. */
 const HARMLESS_MS = 0.02;
-/** A pause of the host's collector or scheduler does not come back. */
-const ATTEMPTS = 3;
 
 export interface TimeOptions {
   readonly limit: number;
@@ -73,55 +68,21 @@ function listBuiltins(): Builtin[] {
   });
 }
 
-/** Measures in CPU time as well, and believes the smaller: other processes lengthen one, and helper threads the other. */
-class Stopwatch {
-  longestMs = 0;
-  laps = 0;
-  /** The engine has checked that this much time is left, so that much of the next stretch cannot be an overrun. */
-  grantedMs = 0;
-  private wall = 0;
-  private cpu = 0;
-
-  start(): void {
-    this.lap();
-    this.longestMs = 0;
-    this.laps = 0;
-  }
-
-  lap(): void {
-    const wall = performance.now();
-    const { user, system } = process.cpuUsage();
-    const cpu = (user + system) / 1000;
-    // CPU time may advance in coarse steps.
-    const gap = wall - this.wall;
-    this.longestMs = Math.max(this.longestMs, (gap < 4 ? gap : Math.min(gap, cpu - this.cpu)) - this.grantedMs);
-    this.grantedMs = 0;
-    this.laps++;
-    this.wall = wall;
-    this.cpu = cpu;
-  }
-}
-
 const UNTIMED = { limits: { timeoutMs: Infinity, cpuMs: Infinity }, result: false };
+const IS_INTACT = new Script("isIntact()");
 
 class Bench {
   private readonly watch = new Stopwatch();
   private readonly input: WorstInput;
   private readonly box: Sandbox;
   private readonly call: (builtin: number, call: number, times: number) => void;
-  private readonly isIntact: () => boolean;
 
   constructor(input: WorstInput, builtins: readonly Builtin[], limit: number) {
     this.input = input;
     // A virtual clock, so that timers neither wait nor outlive the call for long.
-    this.box = new Sandbox({ limits: { cpuMs: limit }, deterministic: true, onPoll: () => this.watch.lap() });
+    this.box = this.watch.createSandbox({ limits: { cpuMs: limit, timeoutMs: Infinity }, deterministic: true });
+    this.box.set("noise", noise);
     const { realm } = this.box[ISOLATE];
-    const { meter } = realm;
-    const { checkClock } = meter;
-    meter.checkClock = (comingMs = 0) => {
-      checkClock.call(meter, comingMs);
-      this.watch.grantedMs = comingMs;
-    };
     addProperty(
       realm,
       realm.globalObject,
@@ -132,7 +93,6 @@ class Bench {
       ),
     );
     this.call = this.box.evaluate(PRELUDE, { limits: UNTIMED.limits });
-    this.isIntact = this.box.evaluate("isIntact", { limits: UNTIMED.limits });
     this.rebuild();
   }
 
@@ -153,7 +113,8 @@ class Bench {
       if (watch.laps > 2 || watch.longestMs < HARMLESS_MS * times || watch.longestMs > MAX_OVERRUN_MS) break;
     }
     const { longestMs } = watch;
-    if (this.withinLimits(this.isIntact) === false) this.rebuild();
+    // With no time limit, so that a census which the call left unfinished does not stand in for the next call.
+    if (this.withinLimits(() => this.box.evaluate(IS_INTACT, { limits: UNTIMED.limits })) === false) this.rebuild();
     return longestMs;
   }
 
@@ -184,6 +145,7 @@ export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): b
   let overrunCount = 0;
   console.log(`${builtins.length} built-ins under a limit of ${limit} ms. The longest stretch without a clock check:`);
   for (const input of WORST_INPUTS.filter(({ name }) => inputs.test(name))) {
+    const startUsage = process.cpuUsage();
     let bench = new Bench(input, builtins, limit);
     let worst = { ms: 0, name: "" };
     for (const [index, { name, owner, isConstructor }] of builtins.entries()) {
@@ -213,7 +175,9 @@ export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): b
       }
     }
     bench.dispose();
-    console.log(`${input.name.padEnd(18)} ${worst.ms.toFixed(0).padStart(5)} ms  ${worst.name}`);
+    const { user, system } = process.cpuUsage(startUsage);
+    const cost = `measured in ${((user + system) / 1e6).toFixed(0)} s`;
+    console.log(`${input.name.padEnd(18)} ${worst.ms.toFixed(0).padStart(5)} ms  ${worst.name.padEnd(48)} ${cost}`);
   }
   console.log(`${overrunCount} of ${caseCount} calls could run more than ${MAX_OVERRUN_MS} ms over`);
   return overrunCount === 0;

@@ -21,6 +21,14 @@ function built(start: string, count: number, step: string): string {
   return `(() => { let made = ${start}; for (let i = 0; i < ${count}; i++) ${step}; return made })()`;
 }
 
+const NOISE = new Float64Array(2 ** 22);
+
+/** A global of the guest. An input is built anew after each call that changes it, and a copy is far quicker than sines. */
+export function noise(): Float64Array {
+  if (NOISE[1] === 0) for (let index = 0; index < NOISE.length; index++) NOISE[index] = Math.sin(index);
+  return NOISE;
+}
+
 export const WORST_INPUTS: readonly WorstInput[] = [
   input("letters", STRINGS, `"a".repeat(2 ** 25)`),
   input("digits", STRINGS, `"1".repeat(2 ** 25)`),
@@ -49,7 +57,7 @@ export const WORST_INPUTS: readonly WorstInput[] = [
   input("proxy-chain", ARRAYS, built("[1]", 2 ** 12, "made = new Proxy(made, {})")),
   input("bound-chain", ANY, built("function () {}", 2 ** 12, "made = made.bind(null, i)")),
   input("bytes", TYPED, "new Uint8Array(2 ** 25).fill(97)"),
-  input("floats", TYPED, "new Float64Array(2 ** 22).map((_, i) => Math.sin(i))"),
+  input("floats", TYPED, "noise()"),
   input("buffer", /^ArrayBuffer\.prototype/, "new ArrayBuffer(2 ** 25, { maxByteLength: 2 ** 26 })"),
   input("map", /^Map\.prototype/, built("new Map()", 2 ** 19, "made.set(i, i)")),
   input("set", /^Set\.prototype/, built("new Set()", 2 ** 19, "made.add(i)")),
