@@ -74,14 +74,18 @@ function collectKeys(realm: Realm, object: JSObject): PropertyKey[] {
   const mark = realm.markRoots();
   const keys: PropertyKey[] = realm.root([]);
   const seen = realm.root(new Set<PropertyKey>());
+  // Millions of elements would stall the host's table as it grows. An object that is no proxy can be asked for them.
+  const answersForIndices = !object.shape.exotic?.getPrototypeOf;
   for (let link: JSObject | null = object; link !== null; link = getPrototypeOf(realm, link)) {
     for (const key of ownKeysOf(realm, link)) {
       realm.meter.tick(16);
       if (typeof key === "symbol" || seen.has(key)) continue;
+      const isAnswered = answersForIndices && typeof key === "number";
+      if (isAnswered && link !== object && getOwnProperty(realm, object, key) !== undefined) continue;
       const descriptor = getOwnProperty(realm, link, key);
       if (descriptor === undefined) continue;
       realm.meter.reserve(48);
-      seen.add(key);
+      if (!isAnswered || link !== object) seen.add(key);
       if (descriptor.enumerable) keys.push(key);
     }
     realm.meter.tick(16);

@@ -6,6 +6,8 @@ export class Budget {
   /** On the clock of `performance.now()`. */
   readonly wallDeadline: number;
   fuelUsed = 0;
+  /** Time is up this much early, to leave room for a pause of the host. */
+  marginMs = 0;
   cpuUsedMs = 0;
   peakMemoryBytes = 0;
   /** Why it may not go on, such as a `LimitError`. It is thrown at every later poll, so swallowing it gains nothing. */

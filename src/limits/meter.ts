@@ -15,10 +15,15 @@ const RESERVE_BYTES = 1 << 18;
 /** How far past the deadline a step that cannot be interrupted may be expected to end. */
 const TOLERATED_OVERRUN_MS = 15;
 /** About what the host can get from the system and fill, in a millisecond. */
-export const BYTES_PER_MS = 2 ** 20;
+export const BYTES_PER_MS = 640 * 1024;
+const LONG_LIST_LENGTH = 1 << 19;
+/** A word, in a list that gains half its length in spare room. */
+const MOVED_BYTES_PER_ITEM = 12;
 /** Far below the limit no census is needed, so the peak is sampled each time that the growth quadruples, between these. */
 const FIRST_SAMPLE_BYTES = 1 << 19;
 const LAST_SAMPLE_BYTES = 1 << 24;
+/** Only a census drops what is held weakly. So with no limit one still follows this much growth, or the live size if greater. */
+const TIDY_BYTES = 1 << 27;
 
 /** Starts a field as a double. Were one to become a double later, the host would discard all code that uses a meter. */
 const DOUBLE_ZERO = -0;
@@ -64,6 +69,8 @@ export class Meter {
   private bytesSinceCensus = DOUBLE_ZERO;
   private reserveCeiling = DOUBLE_ZERO;
   private nextSampleBytes = FIRST_SAMPLE_BYTES + 0.5;
+  private nextTidyBytes = TIDY_BYTES + 0.5;
+  private isMeasuring = false;
 
   constructor(subject: Metered = NOTHING_METERED) {
     this.subject = subject;
@@ -100,6 +107,17 @@ export class Meter {
   /** Call it before a step that cannot be interrupted. If the step would end well past the deadline, time is up now. */
   expectMs(durationMs: number): void {
     if (durationMs > TOLERATED_OVERRUN_MS) this.checkClock(durationMs - TOLERATED_OVERRUN_MS);
+  }
+
+  /**
+   * Call it when a list is growing to this length, an item at a time. The host moves a list as it sees fit, in one step,
+   * so the entry keeps the time for that in hand from here on.
+   */
+  expectGrowth(length: number): void {
+    if (length < LONG_LIST_LENGTH) return;
+    const { budget } = this;
+    const movingMs = ((length * MOVED_BYTES_PER_ITEM) / BYTES_PER_MS) | 0;
+    budget.marginMs = Math.max(budget.marginMs, movingMs - TOLERATED_OVERRUN_MS);
   }
 
   /** Counts a small allocation of whole bytes. Never throws. */
@@ -173,7 +191,7 @@ export class Meter {
     const { budget } = this;
     if (budget.spent !== null) throw budget.spent;
     this.clock = performance.now();
-    const now = this.clock + comingMs;
+    const now = this.clock + comingMs + budget.marginMs;
     const { timeoutMs, cpuMs } = budget.limits;
     if (now > budget.wallDeadline) this.spend("time", `The guest ran past its ${timeoutMs} ms of wall time`, "wall");
     if (budget.cpuUsedMs + now - this.runningSince > cpuMs) {
@@ -183,7 +201,13 @@ export class Meter {
 
   /** Resets the account to what is live, and returns that. */
   census(ceiling = Infinity): number {
-    this.liveBytes = this.subject.measureLiveBytes(ceiling);
+    this.isMeasuring = true;
+    try {
+      this.liveBytes = this.subject.measureLiveBytes(ceiling);
+    } finally {
+      this.isMeasuring = false;
+    }
+    this.nextTidyBytes = Math.max(TIDY_BYTES, this.liveBytes);
     this.allocated = 0;
     this.bytesSinceCensus = 0;
     this.notePeak(this.liveBytes);
@@ -208,6 +232,7 @@ export class Meter {
     const limit = Math.max(memoryBytes, this.reserveCeiling);
     const growth = this.bytesSinceCensus + comingBytes;
     if (growth > this.nextSampleBytes) this.nextSampleBytes = growth > LAST_SAMPLE_BYTES ? Infinity : 4 * growth;
+    else if (limit === Infinity && growth > this.nextTidyBytes) this.nextTidyBytes = 2 * growth;
     else if (this.liveBytes + growth <= limit) return;
     else if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;
 
@@ -228,7 +253,8 @@ export class Meter {
   }
 
   private spend(limit: LimitKind, message: string, clock?: ClockKind): never {
-    this.budget.spent ??= new LimitError(message, limit, this.subject.describeStack(), clock);
+    const cause = this.isMeasuring ? ", while its memory was being measured. A large heap needs a longer limit" : "";
+    this.budget.spent ??= new LimitError(message + cause, limit, this.subject.describeStack(), clock);
     this.startSlice();
     throw this.budget.spent;
   }

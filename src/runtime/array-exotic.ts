@@ -46,6 +46,7 @@ export const ARRAY = new ObjectClass<JSArray["data"]>(
     },
     ownPropertyKeys(realm, array) {
       const keys: PropertyKey[] = [];
+      realm.meter.expectGrowth(array.elements.length);
       for (let index = 0; index < array.elements.length; index++) {
         realm.meter.tick(1);
         if (denseElement(array, index) !== HOLE) keys.push(index);

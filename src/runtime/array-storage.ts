@@ -1,4 +1,5 @@
 // How arrays keep their elements. Nothing here runs guest code.
+import { BYTES_PER_MS } from "../limits/meter.ts";
 import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
 import { allocateSpecial, emptyList, filledList, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
@@ -87,6 +88,7 @@ export function storeDense(realm: Realm, array: JSArray, index: number, value: V
   if (index >= length) {
     if (index >= MAX_DENSE_LENGTH) return false;
     realm.meter.allocate(WORD_BYTES);
+    realm.meter.expectGrowth(index);
   }
   if (array.shape.elementsKind === ElementsKind.Double) {
     if (!fitsDouble(value)) makeTagged(realm, array);
@@ -134,20 +136,28 @@ function growDense(realm: Realm, array: JSArray, length: number): void {
   realm.meter.allocateLate((length - current) * WORD_BYTES);
   if (array.shape.elementsKind === ElementsKind.Double) {
     const numbers = array.elements as number[];
+    realm.meter.expectGrowth(length);
     while (numbers.length < length) {
       realm.meter.tick(1);
       numbers.push(NaN);
     }
   } else if (current === 0 && length > SHORT_LENGTH) {
-    realm.meter.tick(length);
+    expectList(realm, length);
     array.elements = filledList(length, HOLE);
   } else {
     const { elements } = array;
+    realm.meter.expectGrowth(length);
     while (elements.length < length) {
       realm.meter.tick(1);
       elements.push(HOLE);
     }
   }
+}
+
+/** Call it before the host makes or copies a list in one step. */
+function expectList(realm: Realm, length: number): void {
+  realm.meter.tick(length >> 2);
+  realm.meter.expectMs((length * WORD_BYTES) / BYTES_PER_MS);
 }
 
 function originOf(array: JSArray): ArrayOrigin {
@@ -161,6 +171,7 @@ export function tryDouble(realm: Realm, array: JSArray): void {
   if (origin.isMixed) return;
   const { elements } = array;
   const numbers = emptyDoubleList();
+  realm.meter.expectGrowth(elements.length);
   for (let index = 0; index < elements.length; index++) {
     realm.meter.tick(1);
     const element = elements[index];
@@ -182,10 +193,11 @@ function markMixed(origin: ArrayOrigin): void {
 
 /** A copy of a dense array's elements, with `HOLE`s. */
 export function taggedElements(realm: Realm, array: JSArray): Value[] {
-  realm.meter.tick(array.elements.length >> 2);
+  expectList(realm, array.elements.length);
   if (array.shape.elementsKind !== ElementsKind.Double) return array.elements.slice();
   const numbers = array.elements as number[];
   const elements = emptyList();
+  realm.meter.expectGrowth(numbers.length);
   for (let index = 0; index < numbers.length; index++) {
     realm.meter.tick(1);
     elements.push(numbers[index] === numbers[index] ? numbers[index] : HOLE);
@@ -234,6 +246,7 @@ export function tryDense(realm: Realm, array: JSArray): void {
   const { length, isWritable } = array.data as SparseLength;
   if (!shape.isExtensible || !isWritable || length > MAX_DENSE_LENGTH) return;
   realm.meter.reserve(length * WORD_BYTES);
+  realm.meter.expectGrowth(length);
   const elements = emptyList();
   for (let index = 0; index < length; index++) {
     realm.meter.tick(1);

@@ -132,6 +132,7 @@ function digitsOf(realm: Realm, magnitude: bigint, bits: number, radix: number):
   const lowLength = Math.floor(bits / 2 / Math.log2(radix));
   const scale = BigInt(radix) ** BigInt(lowLength);
   realm.meter.tick(bits);
+  realm.meter.expectMs(bits / 64 / WORDS_DIVIDED_PER_MS);
   const high = magnitude / scale;
   const low = digitsOf(realm, magnitude - high * scale, bits / 2, radix);
   return high === 0n ? low : digitsOf(realm, high, bits / 2, radix) + low.padStart(lowLength, "0");

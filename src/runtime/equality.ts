@@ -1,7 +1,7 @@
 import { bigIntValue, stringToBigInt } from "./bigints.ts";
 import { toNumber, toPrimitive } from "./conversions.ts";
 import type { Realm } from "./realm.ts";
-import { stringLength, textOf } from "./strings.ts";
+import { expectCopying, stringLength, textOf } from "./strings.ts";
 import {
   isBigInt,
   isCell,
@@ -31,7 +31,10 @@ function isEqualBox(realm: Realm, left: LongString | LargeBigInt, right: Value):
   }
   if (stringLength(left) !== stringLength(right as LongString)) return false;
   realm.meter.tick(stringLength(left) >> 4);
-  return textOf(realm, left) === textOf(realm, right as LongString);
+  const leftText = textOf(realm, left);
+  const rightText = textOf(realm, right as LongString);
+  expectCopying(realm, leftText.length);
+  return leftText === rightText;
 }
 
 export function sameValue(realm: Realm, left: Value, right: Value): boolean {

@@ -54,6 +54,7 @@ export class IndexedStore {
   indices(meter: Meter): number[] {
     const { dense, sparse } = this;
     const indices: number[] = [];
+    meter.expectGrowth(dense.length + (sparse?.size ?? 0));
     for (let index = 0; index < dense.length; index++) {
       meter.tick(1);
       if (dense[index] !== HOLE) indices.push(index);

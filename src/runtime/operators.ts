@@ -6,7 +6,7 @@ import { toJSString, toNumber, toNumeric, toPrimitive } from "./conversions.ts";
 import { get, getMethod, getPrototypeOf, hasProperty } from "./objects.ts";
 import { toPropertyKey } from "./property-keys.ts";
 import type { Realm } from "./realm.ts";
-import { concatenate, stringLength, textOf } from "./strings.ts";
+import { concatenate, expectCopying, stringLength, textOf } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
 import {
   isBigInt,
@@ -90,8 +90,12 @@ export function compare(realm: Realm, left: Value, right: Value): number {
   const second = toPrimitive(realm, right, "number");
   realm.releaseRoots(mark);
   if (isString(first) && isString(second)) {
-    realm.meter.tick(Math.min(stringLength(first), stringLength(second)) >> 4);
-    return order(textOf(realm, first), textOf(realm, second));
+    const firstText = textOf(realm, first);
+    const secondText = textOf(realm, second);
+    const length = Math.min(stringLength(first), stringLength(second));
+    realm.meter.tick(length >> 4);
+    expectCopying(realm, length);
+    return order(firstText, secondText);
   }
   return order(comparable(realm, first, second), comparable(realm, second, first));
 }

@@ -72,8 +72,8 @@ export function textOf(realm: Realm, string: JSString): string {
   return data.text;
 }
 
-/** Copying text is one step of the host. A character may take two bytes. */
-function expectCopying(realm: Realm, length: number): void {
+/** Copying or comparing text is one step of the host. A character may take two bytes. */
+export function expectCopying(realm: Realm, length: number): void {
   realm.meter.expectMs((2 * length) / BYTES_PER_MS);
 }
 
@@ -139,6 +139,7 @@ export function substring(realm: Realm, string: JSString, start: number, end: nu
     return length === lengthOf(text) ? string : boxString(part, 0, string.data.retained);
   }
   realm.meter.tick(length >> 4);
+  expectCopying(realm, length);
   return makeString(realm, ` ${part}`.slice(1));
 }
 

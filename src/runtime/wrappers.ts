@@ -35,6 +35,7 @@ export const STRING_WRAPPER = new ObjectClass<JSString>("String", {
   ownPropertyKeys(realm, wrapper) {
     const length = stringLength(wrapper.data);
     realm.meter.reserve(length * WORD_BYTES);
+    realm.meter.expectGrowth(length);
     const keys: PropertyKey[] = [];
     for (let index = 0; index < length; index++) {
       realm.meter.charge(1);

@@ -35,6 +35,37 @@ test("a step that would end long past the deadline does not start", () => {
   assert.throws(() => meter.expectMs(120_000), { limit: "time" });
 });
 
+test("an entry that grows a long list keeps the time to move it, and the next entry does not", () => {
+  const meter = meterUnder({ timeoutMs: 60_000 });
+  meter.expectGrowth(1e6);
+  meter.checkClock();
+  meter.expectGrowth(1e10);
+  assert.throws(() => meter.checkClock(), { limit: "time" });
+  meter.enter(new Budget(resolveLimits({ timeoutMs: 60_000 })));
+  meter.checkClock();
+});
+
+test("with no memory limit, censuses go on, and are spaced by the live size", () => {
+  const censusesWith = (live) => {
+    let count = 0;
+    const meter = meterUnder({ memoryBytes: Infinity, timeoutMs: Infinity }, () => {
+      count++;
+      return live;
+    });
+    meter.reserve(2 ** 26);
+    count = 0;
+    for (let i = 0; i < 4200; i++) meter.reserve(2 ** 20);
+    return count;
+  };
+  assert.equal(censusesWith(0), Math.floor((64 + 4200) / 128));
+  assert.equal(censusesWith(2 ** 30), Math.floor((64 + 4200) / 1024));
+});
+
+test("a deadline that passes during a census says so", () => {
+  const meter = meterUnder({ timeoutMs: 60_000 }, () => meter.expectMs(120_000));
+  assert.throws(() => meter.census(), { limit: "time", message: /while its memory was being measured/ });
+});
+
 test("garbage does not count, and what is live does", () => {
   let live = 0;
   const meter = meterUnder({ memoryBytes: 1 << 20 }, () => live);

@@ -1,9 +1,12 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { LimitError, Sandbox, Script } from "../../src/index.ts";
+import { get } from "../../src/runtime/objects.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 import { generateProgram } from "../language/programs.ts";
-import { assertOnlyGuestValues, MIB, PATIENT_MS, TIERS, testInEveryTier } from "./harness.ts";
+import { assertOnlyGuestValues, MIB, PATIENT_MS, sleep, TIERS, testInEveryTier } from "./harness.ts";
 
 testInEveryTier("a last expression is the value", async (create) => {
   assert.equal(await create().run("const a = 2; a * 21"), 42);
@@ -174,4 +177,81 @@ test("source, nesting, strings and BigInts each have a greatest size", () => {
   assert.throws(() => box.evaluate("[".repeat(1e5)), { code: "syntax-error", message: /nested too deeply/ });
   assert.throws(() => box.evaluate("'x'.repeat(2 ** 28 + 1)"), { guestName: "RangeError" });
   assert.throws(() => box.evaluate("1n << 2_000_000n"), { guestName: "RangeError" });
+});
+
+test("with no memory limit, the entries of dead keys still go", () => {
+  const box = new Sandbox({ limits: { memoryBytes: Infinity, timeoutMs: PATIENT_MS } });
+  const churn = "for (let i = 0; i < 300; i++) new ArrayBuffer(2 ** 20)";
+  box.evaluate(`${churn}; var table = new WeakMap(); for (let i = 0; i < 100; i++) table.set({}, i)`, {
+    result: false,
+  });
+  box.evaluate(churn);
+  const { realm } = box[ISOLATE];
+  const { parts } = get(realm, realm.globalObject, "table").data;
+  assert.deepEqual(
+    parts.flatMap((part) => [...part.values()]),
+    [],
+  );
+});
+
+test("resizable buffers have a greatest number, which the dead do not count toward", () => {
+  const box = new Sandbox({ limits: { memoryBytes: Infinity, timeoutMs: PATIENT_MS } });
+  box.evaluate("var kept = [], make = () => new ArrayBuffer(0, { maxByteLength: 8 })");
+  assert.throws(() => box.evaluate("for (;;) kept.push(make())"), { guestName: "RangeError", message: /at most 4096/ });
+  assert.equal(box.evaluate("kept.length"), 4096);
+  assert.equal(box.evaluate("kept = null; make().resizable"), true);
+});
+
+test("the engine makes sure of the time for each step that the host cannot interrupt", () => {
+  const box = new Sandbox({ limits: { timeoutMs: Infinity, memoryBytes: Infinity } });
+  box.evaluate(`var list = new Array(2e6), text = "a".repeat(2e7), twin = "a".repeat(2e7), huge = 1n << 1_000_000n;
+    var bytes = new Uint8Array(2e6); list[0] = 1`);
+  const { meter } = box[ISOLATE].realm;
+  const { checkClock } = meter;
+  meter.checkClock = (comingMs = 0) => {
+    // As if the deadline were always a millisecond away.
+    if (comingMs + meter.budget.marginMs > 1) meter.budget.spent ??= new LimitError("Too late", "time", "");
+    checkClock.call(meter, comingMs);
+  };
+  assert.equal(box.evaluate("new Array(1e5).concat(Object.keys(new Uint8Array(1e4))).length"), 110_000);
+  for (const source of [
+    "new Array(4e6)",
+    "new Array(8e6).fill(0)",
+    "list.length += 1e5",
+    "Object.keys(list)",
+    "Object.keys(bytes)",
+    "Object.keys(text)",
+    "for (const key in list);",
+    "text === twin",
+    "text < twin",
+    "text.slice(0, 9e6)",
+    "String(huge)",
+  ]) {
+    assert.throws(() => box.evaluate(source, { result: false }), { limit: "time" }, source);
+  }
+});
+
+test("for-in gives an index once, and not at all where a hidden one shadows it", () => {
+  const source = `const base = Object.assign([], ["a", "b", "c"]), middle = Object.setPrototypeOf({ 2: 0, 3: 0 }, base);
+    const object = Object.defineProperty(Object.setPrototypeOf([0], middle), 1, { value: 0 });
+    const keys = []; for (const key in object) keys.push(key); keys`;
+  assert.deepEqual(new Sandbox().evaluate(source), ["0", "2", "3"]);
+});
+
+test("a sandbox forgets the functions that the host has dropped, without being used again", async () => {
+  setFlagsFromString("--expose-gc");
+  const collect = runInNewContext("gc");
+  const box = new Sandbox();
+  const make = box.evaluate("(n) => () => n");
+  const kept = make(7);
+  for (let n = 0; n < 3000; n++) make(n);
+  const { holdings } = box[ISOLATE].boundary;
+  for (let round = 0; round < 50 && holdings.tokens.length > 10; round++) {
+    await sleep(1);
+    collect();
+    await sleep(1);
+  }
+  // A dead variable of the host may still hold the last few.
+  assert.ok(holdings.tokens.length <= 10, `${holdings.tokens.length} are left`);
+  assert.equal(make(kept)(), kept);
 });

@@ -4,6 +4,7 @@ import { ObjectClass } from "../../runtime/object-class.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { JSObject, SpecialObject, Value } from "../../runtime/values.ts";
+import { BALLAST_BYTES, Ballast, countResizable } from "./ballast.ts";
 import type { Waiter } from "./waiters.ts";
 
 /** So every length, offset and index is a 32-bit integer. */
@@ -12,7 +13,6 @@ export const MAX_BYTE_LENGTH = 2 ** 31 - 1;
 const MAX_STATED_BYTE_LENGTH = 2 ** 33;
 /** The host's own objects for one buffer. */
 const BUFFER_BYTES = 256;
-const BALLAST_BYTES = 2 ** 17;
 /** Clearing this many bytes costs one unit of fuel. */
 const BYTES_PER_UNIT = 64;
 
@@ -21,16 +21,13 @@ export class BufferData {
   readonly bytes: ArrayBuffer;
   /** `null` if its length is fixed. */
   readonly maxByteLength: number | null;
-  /**
-   * The host maps address space for each resizable buffer, and crashes once it has too many. This weight makes the
-   * memory limit bound the live ones, and makes the host's collector hurry after the dead.
-   */
-  readonly ballast: ArrayBuffer | null;
+  /** `null` if its length is fixed. */
+  readonly ballast: Ballast | null;
   isDetached = false;
   /** Of `Atomics.waitAsync`, by byte offset, oldest first. */
   waiters: Map<number, Set<Waiter>> | null = null;
 
-  constructor(bytes: ArrayBuffer, maxByteLength: number | null = null, ballast: ArrayBuffer | null = null) {
+  constructor(bytes: ArrayBuffer, maxByteLength: number | null = null, ballast: Ballast | null = null) {
     this.bytes = bytes;
     this.maxByteLength = maxByteLength;
     this.ballast = ballast;
@@ -78,7 +75,8 @@ export function allocateBufferData(realm: Realm, byteLength: number, maxByteLeng
     return new BufferData(allocateBytes(realm, byteLength, () => new ArrayBuffer(byteLength)));
   if (maxByteLength > MAX_STATED_BYTE_LENGTH) throw tooLarge(realm);
   const options = { maxByteLength: Math.min(maxByteLength, MAX_BYTE_LENGTH) };
-  const ballast = realm.root(allocateBytes(realm, BALLAST_BYTES, () => new ArrayBuffer(BALLAST_BYTES)));
+  const tally = countResizable(realm);
+  const ballast = realm.root(allocateBytes(realm, BALLAST_BYTES, () => new Ballast(tally)));
   const bytes = allocateBytes(realm, byteLength, () => new ArrayBuffer(byteLength, options));
   return new BufferData(bytes, maxByteLength, ballast);
 }

@@ -85,6 +85,7 @@ export const TYPED_ARRAY = new ObjectClass<TypedArrayData, HostView>("TypedArray
   ownPropertyKeys(realm, array) {
     const { length } = array.elements;
     realm.meter.reserve(length * WORD_BYTES);
+    realm.meter.expectGrowth(length);
     const keys: PropertyKey[] = [];
     for (let index = 0; index < length; index++) {
       realm.meter.charge(1);

@@ -89,6 +89,8 @@ export class OrderedTable {
     }
     if (!isWhole(key) || !this.enterDirectly(realm, key)) this.enterByHash(realm, key);
     realm.meter.allocate(ENTRY_BYTES);
+    // Up to three lists move at the same entry.
+    realm.meter.expectGrowth(3 * keys.length);
     keys.push(key);
     if (values !== NO_VALUES) values.push(value);
     this.size++;

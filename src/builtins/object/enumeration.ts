@@ -86,6 +86,8 @@ export function forEachEnumerable<Context>(
 export function keysToArray(realm: Realm, keys: readonly PropertyKey[]): JSArray {
   const mark = realm.markRoots();
   const values = realm.root(emptyList());
+  // The host's collector moves each new string as well, and that is two more words.
+  realm.meter.expectGrowth(3 * keys.length);
   for (let position = 0; position < keys.length; position++) {
     if ((position & 255) === 255) realm.meter.charge(256);
     values.push(keyToGuest(realm, keys[position]));

@@ -2,7 +2,7 @@
 import { lengthOf } from "../../regexp/host-text.ts";
 import { splitsPair } from "../../regexp/utf16.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { makeString, StringBuilder } from "../../runtime/strings.ts";
+import { flatten, makeString, StringBuilder } from "../../runtime/strings.ts";
 import type { JSString } from "../../runtime/values.ts";
 
 export const PIECE_LENGTH = 2048;
@@ -27,7 +27,10 @@ export function convertInPieces(realm: Realm, text: string, cut: Cut, convert: C
     realm.meter.charge(end - start);
     // One piece can take the host far longer than its length suggests.
     realm.meter.checkClock();
-    result.append(convert(text.slice(start, end), realm, text, start));
+    const converted = convert(text.slice(start, end), realm, text, start);
+    // The host may give a rope, whose many nodes the builder would neither count nor expect to copy.
+    if (converted !== "") flatten(converted);
+    result.append(converted);
     start = end;
   }
   return result.finish();

@@ -6,7 +6,7 @@ import { defineNative, type ListCall } from "../../runtime/natives.ts";
 import { get } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { reserveString } from "../../runtime/strings.ts";
+import { StringBuilder, textOf } from "../../runtime/strings.ts";
 import { argumentAt, isCallable, isObject, type Value } from "../../runtime/values.ts";
 import type { Isolate } from "../isolate.ts";
 import type { LogLevel } from "../types.ts";
@@ -30,13 +30,15 @@ function createState(): ConsoleState {
 
 function indented(realm: Realm, text: string, groupDepth: number): string {
   const margin = "  ".repeat(Math.min(groupDepth, MAX_GROUP_DEPTH));
-  let lineCount = 1;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) {
+  const builder = realm.root(new StringBuilder(realm));
+  let start = 0;
+  for (let end = text.indexOf("\n") + 1; end > 0; end = text.indexOf("\n", start) + 1) {
     realm.meter.charge(16);
-    lineCount++;
+    builder.append(margin + text.slice(start, end));
+    start = end;
   }
-  reserveString(realm, text.length + lineCount * margin.length);
-  return margin + text.replaceAll("\n", `\n${margin}`);
+  builder.append(margin + text.slice(start));
+  return textOf(realm, builder.finish());
 }
 
 function print(realm: Realm, level: LogLevel, text: string): void {
