@@ -1,15 +1,23 @@
 // `for-in`: https://tc39.es/ecma262/#sec-enumerate-object-properties. The loop pays the fuel, so caching cannot change it.
+
+import type { Meter } from "../limits/meter.ts";
+import { denseIndices } from "../runtime/array-exotic.ts";
+import { isArrayObject } from "../runtime/array-storage.ts";
 import { toObject } from "../runtime/conversions.ts";
 import { indexedStoreOf } from "../runtime/indexed-store.ts";
-import { WORD_BYTES } from "../runtime/layouts.ts";
+import { keyListsOf } from "../runtime/key-lists.ts";
+import { emptyList, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
 import { finishedShape } from "../runtime/named-properties.ts";
 import { getOwnProperty, getPrototypeOf, hasProperty, ownPropertyKeys } from "../runtime/objects.ts";
+import { appendKeys } from "../runtime/ordinary.ts";
 import { Flags } from "../runtime/property.ts";
 import { keyToValue } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Shape } from "../runtime/shape.ts";
-import { MAX_SHORT_STRING_LENGTH } from "../runtime/strings.ts";
-import { isNullish, type JSObject, type PropertyKey, type Value } from "../runtime/values.ts";
+import { isNullish, type JSObject, Kind, type PropertyKey, type Value } from "../runtime/values.ts";
+
+/** Each inherited name is looked for in every object before it, so a longer chain takes a set. */
+const MAX_SEARCHED_LINKS = 6;
 
 export class Enumerator {
   readonly object: JSObject | null;
@@ -26,14 +34,20 @@ export class Enumerator {
 }
 
 export function openEnumerator(realm: Realm, value: Value): Enumerator {
-  realm.meter.allocate(64);
-  if (isNullish(value)) return new Enumerator(null, null, []);
+  const { meter } = realm;
+  meter.allocate(64);
+  if (isNullish(value)) return new Enumerator(null, null, NO_VALUES as PropertyKey[]);
   const object = toObject(realm, value);
   const shape = finishedShape(object);
-  if (shape.exotic !== null || shape.indexed !== null || !inheritsNothingEnumerable(realm, shape)) {
-    return new Enumerator(object, null, collectKeys(realm, object));
-  }
-  return new Enumerator(object, shape.dictionary === null ? shape : null, enumerableNames(realm, shape));
+  const inheritedCount = isListed(shape) ? countInherited(meter, shape) : -1;
+  if (inheritedCount < 0) return new Enumerator(object, null, collectKeys(realm, object));
+  const names = keyListsOf(meter, shape).enumerableNames;
+  if (inheritedCount === 0 && shape.exotic === null && shape.indexed === null)
+    return new Enumerator(object, shape.dictionary === null ? shape : null, names);
+  const keys = appendKeys(meter, indicesOf(realm, object), names);
+  if (inheritedCount > 0) appendInherited(meter, keys, shape);
+  meter.allocateLate(keys.length * WORD_BYTES);
+  return new Enumerator(object, null, keys);
 }
 
 /** `undefined` at the end. */
@@ -42,37 +56,62 @@ export function nextEnumerated(realm: Realm, enumerator: Enumerator): Value {
   const object = enumerator.object as JSObject;
   while (enumerator.position < keys.length) {
     const key = keys[enumerator.position++];
+    const { shape } = object;
+    const isStillThere = shape === enumerator.shape || shape.keyLists?.enumerableNames === keys;
     // Asking a proxy again would be a trap call that the standard does not make.
-    if (object.shape === enumerator.shape || object.shape.exotic?.getPrototypeOf || hasProperty(realm, object, key)) {
-      return typeof key === "string" && key.length <= MAX_SHORT_STRING_LENGTH ? key : keyToValue(realm, key);
-    }
+    if (isStillThere || shape.exotic?.getPrototypeOf || hasProperty(realm, object, key)) return keyToValue(realm, key);
   }
   return undefined;
 }
 
-function enumerableNames(realm: Realm, shape: Shape): readonly string[] {
-  if (shape.enumerableNames !== null) return shape.enumerableNames;
-  const properties = shape.properties();
-  realm.meter.tick(properties.length);
-  realm.meter.allocateLate(properties.length * WORD_BYTES);
-  const names: string[] = [];
-  for (const { key, flags } of properties) if (typeof key === "string" && flags & Flags.Enumerable) names.push(key);
-  shape.enumerableNames = names;
-  return names;
+/** Whether its keys are its indices and the names of its shape, and an array's `length`. */
+function isListed(shape: Shape): boolean {
+  return shape.exotic === null || shape.kind === Kind.Array;
 }
 
-function inheritsNothingEnumerable(realm: Realm, shape: Shape): boolean {
+/** How many enumerable names the prototypes have, or -1 where `appendInherited` cannot list them. */
+function countInherited(meter: Meter, shape: Shape): number {
+  let count = 0;
+  let depth = 0;
   for (let link = shape.prototype; link !== null; link = link.shape.prototype) {
-    realm.meter.tick(1);
-    if (link.shape.exotic !== null || link.shape.indexed !== null || enumerableNames(realm, link.shape).length > 0)
-      return false;
+    if (!isListed(link.shape) || link.shape.indexed !== null || ++depth > MAX_SEARCHED_LINKS) return -1;
+    count += keyListsOf(meter, link.shape).enumerableNames.length;
   }
-  return true;
+  return count;
+}
+
+function appendInherited(meter: Meter, keys: PropertyKey[], shape: Shape): void {
+  for (let link = shape.prototype; link !== null; link = link.shape.prototype) {
+    const names = keyListsOf(meter, link.shape).enumerableNames;
+    for (let position = 0; position < names.length; position++) {
+      meter.tick(16);
+      if (!isShadowed(shape, link.shape, names[position])) keys.push(names[position]);
+    }
+  }
+}
+
+function isShadowed(first: Shape, holder: Shape, name: string): boolean {
+  for (let shape = first; shape !== holder; shape = (shape.prototype as JSObject).shape) {
+    if (shape.find(name) !== undefined || (shape.kind === Kind.Array && name === "length")) return true;
+  }
+  return false;
+}
+
+/** The enumerable ones. */
+function indicesOf(realm: Realm, object: JSObject): PropertyKey[] {
+  const indices = isArrayObject(object) ? denseIndices(realm, object) : (emptyList() as PropertyKey[]);
+  const store = indexedStoreOf(object);
+  if (store === null) return indices;
+  for (const index of store.indices(realm.meter)) {
+    realm.meter.tick(4);
+    if ((store.sparse?.get(index)?.flags ?? Flags.Default) & Flags.Enumerable) indices.push(index);
+  }
+  return indices;
 }
 
 function collectKeys(realm: Realm, object: JSObject): PropertyKey[] {
   const mark = realm.markRoots();
-  const keys: PropertyKey[] = realm.root([]);
+  const keys: PropertyKey[] = realm.root(emptyList() as PropertyKey[]);
   const seen = realm.root(new Set<PropertyKey>());
   // Millions of elements would stall the host's table as it grows. An object that is no proxy can be asked for them.
   const answersForIndices = !object.shape.exotic?.getPrototypeOf;
@@ -95,11 +134,9 @@ function collectKeys(realm: Realm, object: JSObject): PropertyKey[] {
 }
 
 function ownKeysOf(realm: Realm, object: JSObject): PropertyKey[] {
-  if (object.shape.exotic !== null) return ownPropertyKeys(realm, object);
-  const indices: PropertyKey[] = indexedStoreOf(object)?.indices(realm.meter) ?? [];
-  return indices.concat(
-    finishedShape(object)
-      .properties()
-      .map(({ key }) => key),
-  );
+  const { meter } = realm;
+  if (!isListed(object.shape)) return ownPropertyKeys(realm, object);
+  const keys = isArrayObject(object) ? appendKeys(meter, denseIndices(realm, object), ["length"]) : [];
+  appendKeys(meter, keys, indexedStoreOf(object)?.indices(meter) ?? []);
+  return appendKeys(meter, keys, keyListsOf(meter, finishedShape(object)).all);
 }

@@ -13,8 +13,8 @@ export function characterOf(text: string, index: number): string {
 }
 
 export function lengthOf(text: string): number {
-  // The conversion does nothing but prove the type to the host's compiler.
-  return `${text}`.length;
+  // The join only proves the type to the host's compiler. A template would be a call.
+  return (text + "").length;
 }
 
 export function sliceOf(text: string, start: number, end: number): string {

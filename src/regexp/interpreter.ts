@@ -4,7 +4,7 @@ import { type CharSet, Coverage } from "./char-set.ts";
 import { lengthOf, unitAt } from "./host-text.ts";
 import type { Matcher } from "./matcher.ts";
 import { Branch, Cost, Mode, Op, type Program, Table } from "./program.ts";
-import { matchAgain, matchTested, memberLength, refuel, spanUntil, spanWide } from "./slow-paths.ts";
+import { matchAgain, matchTested, memberLength, settle, spanUntil, spanWide } from "./slow-paths.ts";
 import { findText } from "./text-search.ts";
 import { splitsPair } from "./utf16.ts";
 
@@ -51,13 +51,12 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
       const stop = Math.min(last + 1, start + fuel + 1);
       const before = start;
       while (start < stop && entryAt(tables, startTable, input, start) === 0) start++;
-      fuel -= start - before;
-      if (fuel >= 0) break;
-      fuel = refuel(meter, fuel) | 0;
+      const left = fuel - (start - before);
+      fuel = settle(meter, left) | 0;
+      if (left >= 0) break;
     }
     if (start > last) break;
-    fuel -= Cost.Attempt;
-    if (fuel < 0) fuel = refuel(meter, fuel) | 0;
+    fuel = settle(meter, fuel - Cost.Attempt) | 0;
     if (program.unicode && splitsPair(input, start)) continue;
 
     registers[0] = start;
@@ -110,7 +109,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
             if (width === 0) break;
             position += width;
             left--;
-            if (--fuel < 0) fuel = refuel(meter, fuel) | 0;
+            fuel = settle(meter, fuel - 1) | 0;
           }
           if (left > 0 && code[pc] === Op.Exactly) break;
           if (mode & Mode.Leading) start = position;
@@ -140,7 +139,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           const wide = code[pc + 2] === Mode.Wide;
           while (--position >= floor) {
             if (entryAt(tables, table, input, position) !== 0 && !(wide && splitsPair(input, position))) break;
-            if (--fuel < 0) fuel = refuel(meter, fuel) | 0;
+            fuel = settle(meter, fuel - 1) | 0;
           }
           if (position < floor) break;
           if (position > floor) {
@@ -165,8 +164,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           pc = code[pc + 1];
           continue;
         case Op.Loop:
-          fuel -= Cost.Loop;
-          if (fuel < 0) fuel = refuel(meter, fuel) | 0;
+          fuel = settle(meter, fuel - Cost.Loop) | 0;
           if (height + program.stackWords > stack.length) stack = matcher.growStack(stack, height + program.stackWords);
           pc = code[pc + 1];
           continue;
@@ -247,8 +245,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           pc += 4;
           continue;
         case Op.Charge:
-          fuel -= code[pc + 1];
-          if (fuel < 0) fuel = refuel(meter, fuel) | 0;
+          fuel = settle(meter, fuel - code[pc + 1]) | 0;
           pc += 2;
           continue;
         case Op.Fail:
@@ -266,8 +263,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
         if (pc >= 0) break;
         registers[~pc] = position;
       }
-      fuel -= Cost.Backtrack;
-      if (fuel < 0) fuel = refuel(meter, fuel) | 0;
+      fuel = settle(meter, fuel - Cost.Backtrack) | 0;
     }
   }
   meter.fuel = fuel;

@@ -15,8 +15,15 @@ import {
   splitsPair,
 } from "./utf16.ts";
 
-/** Matchers keep their fuel in a local. This settles it once it is negative, and returns the next slice. */
-export function refuel(meter: Meter, fuel: number): number {
+/**
+ * Matchers keep their fuel in a local. This settles it if it is negative, and returns what is left. They call it
+ * whatever the sign, since the host discards its code for a function when a call in it is first reached.
+ */
+export function settle(meter: Meter, fuel: number): number {
+  return fuel < 0 ? refuel(meter, fuel) : fuel;
+}
+
+function refuel(meter: Meter, fuel: number): number {
   meter.fuel = fuel;
   meter.poll();
   return meter.fuel;

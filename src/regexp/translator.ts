@@ -3,7 +3,7 @@
 import { type CharSet, Coverage } from "./char-set.ts";
 import { lengthOf } from "./host-text.ts";
 import { Branch, Cost, instructionLength, Mode, Op, type Program, type Search, Table } from "./program.ts";
-import { matchAgain, matchTested, memberLength, refuel, spanUntil, spanWide } from "./slow-paths.ts";
+import { matchAgain, matchTested, memberLength, settle, spanUntil, spanWide } from "./slow-paths.ts";
 import { findText } from "./text-search.ts";
 import { UNBOUNDED } from "./tree.ts";
 import { splitsPair } from "./utf16.ts";
@@ -20,14 +20,14 @@ const HELPERS = {
   matchAgain,
   matchTested,
   memberLength,
-  refuel,
+  settle,
   spanUntil,
   spanWide,
   splitsPair,
 };
 
 function pay(units: number): string {
-  return `if ((fuel = fuel - ${units} | 0) < 0) fuel = refuel(meter, fuel) | 0;`;
+  return `fuel = settle(meter, fuel - ${units} | 0) | 0;`;
 }
 
 /** Wraps a statement that charges the meter itself. */
@@ -101,8 +101,8 @@ class Translator {
       floor = start; stop = start + fuel | 0;
       if (stop > last) stop = last | 0;
       while (start <= stop && ${this.entry(Math.max(startTable, 0), "start")} === 0) start = start + 1 | 0;
-      if ((fuel = fuel - start + floor | 0) >= 0) break;
-      fuel = refuel(meter, fuel) | 0;
+      fuel = settle(meter, stop = fuel - start + floor | 0) | 0;
+      if (stop >= 0) break;
     }`;
     return `${landmark.text === "" ? "" : byLandmark} ${startTable < 0 ? "" : byTable} if (start > last) break;`;
   }
@@ -154,8 +154,8 @@ class Translator {
       floor = position; stop = position + fuel + 1 | 0;
       if (stop > length) stop = length;
       while (position < stop && (${this.lengthOfExisting(set, Mode.Plain)}) !== 0) position = position + 1 | 0;
-      if ((fuel = fuel - position + floor | 0) >= 0) break;
-      fuel = refuel(meter, fuel) | 0;
+      fuel = settle(meter, stop = fuel - position + floor | 0) | 0;
+      if (stop >= 0) break;
     }`;
   }
 

@@ -45,12 +45,7 @@ export const ARRAY = new ObjectClass<JSArray["data"]>(
       return true;
     },
     ownPropertyKeys(realm, array) {
-      const keys: PropertyKey[] = [];
-      realm.meter.expectGrowth(array.elements.length);
-      for (let index = 0; index < array.elements.length; index++) {
-        realm.meter.tick(1);
-        if (denseElement(array, index) !== HOLE) keys.push(index);
-      }
+      const keys = denseIndices(realm, array);
       realm.meter.charge(keys.length);
       return ordinaryOwnPropertyKeys(realm, array, keys, "length");
     },
@@ -76,6 +71,17 @@ export function arrayCreate(realm: Realm, length: number, prototype?: JSObject):
   );
   if (length > 0) resizeDense(realm, array, length);
   return array;
+}
+
+/** Empty for a sparse array. Costs no fuel. */
+export function denseIndices(realm: Realm, array: JSArray): PropertyKey[] {
+  const indices = emptyList() as PropertyKey[];
+  realm.meter.expectGrowth(array.elements.length);
+  for (let index = 0; index < array.elements.length; index++) {
+    realm.meter.tick(1);
+    if (denseElement(array, index) !== HOLE) indices.push(index);
+  }
+  return indices;
 }
 
 function isSparse(array: JSArray): boolean {

@@ -108,6 +108,20 @@ export function storeDense(realm: Realm, array: JSArray, index: number, value: V
   return true;
 }
 
+/** Adds to a `Tagged` or `Double` array that has room for them. It may keep `values`. */
+export function appendDense(realm: Realm, array: JSArray, values: Value[]): void {
+  const startsWithNumber = values.length > 0 && typeof values[0] === "number";
+  if (array.elements.length === 0 && array.shape.elementsKind === ElementsKind.Tagged && !startsWithNumber) {
+    realm.meter.allocateLate(values.length * WORD_BYTES);
+    array.elements = values;
+    return;
+  }
+  for (let index = 0; index < values.length; index++) {
+    realm.meter.tick(2);
+    storeDense(realm, array, array.elements.length, values[index]);
+  }
+}
+
 export function removeDense(array: JSArray, index: number): void {
   if (index >= array.elements.length) return;
   if (array.shape.elementsKind === ElementsKind.Double) (array.elements as number[])[index] = NaN;
@@ -155,7 +169,7 @@ function growDense(realm: Realm, array: JSArray, length: number): void {
 }
 
 /** Call it before the host makes or copies a list in one step. */
-function expectList(realm: Realm, length: number): void {
+export function expectList(realm: Realm, length: number): void {
   realm.meter.tick(length >> 2);
   realm.meter.expectMs((length * WORD_BYTES) / BYTES_PER_MS);
 }
@@ -203,6 +217,27 @@ export function taggedElements(realm: Realm, array: JSArray): Value[] {
     elements.push(numbers[index] === numbers[index] ? numbers[index] : HOLE);
   }
   return elements;
+}
+
+/** The most elements that one host call copies or fills, since nothing can interrupt it. */
+export const MAX_BULK_LENGTH = 2 ** 20;
+
+/** Whether `listedValues` gives what reading each index would. */
+export function hasListedValues(realm: Realm, array: JSArray): boolean {
+  return (
+    array.shape.elementsKind !== ElementsKind.None &&
+    array.elements.length <= MAX_BULK_LENGTH &&
+    realm.agent.noIndexedPrototypes.isValid
+  );
+}
+
+/** A copy of a dense array's elements, with `undefined` for holes. */
+export function listedValues(realm: Realm, array: JSArray): Value[] {
+  const values = taggedElements(realm, array);
+  for (let index = values.indexOf(HOLE); index >= 0 && index < values.length; index++) {
+    if (values[index] === HOLE) values[index] = undefined;
+  }
+  return values;
 }
 
 /** Boxes a `Double` array, for good. */

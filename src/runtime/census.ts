@@ -279,7 +279,7 @@ export class Census {
   }
 
   private readShape(shape: Shape): void {
-    this.bytes += SHAPE_BYTES + (shape.enumerableNames?.length ?? 0) * WORD_BYTES;
+    this.bytes += SHAPE_BYTES + (shape.keyLists?.bytes ?? 0);
     this.visit(shape.prototype);
     this.visit(shape.parent);
     this.accesses(shape.loads);
@@ -289,7 +289,7 @@ export class Census {
       this.visit(shape.dictionary.instanceShape);
       for (const property of shape.dictionary.properties.values()) this.readProperty(property);
     } else if (shape.parent !== null && shape.count > shape.parent.count) {
-      if (shape.list !== shape.parent.list) this.bytes += shape.count * WORD_BYTES;
+      if (shape.list !== shape.parent.list) this.bytes += 2 * shape.count * WORD_BYTES;
       this.readProperty(shape.lastProperty);
     }
   }

@@ -2,7 +2,7 @@
 import { bigIntToString, bigIntValue, makeBigInt, stringToBigInt } from "./bigints.ts";
 import { call } from "./calls.ts";
 import { stringToNumber } from "./number-text.ts";
-import { get, getMethod } from "./objects.ts";
+import { getFixed, getMethod } from "./objects.ts";
 import type { Realm } from "./realm.ts";
 import { makeString, textOf } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -33,13 +33,17 @@ export function toPrimitive(realm: Realm, value: Value, hint: Hint = "default"):
 }
 
 export function ordinaryToPrimitive(realm: Realm, object: JSObject, hint: Hint): Primitive {
-  for (const name of hint === "string" ? ["toString", "valueOf"] : ["valueOf", "toString"]) {
-    const method = get(realm, object, name);
-    if (!isCallable(method)) continue;
-    const result = call(realm, method, object);
-    if (!isObject(result)) return result;
-  }
+  const first = tryConversion(realm, object, hint === "string" ? "toString" : "valueOf");
+  if (!isObject(first)) return first;
+  const second = tryConversion(realm, object, hint === "string" ? "valueOf" : "toString");
+  if (!isObject(second)) return second;
   throw realm.typeError("Cannot convert object to primitive value");
+}
+
+/** Gives an object where the method is missing, or gives one. */
+function tryConversion(realm: Realm, object: JSObject, name: string): Value {
+  const method = getFixed(realm, object, name);
+  return isCallable(method) ? call(realm, method, object) : object;
 }
 
 export function toNumber(realm: Realm, value: Value): number {
@@ -63,6 +67,7 @@ export function toNumeric(realm: Realm, value: Value): number | JSBigInt {
 }
 
 export function toIntegerOrInfinity(realm: Realm, value: Value): number {
+  if (typeof value === "number" && (value | 0) === value) return value | 0;
   return Math.trunc(toNumber(realm, value)) || 0;
 }
 
@@ -75,6 +80,7 @@ export function toUint32(realm: Realm, value: Value): number {
 }
 
 export function toLength(realm: Realm, value: Value): number {
+  if (typeof value === "number" && (value | 0) === value && value >= 0) return value | 0;
   return Math.min(Math.max(toIntegerOrInfinity(realm, value), 0), Number.MAX_SAFE_INTEGER);
 }
 
@@ -106,6 +112,7 @@ export function toBigInt(realm: Realm, value: Value): bigint {
 /** ToString, as a guest string. */
 export function toJSString(realm: Realm, value: Value): JSString {
   if (typeof value === "string") return value;
+  if (typeof value === "number") return makeString(realm, `${value}`);
   const primitive = toPrimitive(realm, value, "string");
   if (isString(primitive)) return primitive;
   if (typeof primitive === "symbol") throw realm.typeError("Cannot convert a Symbol value to a string");

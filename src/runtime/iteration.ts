@@ -1,9 +1,16 @@
 // https://tc39.es/ecma262/#sec-operations-on-iterator-objects
 import { peek } from "./access.ts";
-import { arrayLength, isArrayObject, type JSArray } from "./array-storage.ts";
+import {
+  arrayLength,
+  denseElement,
+  hasListedValues,
+  isArrayObject,
+  type JSArray,
+  listedValues,
+} from "./array-storage.ts";
 import { call } from "./calls.ts";
 import { caught } from "./errors.ts";
-import { emptyList, readSlot, writeSlot } from "./layouts.ts";
+import { emptyList, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { get, getMethod, getV } from "./objects.ts";
 import { createPlain } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
@@ -110,13 +117,26 @@ export function hasPlainIteration(realm: Realm, value: Value): value is JSArray 
   );
 }
 
+const STEP_FUEL = 2;
+
+/** All the values of a plain array at once, for the fuel of stepping to its end. `null` for any other iterable. */
+export function tryListValues(realm: Realm, iterable: Value, stepFuel = STEP_FUEL): Value[] | null {
+  if (!hasPlainIteration(realm, iterable) || !hasListedValues(realm, iterable)) return null;
+  const mark = realm.markRoots();
+  const { length } = realm.root(iterable).elements;
+  realm.meter.charge(stepFuel * (length + 1));
+  realm.meter.reserve(length * WORD_BYTES);
+  realm.releaseRoots(mark);
+  return listedValues(realm, iterable);
+}
+
 /** Visits each value, paying fuel, and closes the iterator if `visit` throws. Roots made in `visit` end with it. */
 export function iterate(realm: Realm, iterable: Value, visit: (value: Value) => void, name = ""): void {
   const outerMark = realm.markRoots();
   const record = realm.root(hasPlainIteration(realm, realm.root(iterable)) ? null : getIterator(realm, iterable, name));
   const mark = realm.markRoots();
   for (let index = 0; ; index++) {
-    realm.meter.charge(2);
+    realm.meter.charge(STEP_FUEL);
     const value = record === null ? arrayStep(realm, iterable as JSArray, index) : iteratorStepValue(realm, record);
     if (value === HOLE) break;
     try {
@@ -131,11 +151,14 @@ export function iterate(realm: Realm, iterable: Value, visit: (value: Value) => 
 
 /** What an array's iterator gives at `index`, or `HOLE` at the end. */
 export function arrayStep(realm: Realm, array: JSArray, index: number): Value {
-  return index < arrayLength(array) ? get(realm, array, index) : HOLE;
+  const element = denseElement(array, index);
+  return element === HOLE && index < arrayLength(array) ? get(realm, array, index) : element;
 }
 
 /** IteratorToList, for any iterable. The list stays rooted. */
 export function iterableToList(realm: Realm, iterable: Value, name = ""): Value[] {
+  const values = tryListValues(realm, iterable);
+  if (values !== null) return realm.root(values);
   const list = realm.root(emptyList());
   const append = (value: Value): void => {
     realm.meter.allocate(8);

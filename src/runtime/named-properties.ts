@@ -1,4 +1,5 @@
 // Where an object keeps its named properties. Nothing here checks attributes or runs guest code.
+import { lengthOf } from "../regexp/host-text.ts";
 import { finishFunction } from "./closures.ts";
 import type { PropertyDefinition } from "./definitions.ts";
 import { appendSlot, Capacity, emptyList, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
@@ -131,6 +132,13 @@ export function redefineProperty(
 
 export function removeProperty(realm: Realm, object: JSObject, property: Property): void {
   const { shape } = object;
+  const { parent } = shape;
+  if (parent !== null && parent.count < shape.count && property === shape.lastProperty) {
+    if (property.isFolded) property.markMutable();
+    writeSlot(object, property.slot, undefined);
+    object.shape = parent;
+    return;
+  }
   if (shape.dictionary === null && shape.count <= MAX_RESHAPED_PROPERTIES) {
     reshape(realm, object, shape.prototype, (each) => (each === property ? null : each.flags));
     return;
@@ -197,8 +205,8 @@ export function toDictionary(realm: Realm, object: JSObject): Dictionary {
   const dictionary = new Dictionary(realm);
   realm.meter.allocate(SHAPE_BYTES + properties.length * PROPERTY_BYTES);
   object.shape = dictionaryShapeLike(realm, shape, dictionary);
-  for (const [position, { key, flags }] of properties.entries())
-    addToDictionary(object.shape, key, values[position], flags);
+  for (let position = 0; position < properties.length; position++)
+    addToDictionary(object.shape, properties[position].key, values[position], properties[position].flags);
   return dictionary;
 }
 
@@ -234,7 +242,7 @@ function takeValues(object: JSObject, properties: readonly Property[]): Value[] 
 
 /** Stores depend on the load of the same key, so they go with it. */
 function forgetAccesses(shape: Shape, key: NamedKey): void {
-  shape.enumerableNames = null;
+  shape.keyLists = null;
   const access = shape.loads?.get(key);
   if (access === undefined) return;
   access.invalidate();
@@ -243,5 +251,5 @@ function forgetAccesses(shape: Shape, key: NamedKey): void {
 }
 
 function keyBytes(key: NamedKey): number {
-  return typeof key === "string" ? key.length : 0;
+  return typeof key === "string" ? lengthOf(key) : 0;
 }

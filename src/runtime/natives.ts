@@ -1,4 +1,5 @@
 import { unboxed } from "../bytecode/canonical.ts";
+import { lengthOf } from "../regexp/host-text.ts";
 import type { Census } from "./census.ts";
 import { unfinishedShape } from "./closures.ts";
 import type { Entry } from "./executable.ts";
@@ -147,7 +148,7 @@ export function callNative(callee: NativeObject, receiver: Value, values: Value[
 
 /** So a built-in may return host text of any length. */
 export function checkedResult(realm: Realm, result: Value): Value {
-  return typeof result === "string" && result.length > MAX_SHORT_STRING_LENGTH
+  return typeof result === "string" && lengthOf(result) > MAX_SHORT_STRING_LENGTH
     ? makeString(realm, result)
     : unboxed(result);
 }

@@ -1,10 +1,14 @@
 // The internal methods, dispatched on the object's class, and the standard's operations on objects.
+import { peek } from "./access.ts";
 import {
   arrayLength,
   denseElement,
+  hasListedValues,
   isArrayObject,
   isWritableDense,
   type JSArray,
+  listedValues,
+  resizeDense,
   storeDense,
 } from "./array-storage.ts";
 import { call } from "./calls.ts";
@@ -12,6 +16,7 @@ import { toLength, toObject } from "./conversions.ts";
 import { describeKey } from "./describe.ts";
 import { Descriptor } from "./descriptor.ts";
 import type { GuestThrow } from "./errors.ts";
+import { type IndexedStore, indexedStoreOf } from "./indexed-store.ts";
 import { emptyList, WORD_BYTES } from "./layouts.ts";
 import { addProperty, findOwn } from "./named-properties.ts";
 import {
@@ -27,7 +32,6 @@ import {
   ordinarySetPrototypeOf,
 } from "./ordinary.ts";
 import { Flags } from "./property.ts";
-import { indexToKey } from "./property-keys.ts";
 import type { Realm } from "./realm.ts";
 import { characterAt, stringLength } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -41,6 +45,7 @@ import {
   type JSFunction,
   type JSObject,
   Kind,
+  type NamedKey,
   type PropertyKey,
   type Value,
 } from "./values.ts";
@@ -83,6 +88,13 @@ export function get(realm: Realm, object: JSObject, key: PropertyKey, receiver: 
   return getWithReceiver(realm, object, key, receiver);
 }
 
+/** As `get`, through the cached accesses. Only for a key that the engine names: each key leaves an access behind. */
+export function getFixed(realm: Realm, object: JSObject, key: NamedKey): Value {
+  const { dictionary, loads } = object.shape;
+  const known = dictionary !== null && loads === null ? HOLE : peek(realm, object, key);
+  return known === HOLE ? getWithReceiver(realm, object, key, object) : known;
+}
+
 /** [[Get]], for a receiver that may be `undefined`. */
 export function getWithReceiver(realm: Realm, object: JSObject, key: PropertyKey, receiver: Value): Value {
   const { shape } = object;
@@ -103,6 +115,12 @@ export function trySet(realm: Realm, object: JSObject, key: PropertyKey, value: 
     const array = object as JSArray;
     const isUnobserved = realm.agent.noIndexedPrototypes.isValid || denseElement(array, key) !== HOLE;
     if (isUnobserved && storeDense(realm, array, key, value)) return true;
+  }
+  if (key === "length" && receiver === object && isWritableDense(shape) && typeof value === "number") {
+    if (value >>> 0 === value) {
+      resizeDense(realm, object as JSArray, value >>> 0);
+      return true;
+    }
   }
   return (shape.exotic.set ?? ordinarySet)(realm, object, key, value, receiver);
 }
@@ -138,7 +156,17 @@ export function ownPropertyKeys(realm: Realm, object: JSObject): PropertyKey[] {
 
 export function hasOwnProperty(realm: Realm, object: JSObject, key: PropertyKey): boolean {
   if (typeof key !== "number" && !isIntercepted(object.shape, key)) return findOwn(object, key) !== undefined;
+  if (typeof key === "number" && listedElement(object, key) !== HOLE) return true;
   return getOwnProperty(realm, object, key) !== undefined;
+}
+
+/** An own element that a list holds, as those of most arrays and arguments objects are. Else `HOLE`. */
+export function listedElement(object: JSObject, index: number): Value {
+  const { shape } = object;
+  if (shape.kind === Kind.Array) return denseElement(object as JSArray, index);
+  if (shape.indexed === null || shape.exotic !== null) return HOLE;
+  const { dense } = indexedStoreOf(object) as IndexedStore;
+  return index < dense.length ? dense[index] : HOLE;
 }
 
 export function createDataProperty(realm: Realm, object: JSObject, key: PropertyKey, value: Value): boolean {
@@ -190,8 +218,9 @@ export function putV(realm: Realm, base: Value, key: PropertyKey, value: Value, 
   if (!trySet(realm, toObject(realm, base), key, value, base) && isStrict) throw assignmentError(realm, base, key);
 }
 
-export function getMethod(realm: Realm, base: Value, key: PropertyKey): JSFunction | undefined {
-  const method = getV(realm, base, key);
+/** `key` is one that the engine names. */
+export function getMethod(realm: Realm, base: Value, key: NamedKey): JSFunction | undefined {
+  const method = isObject(base) ? getFixed(realm, base, key) : getV(realm, base, key);
   if (isNullish(method)) return undefined;
   if (isCallable(method)) return method;
   throw realm.typeError(`${realm.describe(method)}, the value of '${describeKey(key)}', is not a function`);
@@ -215,9 +244,12 @@ export function createListFromArrayLike(realm: Realm, arrayLike: Value): Value[]
   if (length > MAX_ARGUMENTS) throw realm.rangeError(`Too many arguments: a call takes at most ${MAX_ARGUMENTS}`);
   realm.meter.charge(length);
   realm.meter.reserve(length * WORD_BYTES);
+  if (isArrayObject(arrayLike) && hasListedValues(realm, arrayLike)) return realm.root(listedValues(realm, arrayLike));
   const list = realm.root(emptyList());
-  for (let index = 0; index < length; index++)
-    list.push(getWithReceiver(realm, arrayLike, indexToKey(index), arrayLike));
+  for (let index = 0; index < length; index++) {
+    const listed = listedElement(arrayLike, index);
+    list.push(listed === HOLE ? getWithReceiver(realm, arrayLike, index, arrayLike) : listed);
+  }
   return list;
 }
 

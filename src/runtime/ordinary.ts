@@ -1,9 +1,12 @@
 // The internal methods of ordinary objects: https://tc39.es/ecma262/#sec-ordinary-object-internal-methods-and-internal-slots
+
+import type { Meter } from "../limits/meter.ts";
 import { call } from "./calls.ts";
 import { Descriptor } from "./descriptor.ts";
 import { sameValue } from "./equality.ts";
 import { ensureIndexedStore, indexedStoreOf } from "./indexed-store.ts";
-import { WORD_BYTES } from "./layouts.ts";
+import { keyListsOf } from "./key-lists.ts";
+import { emptyList, WORD_BYTES } from "./layouts.ts";
 import {
   addProperty,
   changeVariant,
@@ -195,24 +198,27 @@ export function ordinaryDelete(realm: Realm, object: JSObject, key: PropertyKey)
 export function ordinaryOwnPropertyKeys(
   realm: Realm,
   object: JSObject,
-  keys: PropertyKey[] = [],
+  keys = emptyList() as PropertyKey[],
   firstName: string | null = null,
 ): PropertyKey[] {
+  const { meter } = realm;
   const before = keys.length;
-  const append = (key: PropertyKey): void => {
-    realm.meter.tick(8);
-    keys.push(key);
-  };
-  indexedStoreOf(object)?.indices(realm.meter).forEach(append);
+  const store = indexedStoreOf(object);
+  if (store !== null) appendKeys(meter, keys, store.indices(meter));
   if (firstName !== null) keys.push(firstName);
-  const shape = finishedShape(object);
-  const symbols: symbol[] = [];
-  for (const { key, flags } of shape.dictionary?.properties.values() ?? shape.properties()) {
-    if (typeof key === "string") append(key);
-    else if (!(flags & Flags.Hidden)) symbols.push(key);
+  const { all } = keyListsOf(meter, finishedShape(object));
+  const joined = keys.length === 0 ? all.slice() : appendKeys(meter, keys, all);
+  meter.allocateLate(joined.length * WORD_BYTES);
+  meter.charge(joined.length - before);
+  return joined;
+}
+
+/** Costs no fuel. */
+export function appendKeys(meter: Meter, keys: PropertyKey[], more: readonly PropertyKey[]): PropertyKey[] {
+  meter.expectGrowth(keys.length + more.length);
+  for (let position = 0; position < more.length; position++) {
+    meter.tick(2);
+    keys.push(more[position]);
   }
-  symbols.forEach(append);
-  realm.meter.allocateLate(keys.length * WORD_BYTES);
-  realm.meter.charge(keys.length - before);
   return keys;
 }

@@ -1,6 +1,7 @@
+import { lengthOf, unitAt } from "../regexp/host-text.ts";
 import { toPrimitive, toString } from "./conversions.ts";
 import type { Realm } from "./realm.ts";
-import { makeString } from "./strings.ts";
+import { MAX_SHORT_STRING_LENGTH, makeString } from "./strings.ts";
 import { isObject, type JSString, type PropertyKey, type Value } from "./values.ts";
 
 const MAX_INDEX = 2 ** 32 - 2;
@@ -9,8 +10,9 @@ const NINE = 57;
 
 /** The key for a name, which is a number if the name spells an array index. */
 export function nameToKey(name: string): string | number {
-  if (name.length === 0 || name.length > 10) return name;
-  const first = name.charCodeAt(0);
+  const length = lengthOf(name);
+  if (length === 0 || length > 10) return name;
+  const first = unitAt(name, 0);
   if (first < ZERO || first > NINE) return name;
   const index = Number(name) >>> 0;
   return index <= MAX_INDEX && String(index) === name ? index : name;
@@ -25,6 +27,7 @@ export function indexToKey(index: number): string | number {
 export function toPropertyKey(realm: Realm, value: Value): PropertyKey {
   if (typeof value === "string") return nameToKey(value);
   if (typeof value === "number") return indexToKey(value);
+  if (typeof value === "symbol") return value;
   const primitive = isObject(value) ? toPrimitive(realm, value, "string") : value;
   if (typeof primitive === "symbol") return primitive;
   const name = toString(realm, primitive);
@@ -33,10 +36,11 @@ export function toPropertyKey(realm: Realm, value: Value): PropertyKey {
   return nameToKey(name);
 }
 
-/** A key as the guest sees it. */
+/** A key as the guest sees it. A short name has been paid for by whatever it came from. */
 export function keyToValue(realm: Realm, key: PropertyKey): JSString | symbol {
   if (typeof key === "symbol") return key;
-  return makeString(realm, typeof key === "number" ? String(key) : key);
+  if (typeof key === "number") return makeString(realm, `${key}`);
+  return lengthOf(key) <= MAX_SHORT_STRING_LENGTH ? key : makeString(realm, key);
 }
 
 /** The name that a function gets from its key. */

@@ -1,7 +1,8 @@
 import { canonical } from "../bytecode/canonical.ts";
 import type { Meter } from "../limits/meter.ts";
 import type { Access } from "./access.ts";
-import { type Capacity, cellBytes, slotFor, WORD_BYTES } from "./layouts.ts";
+import type { KeyLists } from "./key-lists.ts";
+import { type Capacity, cellBytes, emptyList, slotFor, WORD_BYTES } from "./layouts.ts";
 import type { ExoticTable, ObjectClass } from "./object-class.ts";
 import { type Flags, Property } from "./property.ts";
 import type { Realm } from "./realm.ts";
@@ -36,37 +37,43 @@ export const enum ElementsKind {
 
 export const SHAPE_BYTES = 240;
 export const PROPERTY_BYTES = 112;
-const LINEAR_SEARCH_LIMIT = 8;
+const LINEAR_SEARCH_LIMIT = 12;
 
 /** The properties along one chain of transitions. Each shape on the chain uses a prefix of it. */
 export class PropertyList {
   readonly items: Property[];
+  /** The host searches a list several times faster than a loop can compare keys that may be names or symbols. */
+  private readonly keys: NamedKey[];
   private positions: Map<NamedKey, number> | null = null;
 
   constructor(items: Property[]) {
     this.items = items;
+    this.keys = emptyList() as NamedKey[];
+    for (let position = 0; position < items.length; position++) this.keys.push(items[position].key);
   }
 
   find(key: NamedKey, count: number): Property | undefined {
-    const { items } = this;
-    if (count <= LINEAR_SEARCH_LIMIT) {
-      for (let position = 0; position < count; position++) if (items[position].key === key) return items[position];
-      return undefined;
-    }
-    this.positions ??= new Map(items.map((property, position) => [property.key, position]));
-    const position = this.positions.get(key);
-    return position !== undefined && position < count ? items[position] : undefined;
+    if (count === 0) return undefined;
+    const position = this.keys.length <= LINEAR_SEARCH_LIMIT ? this.keys.indexOf(key) : this.positionOf(key);
+    return position >= 0 && position < count ? this.items[position] : undefined;
   }
 
   append(property: Property): void {
     this.positions?.set(property.key, this.items.length);
     this.items.push(property);
+    this.keys.push(property.key);
   }
 
   truncate(count: number): void {
     if (this.items.length <= count) return;
     this.items.length = count;
+    this.keys.length = count;
     this.positions = null;
+  }
+
+  private positionOf(key: NamedKey): number {
+    this.positions ??= new Map(this.keys.map((each, position) => [each, position]));
+    return this.positions.get(key) ?? -1;
   }
 }
 
@@ -121,8 +128,8 @@ export class Shape {
   variants: Shape[] | null = null;
   loads: Map<NamedKey, Access> | null = null;
   stores: Map<NamedKey, Access> | null = null;
-  /** Set once `for-in` or `Object.keys` has asked. */
-  enumerableNames: readonly string[] | null = null;
+  /** Made on demand: see `keyListsOf`. */
+  keyLists: KeyLists | null = null;
   /** The number of the last census that reached it. */
   mark = 0;
 
@@ -169,7 +176,7 @@ export class Shape {
     if (known !== null) return known;
     const next = this.derive(meter);
     if (this.list.items.length > this.count) {
-      meter.allocate(this.count * WORD_BYTES);
+      meter.allocate(2 * this.count * WORD_BYTES);
       next.list = new PropertyList(this.properties());
     }
     const property = new Property(canonical(key), slotFor(this.count, this.capacity), flags, holdsNumber);

@@ -62,12 +62,12 @@ export function textOf(realm: Realm, string: JSString): string {
   if (typeof string === "string") return string;
   const { data } = string;
   if (data.joins > 0) {
-    realm.meter.tick(data.text.length >> 4);
-    expectCopying(realm, data.text.length);
-    realm.meter.allocateLate(data.text.length);
+    realm.meter.tick(lengthOf(data.text) >> 4);
+    expectCopying(realm, lengthOf(data.text));
+    realm.meter.allocateLate(lengthOf(data.text));
     flatten(data.text);
     data.joins = 0;
-    data.retained = data.text.length;
+    data.retained = lengthOf(data.text);
   }
   return data.text;
 }
@@ -79,7 +79,7 @@ export function expectCopying(realm: Realm, length: number): void {
 
 /** Reading a character makes the host flatten a rope, and so drop its pieces. */
 export function flatten(text: string): number {
-  return unitAt(text, lengthOf(text) >> 1);
+  return lengthOf(text) === 0 ? 0 : unitAt(text, lengthOf(text) >> 1);
 }
 
 export function characterAt(realm: Realm, string: JSString, index: number): string {

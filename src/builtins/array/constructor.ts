@@ -1,6 +1,6 @@
 // https://tc39.es/ecma262/#sec-array-constructor
 import { arrayCreate, arrayShapeFor } from "../../runtime/array-exotic.ts";
-import { createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { appendDense, createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call, construct } from "../../runtime/calls.ts";
 import { requireCallable, toObject } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
@@ -10,6 +10,7 @@ import {
   getIteratorFromMethod,
   hasPlainIteration,
   iteratorStepValue,
+  tryListValues,
 } from "../../runtime/iteration.ts";
 import { emptyList } from "../../runtime/layouts.ts";
 import {
@@ -58,6 +59,13 @@ export function createResult(realm: Realm, maker: Value, length?: number): JSObj
 export const from = method("from", 1, (realm, maker, items, mapper, thisArgument) => {
   if (mapper !== undefined) requireCallable(realm, mapper);
   if (isNullish(items)) throw realm.typeError(`${items} is not iterable`);
+  const values =
+    mapper === undefined && maker === realm.intrinsic("Array") ? tryListValues(realm, items, CALLBACK_COST) : null;
+  if (values !== null) {
+    const copy = createArray(realm);
+    appendDense(realm, copy, values);
+    return copy;
+  }
   const add = (result: JSObject, index: number, value: Value): void => {
     const mapped = mapper === undefined ? value : call(realm, mapper, thisArgument, value, index);
     createDataPropertyOrThrow(realm, result, indexToKey(index), mapped);

@@ -1,7 +1,7 @@
 // The methods of `Array.prototype` that make a new array.
 
 import { peek } from "../../runtime/access.ts";
-import { createArray, type JSArray, taggedElements } from "../../runtime/array-storage.ts";
+import { createArray, type JSArray, MAX_ARRAY_LENGTH, taggedElements } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIntegerOrInfinity, toRelativeIndex } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
@@ -65,7 +65,8 @@ const slice = method("slice", 2, (realm, receiver, from, to) => {
     return sliceDense(realm, object, start, start + count);
   }
   // Grown by appending, a very long result stays dense.
-  const result = isPlain ? realm.root(createArray(realm)) : arraySpeciesCreate(realm, object, count);
+  const isAppended = isPlain || (object.shape.exotic === null && count <= MAX_ARRAY_LENGTH);
+  const result = isAppended ? realm.root(createArray(realm)) : arraySpeciesCreate(realm, object, count);
   copyElements(realm, object, start, result, 0, count);
   set(realm, result, "length", count);
   return result;
@@ -74,12 +75,18 @@ const slice = method("slice", 2, (realm, receiver, from, to) => {
 /** The most parts that one call of the host's `concat` takes. */
 const MAX_DENSE_PARTS = 64;
 
-/** `null` unless every part is a plain list or a plain value. */
-function concatDense(realm: Realm, parts: Value[]): JSArray | null {
-  let length = 0;
-  let isDouble = true;
-  for (const part of parts) {
-    if (isObject(part) && peek(realm, part, SYMBOLS.isConcatSpreadable) !== undefined) return null;
+/** Up to this length a loop is quicker than the host's `concat`. */
+const MAX_LOOPED_LENGTH = 48;
+
+/** `null` unless each of `parts` is a plain list or a plain value, and `first` is such a list. */
+function concatDense(realm: Realm, first: JSObject, parts: Value[]): JSArray | null {
+  if (!isReadableList(realm, first) || peek(realm, first, SYMBOLS.isConcatSpreadable) !== undefined) return null;
+  let length = first.elements.length;
+  let isDouble = holdsDoubles(first);
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index];
+    const isLikeFirst = isObject(part) && part.shape === first.shape;
+    if (!isLikeFirst && isObject(part) && peek(realm, part, SYMBOLS.isConcatSpreadable) !== undefined) return null;
     if (isReadableList(realm, part)) {
       length += part.elements.length;
       isDouble &&= holdsDoubles(part);
@@ -90,15 +97,25 @@ function concatDense(realm: Realm, parts: Value[]): JSArray | null {
     }
   }
   if (length > MAX_BULK_LENGTH) return null;
-  realm.meter.charge(parts.length + length);
+  realm.meter.charge(1 + parts.length + length);
   reserveList(realm, length);
-  const lists: Value[][] = [];
-  for (const part of parts) {
-    if (!isReadableList(realm, part)) lists.push([part]);
-    else lists.push(isDouble || !holdsDoubles(part) ? part.elements : taggedElements(realm, part));
+  if (isDouble)
+    return createDoubleArray(realm, first.elements.concat(...parts.map((part) => (part as JSArray).elements)));
+  if (length > MAX_LOOPED_LENGTH)
+    return createArray(realm, taggedList(realm, first).concat(...parts.map((part) => taggedList(realm, part))));
+  const elements = taggedElements(realm, first);
+  for (let index = 0; index < parts.length; index++) {
+    const list = taggedList(realm, parts[index]);
+    for (let position = 0; position < list.length; position++) elements.push(list[position]);
   }
-  const first = lists.shift() as Value[];
-  return isDouble ? createDoubleArray(realm, first.concat(...lists)) : createArray(realm, first.concat(...lists));
+  return createArray(realm, elements);
+}
+
+function taggedList(realm: Realm, part: Value): Value[] {
+  if (isReadableList(realm, part)) return holdsDoubles(part) ? taggedElements(realm, part) : part.elements;
+  const list: Value[] = [undefined];
+  list[0] = part;
+  return list;
 }
 
 function isConcatSpreadable(realm: Realm, value: Value): value is JSObject {
@@ -109,12 +126,12 @@ function isConcatSpreadable(realm: Realm, value: Value): value is JSObject {
 
 const concat = variadicMethod("concat", 1, (realm, receiver, values) => {
   const object = thisObject(realm, receiver, "concat");
-  const parts = [object, ...values];
-  const dense = parts.length <= MAX_DENSE_PARTS && hasDefaultSpecies(realm, object) ? concatDense(realm, parts) : null;
+  const dense =
+    values.length < MAX_DENSE_PARTS && hasDefaultSpecies(realm, object) ? concatDense(realm, object, values) : null;
   if (dense !== null) return dense;
   const result = arraySpeciesCreate(realm, object, 0);
   let length = 0;
-  for (const part of parts) {
+  for (const part of [object, ...values]) {
     realm.meter.charge(1);
     if (isConcatSpreadable(realm, part)) {
       const count = lengthOfArrayLike(realm, part);

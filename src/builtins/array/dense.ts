@@ -58,6 +58,8 @@ export const MAX_SPLICED_ITEMS = 256;
 export function spliceDense(realm: Realm, array: JSArray, start: number, count: number, items: Value[]): Value[] {
   if (holdsDoubles(array) && !items.every(fitsDouble)) makeTagged(realm, array);
   realm.meter.allocate(items.length * WORD_BYTES);
+  if (items.length === 0)
+    return holdsDoubles(array) ? array.elements.splice(start, count) : array.elements.splice(start, count);
   return holdsDoubles(array)
     ? array.elements.splice(start, count, ...items)
     : array.elements.splice(start, count, ...items);

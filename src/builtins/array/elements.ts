@@ -1,15 +1,14 @@
 // Reading and writing the elements of any array-like, quickly where it is a dense array.
-import { denseElement, isWritableDense, type JSArray, MAX_ARRAY_LENGTH } from "../../runtime/array-storage.ts";
+import { isWritableDense, type JSArray, MAX_ARRAY_LENGTH, MAX_BULK_LENGTH } from "../../runtime/array-storage.ts";
 import { toObject } from "../../runtime/conversions.ts";
-import { deletePropertyOrThrow, get, hasProperty, set } from "../../runtime/objects.ts";
+import { deletePropertyOrThrow, get, hasProperty, listedElement, set } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
 import { HOLE, isNullish, isObject, type JSObject, Kind, type Value } from "../../runtime/values.ts";
 import { isTypedArray, typedElement } from "../binary/typed-array-exotic.ts";
 
-/** The most elements that one host call copies or fills, since nothing can interrupt it. */
-export const MAX_BULK_LENGTH = 2 ** 20;
+export { MAX_BULK_LENGTH };
 
 /** A rooted place for one value that changes from step to step. */
 export class Held {
@@ -46,21 +45,15 @@ export function isWritableList(realm: Realm, value: Value): value is JSArray {
 
 /** Get. */
 export function elementAt(realm: Realm, object: JSObject, index: number): Value {
-  if (object.shape.kind === Kind.Array) {
-    const element = denseElement(object as JSArray, index);
-    if (element !== HOLE) return element;
-  } else if (isTypedArray(object)) {
-    return typedElement(realm, object, index);
-  }
-  return get(realm, object, indexToKey(index));
+  const element = listedElement(object, index);
+  if (element !== HOLE) return element;
+  return isTypedArray(object) ? typedElement(realm, object, index) : get(realm, object, indexToKey(index));
 }
 
 /** HasProperty and then Get: `HOLE` for a missing element. */
 export function elementOrHole(realm: Realm, object: JSObject, index: number): Value {
-  if (object.shape.kind === Kind.Array) {
-    const element = denseElement(object as JSArray, index);
-    if (element !== HOLE) return element;
-  }
+  const element = listedElement(object, index);
+  if (element !== HOLE) return element;
   const key = indexToKey(index);
   return hasProperty(realm, object, key) ? get(realm, object, key) : HOLE;
 }

@@ -121,10 +121,12 @@ export class OrderedTable {
   /** The result is rooted. */
   copy(realm: Realm): OrderedTable {
     const copy = realm.root(new OrderedTable(realm, this.values !== NO_VALUES));
-    this.forEach(realm, (key, value) => {
+    const cursor = new Cursor(this);
+    for (let position = cursor.advance(realm); position >= 0; position = cursor.advance(realm)) {
       realm.meter.charge(COPY_FUEL);
-      copy.append(realm, key, value);
-    });
+      tickForLookup(realm.meter, copy.index);
+      copy.append(realm, this.keys[position], this.valueAt(position));
+    }
     return copy;
   }
 

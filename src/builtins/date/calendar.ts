@@ -30,36 +30,49 @@ export function weekDay(time: number): number {
   return modulo(Math.floor(time / MS_PER_DAY) + 4, 7);
 }
 
-/** The fields of a finite time value. */
-export function toFields(time: number): number[] {
-  const days = Math.floor(time / MS_PER_DAY);
-  const clock = (time - days * MS_PER_DAY) | 0;
+/** The year, month and date of a day, as `year << 9 | month << 5 | date`. */
+function civilDate(days: number): number {
   const era = Math.floor((days + DAYS_BEFORE_1970) / DAYS_PER_ERA);
   const dayOfEra = (days + DAYS_BEFORE_1970 - era * DAYS_PER_ERA) | 0;
   const leapDays = ((dayOfEra / 1460) | 0) - ((dayOfEra / 36_524) | 0) + ((dayOfEra / (DAYS_PER_ERA - 1)) | 0);
   const yearOfEra = ((dayOfEra - leapDays) / 365) | 0;
   const dayOfYear = dayOfEra - daysBeforeYear(yearOfEra);
   const monthsSinceMarch = ((5 * dayOfYear + 2) / 153) | 0;
-  return [
-    (era * 400 + yearOfEra + (monthsSinceMarch >= 10 ? 1 : 0)) | 0,
-    (monthsSinceMarch + 2) % 12,
-    dayOfYear - daysBeforeMonth(monthsSinceMarch) + 1,
-    (clock / MS_PER_HOUR) | 0,
-    ((clock / MS_PER_MINUTE) | 0) % 60,
-    ((clock / 1000) | 0) % 60,
-    clock % 1000,
-  ];
+  const year = era * 400 + yearOfEra + (monthsSinceMarch >= 10 ? 1 : 0);
+  return (year << 9) | (((monthsSinceMarch + 2) % 12) << 5) | (dayOfYear - daysBeforeMonth(monthsSinceMarch) + 1);
 }
 
-/** MakeDate of MakeDay and MakeTime. Fields may overflow into the next, and the order of the sums is the standard's. */
-export function fromFields(fields: readonly number[]): number {
-  const whole = (field: Field): number => Math.trunc(fields[field]);
-  const clock =
-    whole(Field.Hours) * MS_PER_HOUR +
-    whole(Field.Minutes) * MS_PER_MINUTE +
-    whole(Field.Seconds) * 1000 +
-    whole(Field.Milliseconds);
-  const time = (firstDayOfMonth(whole(Field.Year), whole(Field.Month)) + whole(Field.Date) - 1) * MS_PER_DAY + clock;
+/** One field of a finite time value. */
+export function fieldOf(time: number, field: Field): number {
+  const days = Math.floor(time / MS_PER_DAY);
+  if (field <= Field.Date) {
+    const civil = civilDate(days);
+    return field === Field.Year ? civil >> 9 : field === Field.Month ? (civil >> 5) & 15 : civil & 31;
+  }
+  const clock = (time - days * MS_PER_DAY) | 0;
+  if (field === Field.Hours) return (clock / MS_PER_HOUR) | 0;
+  if (field === Field.Minutes) return ((clock / MS_PER_MINUTE) | 0) % 60;
+  return field === Field.Seconds ? ((clock / 1000) | 0) % 60 : clock % 1000;
+}
+
+export function toFields(time: number): number[] {
+  const fields: number[] = [];
+  for (let field = Field.Year; field <= Field.Milliseconds; field++) fields.push(fieldOf(time, field));
+  return fields;
+}
+
+// In these three, fields may overflow into the next, and the order of the sums is the standard's.
+export function makeDay(year: number, month: number, date: number): number {
+  return firstDayOfMonth(Math.trunc(year), Math.trunc(month)) + Math.trunc(date) - 1;
+}
+
+export function makeTime(hours: number, minutes: number, seconds: number, milliseconds: number): number {
+  const { trunc } = Math;
+  return trunc(hours) * MS_PER_HOUR + trunc(minutes) * MS_PER_MINUTE + trunc(seconds) * 1000 + trunc(milliseconds);
+}
+
+export function makeDate(day: number, clock: number): number {
+  const time = day * MS_PER_DAY + clock;
   return Number.isFinite(time) ? time : NaN;
 }
 

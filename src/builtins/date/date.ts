@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-date-objects
+import { peek } from "../../runtime/access.ts";
 import { ordinaryToPrimitive, toNumber, toObject, toPrimitive, toString } from "../../runtime/conversions.ts";
 import { alias, builtinClass, method, type PropertyDefinition, variadicMethod } from "../../runtime/definitions.ts";
 import { getPrototypeFromConstructor, invoke } from "../../runtime/objects.ts";
@@ -6,9 +7,20 @@ import { Flags } from "../../runtime/property.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { makeString, textOf } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { argumentAt, isObject, isString, type Value } from "../../runtime/values.ts";
+import { isNative, isObject, isString, type Value } from "../../runtime/values.ts";
 import { type DateParts, formatLocaleDate } from "../intl/locale-text.ts";
-import { Field, fromFields, MS_PER_MINUTE, makeFullYear, timeClip, toFields, weekDay } from "./calendar.ts";
+import {
+  Field,
+  fieldOf,
+  MS_PER_DAY,
+  MS_PER_MINUTE,
+  makeDate,
+  makeDay,
+  makeFullYear,
+  makeTime,
+  timeClip,
+  weekDay,
+} from "./calendar.ts";
 import { createDate, currentTime, DATE } from "./date-object.ts";
 import { formatDate, formatDateAndTime, formatIso, formatTime, formatUniversal } from "./format.ts";
 import { parseDate } from "./parse.ts";
@@ -27,12 +39,20 @@ interface Clock {
 const LOCAL: Clock = { infix: "", fromTime: localTime, toTime: universalTime };
 const UNIVERSAL: Clock = { infix: "UTC", fromTime: (_realm, time) => time, toTime: (_realm, time) => time };
 
+function numberAt(realm: Realm, values: Value[], index: number, ifAbsent: number): number {
+  return index < values.length ? toNumber(realm, values[index]) : ifAbsent;
+}
+
 function timeFromFieldArguments(realm: Realm, values: Value[]): number {
-  const fields = [NaN, 0, 1, 0, 0, 0, 0];
-  const count = Math.min(values.length, fields.length);
-  for (let field = 0; field < count; field++) fields[field] = toNumber(realm, values[field]);
-  fields[Field.Year] = makeFullYear(fields[Field.Year]);
-  return fromFields(fields);
+  const year = makeFullYear(numberAt(realm, values, Field.Year, NaN));
+  const day = makeDay(year, numberAt(realm, values, Field.Month, 0), numberAt(realm, values, Field.Date, 1));
+  const clock = makeTime(
+    numberAt(realm, values, Field.Hours, 0),
+    numberAt(realm, values, Field.Minutes, 0),
+    numberAt(realm, values, Field.Seconds, 0),
+    numberAt(realm, values, Field.Milliseconds, 0),
+  );
+  return makeDate(day, clock);
 }
 
 function timeFromArguments(realm: Realm, values: Value[]): number {
@@ -59,24 +79,45 @@ function setter(name: string, clock: Clock, first: Field): PropertyDefinition {
   return variadicMethod(name, length, (realm, receiver, values) => {
     const date = DATE.require(realm, receiver, fullName);
     const time = date.data;
-    const numbers = [toNumber(realm, argumentAt(values, 0))];
-    while (numbers.length < Math.min(length, values.length)) numbers.push(toNumber(realm, values[numbers.length]));
+    const changed = withFields(realm, clock, time, first, values);
     if (Number.isNaN(time) && first !== Field.Year) return NaN;
-    date.data = withFields(realm, clock, time, first, numbers);
-    return date.data;
+    date.data = changed;
+    return changed;
   });
 }
 
-function withFields(realm: Realm, clock: Clock, time: number, first: Field, numbers: number[]): number {
-  const fields = toFields(Number.isNaN(time) ? 0 : clock.fromTime(realm, time));
-  for (let index = 0; index < numbers.length; index++) fields[first + index] = numbers[index];
-  return timeClip(clock.toTime(realm, fromFields(fields)));
+/** `values` are for the fields from `first` on. The first counts even if it is absent. */
+function withFields(realm: Realm, clock: Clock, time: number, first: Field, values: Value[]): number {
+  const reading = Number.isNaN(time) ? 0 : clock.fromTime(realm, time);
+  let day = Math.floor(reading / MS_PER_DAY);
+  let withinDay = reading - day * MS_PER_DAY;
+  if (first <= Field.Date) {
+    day = makeDay(
+      newField(realm, reading, first, values, Field.Year),
+      newField(realm, reading, first, values, Field.Month),
+      newField(realm, reading, first, values, Field.Date),
+    );
+  } else {
+    withinDay = makeTime(
+      newField(realm, reading, first, values, Field.Hours),
+      newField(realm, reading, first, values, Field.Minutes),
+      newField(realm, reading, first, values, Field.Seconds),
+      newField(realm, reading, first, values, Field.Milliseconds),
+    );
+  }
+  return timeClip(clock.toTime(realm, makeDate(day, withinDay)));
+}
+
+function newField(realm: Realm, reading: number, first: Field, values: Value[], field: Field): number {
+  const index = field - first;
+  if (index >= 0 && index < values.length) return toNumber(realm, values[index]);
+  return index === 0 ? NaN : fieldOf(reading, field);
 }
 
 function fieldMethods(clock: Clock): PropertyDefinition[] {
   return [
     ...FIELD_NAMES.flatMap((name, field) => [
-      getter(`get${clock.infix}${name}`, (realm, time) => toFields(clock.fromTime(realm, time))[field]),
+      getter(`get${clock.infix}${name}`, (realm, time) => fieldOf(clock.fromTime(realm, time), field)),
       setter(`set${clock.infix}${name}`, clock, field),
     ]),
     getter(`get${clock.infix}Day`, (realm, time) => weekDay(clock.fromTime(realm, time))),
@@ -125,9 +166,16 @@ const setYear = method("setYear", 1, (realm, receiver, year) => {
   return date.data;
 });
 
+const valueOf = method("valueOf", 0, (realm, receiver) => DATE.require(realm, receiver, "Date.prototype.valueOf").data);
+
 function dateToPrimitive(realm: Realm, receiver: Value, hint: Value): Value {
   if (!isObject(receiver)) throw realm.typeError("Date.prototype[Symbol.toPrimitive] called on a non-object");
-  if (hint === "number") return ordinaryToPrimitive(realm, receiver, "number");
+  if (hint === "number") {
+    if (!DATE.is(receiver)) return ordinaryToPrimitive(realm, receiver, "number");
+    const convert = peek(realm, receiver, "valueOf");
+    const isOriginal = isNative(convert) && convert.data.definition === valueOf.native;
+    return isOriginal ? receiver.data : ordinaryToPrimitive(realm, receiver, "number");
+  }
   if (hint === "string" || hint === "default") return ordinaryToPrimitive(realm, receiver, "string");
   throw realm.typeError(`Invalid hint: ${realm.describe(hint)}`);
 }
@@ -151,10 +199,10 @@ export const DATE_INTRINSICS = builtinClass({
   members: [
     ...fieldMethods(LOCAL),
     ...fieldMethods(UNIVERSAL),
-    getter("getTime", (_realm, time) => time),
-    getter("valueOf", (_realm, time) => time),
+    method("getTime", 0, (realm, receiver) => DATE.require(realm, receiver, "Date.prototype.getTime").data),
+    valueOf,
     getter("getTimezoneOffset", (realm, time) => (time - localTime(realm, time)) / MS_PER_MINUTE),
-    getter("getYear", (realm, time) => toFields(localTime(realm, time))[Field.Year] - 1900),
+    getter("getYear", (realm, time) => fieldOf(localTime(realm, time), Field.Year) - 1900),
     setTime,
     setYear,
     formatter("toString", formatDateAndTime),

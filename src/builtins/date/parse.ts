@@ -1,6 +1,6 @@
 // `Date.parse`: the standard's format, what `toString` and `toUTCString` print, and the loose spellings that V8 reads.
 import type { Realm } from "../../runtime/realm.ts";
-import { fromFields, MS_PER_MINUTE, timeClip } from "./calendar.ts";
+import { MS_PER_MINUTE, makeDate, makeDay, makeTime, timeClip } from "./calendar.ts";
 import { MONTH_NAMES } from "./format.ts";
 import { universalTime } from "./time-zone.ts";
 
@@ -97,7 +97,7 @@ class DateReading {
     const isClock = isEndOfDay || (hours < 24 && minutes < 60 && seconds < 60 && milliseconds < 1000);
     if (!isClock || month < 1 || month > 12 || date < 1 || date > 31) return NaN;
     const fullYear = this.exactYear ?? (year < 0 || year > 99 ? year : year + (year < 50 ? 2000 : 1900));
-    return fromFields([fullYear, month - 1, date, hours, minutes, seconds, milliseconds]);
+    return makeDate(makeDay(fullYear, month - 1, date), makeTime(hours, minutes, seconds, milliseconds));
   }
 
   /** Year, month and day. A first number that cannot be a day is the year. */

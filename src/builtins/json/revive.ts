@@ -1,13 +1,14 @@
 // https://tc39.es/ecma262/#sec-internalizejsonproperty
+
 import { call } from "../../runtime/calls.ts";
 import { sameValue } from "../../runtime/equality.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { createDataProperty, deleteProperty, get } from "../../runtime/objects.ts";
+import { keyToValue } from "../../runtime/property-keys.ts";
 import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { substring } from "../../runtime/strings.ts";
 import { isClosure, isObject, type JSFunction, type JSObject, type Value } from "../../runtime/values.ts";
-import { keyToGuest } from "../object/enumeration.ts";
 import { Cursor, openCursor } from "./containers.ts";
 import { ParseRecord, parseJson, parseJsonWithRecords } from "./parse.ts";
 
@@ -53,7 +54,7 @@ export function parseAndRevive(realm: Realm, text: string, reviver: JSFunction):
     }
     const { object, key } = cursor;
     const context = parsed && createContext(realm, text, record);
-    const revived = call(realm, reviver, object, keyToGuest(realm, key), value, context);
+    const revived = call(realm, reviver, object, keyToValue(realm, key), value, context);
     if (cursors.length === 1) return revived;
     if (revived === undefined) deleteProperty(realm, object, key);
     else createDataProperty(realm, object, key, revived);

@@ -8,7 +8,7 @@ import { addProperty } from "../../runtime/named-properties.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { get, getV, lengthOfArrayLike } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
-import { indexToKey, nameToKey } from "../../runtime/property-keys.ts";
+import { indexToKey, keyToValue, nameToKey } from "../../runtime/property-keys.ts";
 import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
@@ -27,7 +27,7 @@ import {
   type Value,
 } from "../../runtime/values.ts";
 import { BIGINT_WRAPPER, BOOLEAN_WRAPPER, NUMBER_WRAPPER, STRING_WRAPPER } from "../../runtime/wrappers.ts";
-import { keyToGuest, recordNames } from "../object/enumeration.ts";
+import { recordNames } from "../object/enumeration.ts";
 import { isArray } from "../proxy/is-array.ts";
 import { type Cursor, type Key, openCursor } from "./containers.ts";
 import { Char } from "./scanner.ts";
@@ -141,9 +141,9 @@ class Serializer {
     if (isObject(value) || isBigInt(value)) {
       const known = isObject(value) && value.shape.dictionary === null ? peek(realm, value, "toJSON") : HOLE;
       const toJSON = known === HOLE ? getV(realm, value, "toJSON") : known;
-      if (isCallable(toJSON)) value = realm.root(call(realm, toJSON, value, keyToGuest(realm, key)));
+      if (isCallable(toJSON)) value = realm.root(call(realm, toJSON, value, keyToValue(realm, key)));
     }
-    if (replacer !== null) value = realm.root(call(realm, replacer, holder, keyToGuest(realm, key), value));
+    if (replacer !== null) value = realm.root(call(realm, replacer, holder, keyToValue(realm, key), value));
     if (!isCell(value) || value.shape.kind !== Kind.Special) return value;
     if (NUMBER_WRAPPER.is(value)) return toNumber(realm, value);
     if (STRING_WRAPPER.is(value)) return toString(realm, value);

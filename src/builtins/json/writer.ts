@@ -1,3 +1,4 @@
+import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { StringBuilder } from "../../runtime/strings.ts";
 import type { JSString } from "../../runtime/values.ts";
@@ -28,13 +29,13 @@ export class Writer {
 
   write(text: string): void {
     const { count } = this;
-    if (text.length > MAX_COPIED_LENGTH) {
+    if (lengthOf(text) > MAX_COPIED_LENGTH) {
       this.flush();
       this.append(text);
       return;
     }
-    for (let index = 0; index < text.length; index++) this.put(count + index, text.charCodeAt(index));
-    this.count = count + text.length;
+    for (let index = 0; index < lengthOf(text); index++) this.put(count + index, unitAt(text, index));
+    this.count = count + lengthOf(text);
   }
 
   /** https://tc39.es/ecma262/#sec-quotejsonstring */
@@ -42,14 +43,14 @@ export class Writer {
     this.writeChar(Char.Quote);
     const { count } = this;
     let index = 0;
-    for (; text.length <= MAX_COPIED_LENGTH && index < text.length; index++) {
-      const char = text.charCodeAt(index);
+    for (; lengthOf(text) <= MAX_COPIED_LENGTH && index < lengthOf(text); index++) {
+      const char = unitAt(text, index);
       if (char < Char.Space || char === Char.Quote || char === Char.Backslash || char >= FIRST_SURROGATE) break;
       this.put(count + index, char);
     }
     this.count = count + index;
-    while (index < text.length) {
-      let end = Math.min(index + QUOTED_SLICE_LENGTH, text.length);
+    while (index < lengthOf(text)) {
+      let end = Math.min(index + QUOTED_SLICE_LENGTH, lengthOf(text));
       if ((text.codePointAt(end - 1) as number) > 0xffff) end++;
       this.write(JSON.stringify(text.slice(index, end)).slice(1, -1));
       index = end;
@@ -80,7 +81,7 @@ export class Writer {
   }
 
   private append(text: string): void {
-    this.realm.meter.charge(text.length >> 2);
+    this.realm.meter.charge(lengthOf(text) >> 2);
     this.builder.append(text);
   }
 }

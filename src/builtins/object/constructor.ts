@@ -27,13 +27,13 @@ import {
   preventExtensions,
 } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
-import { toPropertyKey } from "../../runtime/property-keys.ts";
+import { keyToValue, toPropertyKey } from "../../runtime/property-keys.ts";
 import { createObject, createPlain, instanceShape } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { argumentAt, isNullish, isObject, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 import { assign } from "./assign.ts";
 import { fromPropertyDescriptor, toPropertyDescriptor } from "./descriptors.ts";
-import { enumerableOwnKeys, forEachEnumerable, keysToArray, keyToGuest } from "./enumeration.ts";
+import { enumerableOwnKeys, forEachEnumerable, keysToArray, namedKeys } from "./enumeration.ts";
 import { IntegrityLevel, setIntegrityLevel, testIntegrityLevel } from "./integrity.ts";
 import { OBJECT_PROTOTYPE, requirePrototype, setPrototypeOrThrow } from "./prototype.ts";
 
@@ -69,7 +69,7 @@ function appendValue(realm: Realm, list: Value[], _key: PropertyKey, value: Valu
 }
 
 function appendEntry(realm: Realm, list: Value[], key: PropertyKey, value: Value): void {
-  list.push(createArray(realm, [keyToGuest(realm, key), value]));
+  list.push(createArray(realm, [keyToValue(realm, key), value]));
 }
 
 function collect(realm: Realm, value: Value, append: typeof appendValue): JSArray {
@@ -79,7 +79,13 @@ function collect(realm: Realm, value: Value, append: typeof appendValue): JSArra
 }
 
 function ownKeysOfType(realm: Realm, value: Value, wantsSymbols: boolean): JSArray {
-  const keys = ownPropertyKeys(realm, toObject(realm, value));
+  const object = toObject(realm, value);
+  const lists = namedKeys(realm, object);
+  if (lists !== null) {
+    const { all, nameCount } = lists;
+    return keysToArray(realm, wantsSymbols ? all.slice(nameCount) : all.slice(0, nameCount));
+  }
+  const keys = ownPropertyKeys(realm, object);
   return keysToArray(
     realm,
     keys.filter((key) => {

@@ -1,14 +1,15 @@
 // Listing own properties. Every path pays one unit of fuel for each own key, as `ownPropertyKeys` does.
-import { createArray, denseElement, type JSArray } from "../../runtime/array-storage.ts";
-import { emptyList, readSlot, WORD_BYTES } from "../../runtime/layouts.ts";
-import { findOwn } from "../../runtime/named-properties.ts";
+
+import { createArray, denseElement, expectList, type JSArray } from "../../runtime/array-storage.ts";
+import { type KeyLists, keyListsOf } from "../../runtime/key-lists.ts";
+import { readSlot } from "../../runtime/layouts.ts";
+import { findOwn, finishedShape } from "../../runtime/named-properties.ts";
 import { get, getOwnProperty, ownPropertyKeys } from "../../runtime/objects.ts";
 import { isIntercepted } from "../../runtime/ordinary.ts";
 import { Flags } from "../../runtime/property.ts";
 import { keyToValue } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
-import { MAX_SHORT_STRING_LENGTH, makeString } from "../../runtime/strings.ts";
 import { HOLE, type JSObject, Kind, type PropertyKey, type Value } from "../../runtime/values.ts";
 
 /**
@@ -17,17 +18,17 @@ import { HOLE, type JSObject, Kind, type PropertyKey, type Value } from "../../r
  */
 export function recordNames(realm: Realm, shape: Shape): readonly string[] | null {
   if (shape.dictionary !== null || shape.exotic !== null || shape.isUnfinished) return null;
-  const names = shape.enumerableNames ?? listEnumerableNames(realm, shape);
-  return names.length === shape.count ? names : null;
+  const lists = keyListsOf(realm.meter, shape);
+  return lists.isRecord ? lists.enumerableNames : null;
 }
 
-function listEnumerableNames(realm: Realm, shape: Shape): readonly string[] {
-  const names: string[] = [];
-  for (const { key, flags } of shape.properties())
-    if (typeof key === "string" && flags & Flags.Enumerable) names.push(key);
-  realm.meter.allocate(names.length * WORD_BYTES);
-  shape.enumerableNames = names;
-  return names;
+/** Pays for all the own keys, and gives them if the shape lists them all. Otherwise `null`, for nothing. */
+export function namedKeys(realm: Realm, object: JSObject): KeyLists | null {
+  const shape = finishedShape(object);
+  if (shape.exotic !== null || shape.indexed !== null) return null;
+  const lists = keyListsOf(realm.meter, shape);
+  realm.meter.charge(lists.all.length);
+  return lists;
 }
 
 export function isOwnEnumerable(realm: Realm, object: JSObject, key: PropertyKey): boolean {
@@ -41,11 +42,8 @@ export function isOwnEnumerable(realm: Realm, object: JSObject, key: PropertyKey
 
 /** EnumerableOwnProperties, for keys. The list stays rooted, and may be shared. */
 export function enumerableOwnKeys(realm: Realm, object: JSObject): readonly (string | number)[] {
-  const names = recordNames(realm, object.shape);
-  if (names !== null) {
-    realm.meter.charge(names.length);
-    return names;
-  }
+  const lists = namedKeys(realm, object);
+  if (lists !== null) return lists.enumerableNames;
   const keys = realm.root(ownPropertyKeys(realm, object));
   let count = 0;
   for (const key of keys) {
@@ -85,19 +83,14 @@ export function forEachEnumerable<Context>(
 /** An array of the keys, as the guest sees them. */
 export function keysToArray(realm: Realm, keys: readonly PropertyKey[]): JSArray {
   const mark = realm.markRoots();
-  const values = realm.root(emptyList());
   // The host's collector moves each new string as well, and that is two more words.
   realm.meter.expectGrowth(3 * keys.length);
+  expectList(realm, keys.length);
+  const values: Value[] = realm.root(keys.slice());
   for (let position = 0; position < keys.length; position++) {
     if ((position & 255) === 255) realm.meter.charge(256);
-    values.push(keyToGuest(realm, keys[position]));
+    values[position] = keyToValue(realm, keys[position]);
   }
   realm.releaseRoots(mark);
   return createArray(realm, values);
-}
-
-/** As `keyToValue`, for a key that an object already holds and has paid for. */
-export function keyToGuest(realm: Realm, key: PropertyKey): Value {
-  if (typeof key !== "string") return keyToValue(realm, key);
-  return key.length <= MAX_SHORT_STRING_LENGTH ? key : makeString(realm, key);
 }

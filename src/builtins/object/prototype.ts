@@ -1,11 +1,9 @@
-// https://tc39.es/ecma262/#sec-properties-of-the-object-prototype-object
-import { peek } from "../../runtime/access.ts";
 import { requireCallable, requireObjectCoercible, toObject } from "../../runtime/conversions.ts";
 import { accessor, intrinsic, method, type PropertyDefinition, reference } from "../../runtime/definitions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import {
   definePropertyOrThrow,
-  get,
+  getFixed,
   getOwnProperty,
   getPrototypeOf,
   hasOwnProperty,
@@ -17,7 +15,7 @@ import { toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { HOLE, isCallable, isObject, isString, type JSObject, type Value } from "../../runtime/values.ts";
+import { isCallable, isObject, isString, type JSObject, Kind, type Value } from "../../runtime/values.ts";
 import { isArray } from "../proxy/is-array.ts";
 import { isProxy } from "../proxy/proxy-object.ts";
 import { isOwnEnumerable } from "./enumeration.ts";
@@ -41,6 +39,7 @@ const BUILTIN_TAGS: ReadonlyMap<string, string> = new Map(
 );
 
 function builtinTag(realm: Realm, object: JSObject): string {
+  if (object.shape.kind === Kind.Plain) return "[object Object]";
   if (isArray(realm, object)) return "[object Array]";
   if (isCallable(object)) return "[object Function]";
   return BUILTIN_TAGS.get(object.shape.objectClass.name) ?? "[object Object]";
@@ -52,8 +51,7 @@ const toString = method("toString", 0, (realm, receiver) => {
   if (receiver === null) return "[object Null]";
   const object = toObject(realm, receiver);
   const fallback = builtinTag(realm, object);
-  const known = peek(realm, object, SYMBOLS.toStringTag);
-  const tag = known === HOLE ? get(realm, object, SYMBOLS.toStringTag) : known;
+  const tag = getFixed(realm, object, SYMBOLS.toStringTag);
   return isString(tag) ? concatenate(realm, concatenate(realm, "[object ", tag), "]") : fallback;
 });
 

@@ -1,11 +1,13 @@
 // https://tc39.es/ecma262/#sec-proxy-object-internal-methods-and-internal-slots
-import { createArray } from "../../runtime/array-storage.ts";
+
+import { createArray, isWritableDense } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { describeKey } from "../../runtime/describe.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
 import type { GuestThrow } from "../../runtime/errors.ts";
 import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { findOwn } from "../../runtime/named-properties.ts";
 import type { ExoticMethods } from "../../runtime/object-class.ts";
 import {
   defineOwnProperty,
@@ -23,7 +25,8 @@ import {
   setPrototypeOf,
   trySet,
 } from "../../runtime/objects.ts";
-import { isCompatibleDescriptor } from "../../runtime/ordinary.ts";
+import { isCompatibleDescriptor, isIntercepted } from "../../runtime/ordinary.ts";
+import { Flags } from "../../runtime/property.ts";
 import { indexToKey, keyToValue, toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import {
@@ -80,6 +83,18 @@ export function internalMethod<Result, A = void, B = void, C = void>(
 export function violation(realm: Realm, trap: string, fault: string, key?: PropertyKey): GuestThrow {
   const subject = key === undefined ? "" : ` for property '${describeKey(key)}'`;
   return realm.typeError(`'${trap}' on proxy: the trap's result${subject} ${fault}`);
+}
+
+/** The target's own property, or `undefined` where it is plain that the property puts no bounds on a read or a write. */
+function fixedProperty(realm: Realm, target: JSObject, key: PropertyKey): Descriptor | undefined {
+  const { shape } = target;
+  if (typeof key === "number" || key === "length") {
+    if (isWritableDense(shape)) return undefined;
+  } else if (!isIntercepted(shape, key)) {
+    const property = findOwn(target, key);
+    if (property === undefined || property.flags & (Flags.Configurable | Flags.Writable)) return undefined;
+  }
+  return getOwnProperty(realm, target, key);
 }
 
 /** A trap may say that a property is missing only if the target could lose it. */
@@ -229,7 +244,7 @@ export const PROXY_METHODS: ExoticMethods<JSProxy> = {
 
   get: internalMethod("get", getWithReceiver, (realm, trap, handler, target, key, receiver) => {
     const value = realm.root(call(realm, trap, handler, target, keyToValue(realm, key), receiver));
-    const current = getOwnProperty(realm, target, key);
+    const current = fixedProperty(realm, target, key);
     if (current === undefined || current.configurable || current.writable || current.getter !== undefined) return value;
     if (sameValue(realm, value, current.value)) return value;
     throw violation(realm, "get", "differs from the target's value, which cannot change", key);
@@ -237,7 +252,7 @@ export const PROXY_METHODS: ExoticMethods<JSProxy> = {
 
   set: internalMethod("set", trySet, (realm, trap, handler, target, key, value, receiver) => {
     if (!call(realm, trap, handler, target, keyToValue(realm, key), value, receiver)) return false;
-    const current = getOwnProperty(realm, target, key);
+    const current = fixedProperty(realm, target, key);
     if (current === undefined || current.configurable || current.writable || current.setter !== undefined) return true;
     if (current.isData && sameValue(realm, value, current.value)) return true;
     throw violation(realm, "set", "is true, but the target's value cannot change", key);

@@ -1,26 +1,30 @@
 // The parts of array, object and template literals that no opcode covers.
 
+import { isOwnEnumerable } from "../../builtins/object/enumeration.ts";
 import { canonical } from "../../bytecode/canonical.ts";
 import type { Immediate } from "../../bytecode/function-code.ts";
 import { MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
 import {
+  appendDense,
   arrayLength,
   createArray,
   denseElement,
+  isWritableDense,
   type JSArray,
+  MAX_BULK_LENGTH,
   taggedElements,
   tryDouble,
 } from "../../runtime/array-storage.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
-import { iterate } from "../../runtime/iteration.ts";
-import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
-import { addProperty, changeVariant } from "../../runtime/named-properties.ts";
+import { iterate, tryListValues } from "../../runtime/iteration.ts";
+import { keyListsOf } from "../../runtime/key-lists.ts";
+import { emptyList, readSlot, WORD_BYTES } from "../../runtime/layouts.ts";
+import { addProperty, changeVariant, finishedShape, redefineProperty } from "../../runtime/named-properties.ts";
 import {
   createDataPropertyOrThrow,
   definePropertyOrThrow,
   get,
-  getOwnProperty,
   ownPropertyKeys,
   set,
   setPrototypeOf,
@@ -82,13 +86,36 @@ export function copyProperties(
 ): undefined {
   if (isNullish(source)) return;
   const object = realm.root(toObject(realm, source));
-  let skipped: Set<PropertyKey> | null = null;
-  if (excluded !== undefined)
-    skipped = new Set(taggedElements(realm, excluded).map((key) => toPropertyKey(realm, key)));
+  const skipped =
+    excluded === undefined ? null : taggedElements(realm, excluded).map((key) => toPropertyKey(realm, key));
+  const shape = finishedShape(object);
+  if (shape.dictionary === null && keyListsOf(realm.meter, shape).isDataRecord) {
+    copyRecord(realm, target, object, skipped);
+    return;
+  }
+  const skippedSet = skipped === null ? null : new Set(skipped);
   for (const key of realm.root(ownPropertyKeys(realm, object))) {
     realm.meter.charge(FUEL_PER_COPIED_PROPERTY);
-    if (skipped?.has(key) || !getOwnProperty(realm, object, key)?.enumerable) continue;
+    if (skippedSet?.has(key) || !isOwnEnumerable(realm, object, key)) continue;
     createDataPropertyOrThrow(realm, target, key, get(realm, object, key));
+  }
+}
+
+/** `source` has only enumerable names with values. `target` is the object that a literal or a pattern is making. */
+function copyRecord(realm: Realm, target: JSObject, source: JSObject, skipped: PropertyKey[] | null): void {
+  const { shape } = source;
+  const { count, list } = shape;
+  realm.meter.charge(count * (1 + FUEL_PER_COPIED_PROPERTY));
+  const isEmpty = target.shape.count === 0 && target.shape.dictionary === null;
+  for (let position = 0; position < count; position++) {
+    const { key, slot } = list.items[position];
+    if (skipped !== null) {
+      realm.meter.tick(skipped.length);
+      if (skipped.includes(key)) continue;
+    }
+    const known = isEmpty ? undefined : target.shape.find(key);
+    if (known === undefined) addProperty(realm, target, key, readSlot(source, slot), Flags.Default, false);
+    else redefineProperty(realm, target, known, readSlot(source, slot), Flags.Default);
   }
 }
 
@@ -114,6 +141,13 @@ export function appendChunk(realm: Realm, array: JSArray, chunk: JSArray): undef
 }
 
 export function appendSpread(realm: Realm, array: JSArray, iterable: Value, text: JSString): undefined {
+  if (isWritableDense(array.shape) && array.elements.length <= MAX_BULK_LENGTH) {
+    const values = tryListValues(realm, iterable);
+    if (values !== null) {
+      appendDense(realm, array, values);
+      return;
+    }
+  }
   const append = (value: Value): void => createDataPropertyOrThrow(realm, array, arrayLength(array), value);
   iterate(realm, iterable, append, textOf(realm, text));
 }

@@ -1,0 +1,50 @@
+// The names that a shape has, listed once for `Object.keys`, `for-in`, spread and their kin.
+import type { Meter } from "../limits/meter.ts";
+import { emptyList, LIST_BYTES, WORD_BYTES } from "./layouts.ts";
+import { Flags } from "./property.ts";
+import type { Shape } from "./shape.ts";
+import type { NamedKey } from "./values.ts";
+
+/** Immutable. A dictionary drops its own at each change, so while a shape has the same one it has the same keys. */
+export class KeyLists {
+  /** In the standard's order, names and then symbols. */
+  readonly all: readonly NamedKey[];
+  readonly nameCount: number;
+  readonly enumerableNames: readonly string[];
+  /** The shape is shared, and `enumerableNames` are all its properties: each is at its position in `shape.list`. */
+  readonly isRecord: boolean;
+  /** A record with no accessors. */
+  readonly isDataRecord: boolean;
+  readonly bytes: number;
+
+  constructor(meter: Meter, shape: Shape) {
+    const all = emptyList() as NamedKey[];
+    const enumerableNames = emptyList() as string[];
+    const symbols: symbol[] = [];
+    let hasAccessors = false;
+    for (const { key, flags } of shape.dictionary?.properties.values() ?? shape.properties()) {
+      meter.tick(8);
+      hasAccessors ||= (flags & Flags.Accessor) !== 0;
+      if (typeof key === "string") {
+        all.push(key);
+        if (flags & Flags.Enumerable) enumerableNames.push(key);
+      } else if (!(flags & Flags.Hidden)) {
+        symbols.push(key);
+      }
+    }
+    this.nameCount = all.length;
+    for (const symbol of symbols) all.push(symbol);
+    this.all = all.length === enumerableNames.length ? enumerableNames : all;
+    this.enumerableNames = enumerableNames;
+    this.isRecord = shape.dictionary === null && shape.exotic === null && enumerableNames.length === shape.count;
+    this.isDataRecord = this.isRecord && !hasAccessors;
+    this.bytes = 4 * LIST_BYTES + (enumerableNames.length + (this.all === all ? all.length : 0)) * WORD_BYTES;
+    meter.allocateLate(this.bytes);
+  }
+}
+
+/** `shape` is finished. Costs no fuel. */
+export function keyListsOf(meter: Meter, shape: Shape): KeyLists {
+  shape.keyLists ??= new KeyLists(meter, shape);
+  return shape.keyLists;
+}
