@@ -1,7 +1,9 @@
 // Property access by name, through a site's inline cache. Compiled code uses these too, where it cannot specialize.
+
 import { type Access, AccessKind, additionAccess, NO_ACCESS } from "../runtime/access.ts";
 import { arrayLength, isWritableDense, type JSArray, resizeDense } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
+import { noteNamedRead } from "../runtime/dictionary-sharing.ts";
 import { getGlobal, globalAccess, setGlobal } from "../runtime/globals.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { addProperty, findOwn, readProperty } from "../runtime/named-properties.ts";
@@ -16,8 +18,10 @@ import { isObject, isString, type JSObject, type Value } from "../runtime/values
 
 export function getNamed(realm: Realm, site: Site, base: Value): Value {
   if (!isObject(base)) return getOnPrimitive(realm, site, base);
-  const { shape } = base;
   let { access } = site;
+  const { dictionary } = base.shape;
+  if (dictionary !== null && access.shape !== base.shape) noteNamedRead(realm, base, dictionary, site.name);
+  const { shape } = base;
   if (access.shape !== shape) {
     // Tables come and go, and each has a shape to itself: caching them all would cost more than it saves.
     if (site.seen & Seen.Generic && shape.dictionary !== null && shape.loads === null)

@@ -6,9 +6,9 @@ import { appendSlot, Capacity, emptyList, NO_VALUES, readSlot, WORD_BYTES, write
 import { Flags, IN_DICTIONARY, Property, type Stored } from "./property.ts";
 import { rootShape } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
-import { Dictionary, type ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
+import { Dictionary, type ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape, Sharing } from "./shape.ts";
 import { INDEXED_KEY } from "./symbols.ts";
-import { HOLE, type JSFunction, type JSObject, type NamedKey, type Value } from "./values.ts";
+import { HOLE, type JSFunction, type JSObject, Kind, type NamedKey, type Value } from "./values.ts";
 
 /** Past this many properties an object becomes a dictionary. */
 export const MAX_SHARED_PROPERTIES = 1020;
@@ -93,7 +93,7 @@ export function addProperty(
       object.shape = next;
       return;
     }
-    toDictionary(realm, object);
+    toDictionaryForNow(realm, object);
   }
   realm.meter.allocate(PROPERTY_BYTES + keyBytes(key));
   addToDictionary(object.shape, key, stored, flags);
@@ -125,7 +125,7 @@ export function redefineProperty(
     reshape(realm, object, shape.prototype, (each) => (each === property ? flags : each.flags));
     return;
   }
-  toDictionary(realm, object);
+  toDictionaryForNow(realm, object);
   addToDictionary(object.shape, property.key, stored, flags);
   forgetAccesses(object.shape, property.key);
 }
@@ -143,7 +143,7 @@ export function removeProperty(realm: Realm, object: JSObject, property: Propert
     reshape(realm, object, shape.prototype, (each) => (each === property ? null : each.flags));
     return;
   }
-  toDictionary(realm, object).properties.delete(property.key);
+  toDictionaryForNow(realm, object).properties.delete(property.key);
   forgetAccesses(object.shape, property.key);
 }
 
@@ -197,6 +197,16 @@ export function changeVariant(realm: Realm, object: JSObject, elementsKind: Elem
   }
 }
 
+/** As `toDictionary`, but a plain object may come back. */
+function toDictionaryForNow(realm: Realm, object: JSObject): Dictionary {
+  const { shape } = object;
+  if (shape.dictionary !== null) return shape.dictionary;
+  const dictionary = toDictionary(realm, object);
+  if (shape.kind === Kind.Plain)
+    dictionary.sharing = shape.hasTakenDictionary ? Sharing.AfterManyReads : Sharing.AtFirstRead;
+  return dictionary;
+}
+
 export function toDictionary(realm: Realm, object: JSObject): Dictionary {
   const shape = finishedShape(object);
   if (shape.dictionary !== null) return shape.dictionary;
@@ -243,6 +253,7 @@ function takeValues(object: JSObject, properties: readonly Property[]): Value[] 
 /** Stores depend on the load of the same key, so they go with it. */
 function forgetAccesses(shape: Shape, key: NamedKey): void {
   shape.keyLists = null;
+  (shape.dictionary as Dictionary).readsSinceChange = 0;
   const access = shape.loads?.get(key);
   if (access === undefined) return;
   access.invalidate();

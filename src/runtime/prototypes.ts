@@ -6,7 +6,7 @@ import { allocatePlain, allocateSpecial, Capacity, capacityFor, NO_VALUES } from
 import { toDictionary } from "./named-properties.ts";
 import { type ObjectClass, PLAIN } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
-import { type AnyClass, type Dictionary, ElementsKind, SHAPE_BYTES, Shape } from "./shape.ts";
+import { type AnyClass, type Dictionary, ElementsKind, SHAPE_BYTES, Shape, Sharing } from "./shape.ts";
 import { type JSObject, Kind, type SpecialObject } from "./values.ts";
 
 /** About what the `data` of a special object takes. */
@@ -21,6 +21,7 @@ export function becomePrototype(realm: Realm, object: JSObject): Dictionary {
   if (object.shape.kind === Kind.Array) makeSparse(realm, object as JSArray);
   const dictionary = toDictionary(realm, object);
   dictionary.roots = [];
+  dictionary.sharing = Sharing.Never;
   const { shape } = object;
   // An array has just moved its elements to the store, and `String.prototype` wraps the empty string.
   const hasExoticIndices = shape.exotic !== null && shape.kind !== Kind.Array && (object as SpecialObject).data !== "";

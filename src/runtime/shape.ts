@@ -77,6 +77,13 @@ export class PropertyList {
   }
 }
 
+/** When a dictionary goes back to a shared shape: see dictionary-sharing.ts. */
+export const enum Sharing {
+  Never,
+  AtFirstRead,
+  AfterManyReads,
+}
+
 /** The properties of one object that has a shape to itself. Prototypes, built-ins and large tables are dictionaries. */
 export class Dictionary {
   readonly properties = new Map<NamedKey, Property>();
@@ -88,6 +95,8 @@ export class Dictionary {
   instanceShape: Shape | null = null;
   /** A reading of the meter, and so a double from the start. */
   resizableUntilFuel = -0;
+  sharing = Sharing.Never;
+  readsSinceChange = 0;
 
   constructor(realm: Realm) {
     this.realm = realm;
@@ -113,6 +122,8 @@ export class Shape {
   /** A function whose `length`, `name` and `prototype` are not yet made. */
   isUnfinished = false;
   dictionary: Dictionary | null = null;
+  /** Some dictionary has come back to this shape, or to one before it. */
+  hasTakenDictionary = false;
   /** The property that holds its `IndexedStore`. */
   indexed: Property | null = null;
   count = 0;
@@ -210,6 +221,7 @@ export class Shape {
     meter.allocate(SHAPE_BYTES);
     const next = new Shape(this.objectClass, this.prototype, this.capacity, this.elementsKind, this.list);
     next.isExtensible = this.isExtensible;
+    next.hasTakenDictionary = this.hasTakenDictionary;
     next.indexed = this.indexed;
     next.count = this.count;
     next.parent = this;

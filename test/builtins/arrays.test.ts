@@ -65,6 +65,12 @@ describe("Array", () => {
       const before = makes();
       Object.defineProperty(Array, Symbol.species, { get: () => Other });
       return [before, makes()];`,
+    "spread and from read holes, and copy": `
+      return [[1, , 2], [0.5, , 2], ["a", , "b"], Object.freeze(["a", , 1])].map((a) => {
+        const copies = [[...a], [0, ...a, ...a], Array.from(a), Array.of.apply(null, a), a.concat([, 1.5], 2)];
+        for (const copy of copies) copy[0] = "changed";
+        return [a, copies];
+      });`,
     "concat asks what is spreadable": `
       const closed = Object.assign([1], { [Symbol.isConcatSpreadable]: false });
       return [0].concat(closed, { length: 2, 1: "x", [Symbol.isConcatSpreadable]: true }, new Proxy([5], {}));`,
@@ -107,6 +113,7 @@ describe("Array", () => {
     const calls = [
       "push(1, 2)", "pop()", "shift()", "unshift(1)", "unshift(1, 2)", "splice(5, 70, 1)", "splice(5, 1, 1)", "slice(3)",
       "concat(a, 1)", "indexOf(60)", "includes(-1)", "fill(0, 2)", "reverse()", "map(String)",
+      "constructor.from(a)", "concat.apply([], a)", "concat([...a, ...a])",
     ];
     for (const call of calls) {
       const [fast, slow] = ["", "Object.prototype[1000] = 0"].map((spoiler) => {

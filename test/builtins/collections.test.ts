@@ -27,6 +27,20 @@ describe("Map and Set", () => {
         make().map((key) => [set.delete(key), set.has(key)]), set.size];`);
   });
 
+  test("a copy of a Map is its own, and goes through methods that were replaced", () => {
+    assertAgreesWithHost(`
+      const source = new Map([[1, "a"], ["b", 2], [NaN, 3]]), copies = [new Map(source).set(1, "changed")];
+      const iterators = Object.getPrototypeOf(source.entries()), { next } = iterators, { set } = Map.prototype;
+      iterators.next = function () { next.call(this); return next.call(this); };
+      copies.push(new Map(source));
+      iterators.next = next;
+      Map.prototype.set = function (key) { return set.call(this, key, 0); };
+      copies.push(new Map(source));
+      Map.prototype.set = set;
+      source[Symbol.iterator] = function* () { yield [7, 8]; };
+      return [...copies, new Map(source), source].map((map) => [...map.entries()]);`);
+  });
+
   test("iterators keep their place through deleting, compacting and clearing", () => {
     assertAgreesWithHost(`
       let seed = 1, digest = 0;

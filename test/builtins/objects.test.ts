@@ -59,6 +59,25 @@ describe("Object", () => {
         delete object["abcdefg"[position]];
         return Object.assign(object, { y: 1, z: 2 });
       });`,
+    "lists a dictionary's keys anew after each change": `
+      const table = Object.fromEntries(Array.from({ length: 30 }, (_, index) => ["k" + index, index]));
+      return [() => {}, () => delete table.k3, () => (table.k3 = 1), () => (table[Symbol("s")] = 1), () => (table[2] = 1),
+        () => Object.defineProperty(table, "k4", { enumerable: false }), () => Object.keys(table).fill(0)].map((change) =>
+        (change(), [Object.keys(table), Object.getOwnPropertyNames(table), Object.getOwnPropertySymbols(table).length]));`,
+    "for-in passes over what is shadowed or deleted, at any depth": `
+      const list = (object, visit = () => {}) => { const keys = []; for (const key in object) keys.push(key), visit(); return keys; };
+      return [0, 2, 9].map((depth) => {
+        const base = { a: 1, b: 1, length: 1, z: 1 };
+        let parent = base;
+        for (let link = 0; link < depth; link++) parent = Object.create(parent, { b: { value: 1 }, ["n" + link]: { enumerable: true } });
+        const array = Object.setPrototypeOf(Object.assign([1, , 3], { a: 2 }), parent);
+        const indexed = Object.create(parent, { 1: { value: 1 }, 0: { enumerable: true }, a: { enumerable: true } });
+        return [list(array), list(indexed), list(array, () => { array.length = 1; delete base.z; })];
+      });`,
+    "spreads over earlier properties, and leaves out what a pattern names": `
+      const source = Object.freeze({ a: 1, b: 2, c: 3 }), { b, ["c"]: c, ...rest } = source;
+      const copy = { get a() {}, b: 0, z: 1, ...source, ...{ b: "s" } };
+      return [rest, copy, attributes(copy), attributes({ ...source }), { ...{ get a() { delete this.b; return 1; }, b: 2 } }];`,
     "leaves private fields writable in a frozen object": `
       class Counter { #count = 0; next() { return ++this.#count; } }
       const counter = Object.freeze(new Counter());

@@ -1,0 +1,95 @@
+// Objects that become dictionaries, and come back to shared shapes.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertSameAsNode, watched } from "./harness.ts";
+
+const WIDE = `function wide(count, prefix = "k") {
+  const object = {};
+  for (let index = 0; index < count; index++) object[prefix + index] = index;
+  return object;
+}`;
+
+/** The distinct shapes that the one named read in `f` has met, after the source has made `f` hot. */
+function shapesRead(source) {
+  const { box, take } = watched();
+  box.evaluate(`${WIDE} function f(object) { return object.k5; } ${source}`, { result: false });
+  const { executable } = take("compiled").find(({ name }) => name === "f");
+  return executable.sites.find(({ name }) => name === "k5").shapes;
+}
+
+const READ_ALL = "for (let turn = 0; turn < 500; turn++) objects.forEach(f);";
+
+test("objects filled by computed keys share one shape once they are read by name", () => {
+  const shapes = shapesRead(`const objects = Array.from({ length: 50 }, () => wide(60)); ${READ_ALL}`);
+  assert.deepEqual(
+    shapes.map(({ dictionary, count }) => [dictionary, count]),
+    [[null, 60]],
+  );
+});
+
+test("so do large objects that have lost a property", () => {
+  const literal = `{ ${Array.from({ length: 40 }, (_, index) => `k${index}: 0`)} }`;
+  const shapes = shapesRead(`const objects = Array.from({ length: 50 }, () => (${literal}));
+    for (const object of objects) delete object.k1;
+    ${READ_ALL}`);
+  assert.deepEqual(
+    shapes.map(({ dictionary, count }) => [dictionary, count]),
+    [[null, 39]],
+  );
+});
+
+test("a prototype stays a dictionary", () => {
+  const shapes = shapesRead(`const objects = Array(50).fill(wide(60)); Object.create(objects[0]); ${READ_ALL}`);
+  assert.deepEqual(
+    shapes.map(({ dictionary }) => dictionary?.properties.size),
+    [60],
+  );
+});
+
+test("a table that keeps changing comes back once, and then stays a dictionary", () => {
+  const shapes = shapesRead(`const table = wide(30);
+    for (let turn = 0; turn < 25000; turn++) { [table].forEach(f); table["x" + turn] = 1; delete table["x" + turn]; }`);
+  assert.deepEqual(
+    shapes.map(({ dictionary }) => dictionary === null),
+    [true, false],
+  );
+});
+
+test("an object keeps its order, attributes, indices and private fields when it comes back", () => {
+  assertSameAsNode(`${WIDE}
+    class Base { constructor(object) { return object; } }
+    class Stamp extends Base { #mark = 7; static read(object) { return object.#mark; } }
+    function f(object) { return object.k5 + object.k29; }
+    [(object) => object, Object.preventExtensions, Object.freeze].map((restrict) => {
+      const object = new Stamp(wide(30)), symbol = Symbol();
+      delete object.k2;
+      Object.assign(object, { 3: "index", k2: "again", [symbol]: 1, k7: 0.5 });
+      Object.defineProperty(object, "k9", { get() { return this.k7; }, enumerable: false });
+      restrict(object);
+      let sum = 0;
+      for (let turn = 0; turn < 100; turn++) sum += f(object);
+      return [sum, Object.getOwnPropertyDescriptors(object), object.k9, object[symbol], Stamp.read(object),
+        Object.isFrozen(object), Reflect.set(object, "fresh", 1), Reflect.set(object, "k5", 1)];
+    })`);
+});
+
+test("compiled code that read a dictionary's cell sees stores made after it came back", () => {
+  assertSameAsNode(`${WIDE}
+    const table = wide(200);
+    function f() { table.k7++; return table.k5 + table.k7; }
+    for (let turn = 0; turn < 200; turn++) f();
+    for (let site = 0; site < 250; site++) Function("table", "return table.k6 + " + site)(table);
+    table.k5 = 1000;
+    [f(), table.k7]`);
+});
+
+test("a loop over the keys goes on while its object changes form", () => {
+  assertSameAsNode(`${WIDE}
+    function f(prefix) {
+      const object = wide(40, prefix), seen = [];
+      object.name = "n";
+      for (const key in object) { seen.push(key + object.name); delete object[prefix + (40 - seen.length)]; }
+      return seen.join();
+    }
+    [..."abcdefghijklmnopqrst"].map(f)`);
+});
