@@ -4,6 +4,7 @@ import { build, type Plugin } from "esbuild";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
 import { BROWSER_OPTIONS } from "./bundled-text.ts";
 import { licensesOf } from "./licenses.ts";
+import { minifyFile } from "./minify.ts";
 
 const LIMIT_ERROR = "limit-error";
 
@@ -32,9 +33,11 @@ export async function buildCode(outdir: string): Promise<void> {
     GROUPS.map((entryPoints) => {
       const splitting = Object.keys(entryPoints).length > 1;
       const plugins = [...BUNDLE_OPTIONS.plugins, SHARED_LIMIT_ERROR];
-      return build({ ...BUNDLE_OPTIONS, plugins, entryPoints, outdir, splitting, metafile: true });
+      const maps = { sourcemap: "inline", sourcesContent: false } as const;
+      return build({ ...BUNDLE_OPTIONS, ...maps, plugins, entryPoints, outdir, splitting, metafile: true });
     }),
   );
+  await Promise.all(results.flatMap(({ metafile }) => Object.keys(metafile.outputs)).map(minifyFile));
   // The command holds the viewer as text, which hides what that bundles.
   const viewer = await build({
     ...BROWSER_OPTIONS,

@@ -1,19 +1,18 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
+import { MERIYAH_PATCHES } from "./meriyah-patches.ts";
 
-type Patch = readonly [original: string, replacement: string];
+export type Patch = readonly [original: string | RegExp, replacement: string];
 
 /**
  * Both parsers hand each regular expression literal to the host's `RegExp`, for a value that the engine never reads.
  * No deadline can interrupt that, and it takes seconds for a few kilobytes of `\p{RGI_Emoji}`.
  */
 const NO_HOST_REGEXP: Patch = ["new RegExp(pattern, flags)", "null"];
-/** It copies a flat node, once for each shorthand property. Some hosts lack the function, and it is slow in the rest. */
-const NO_STRUCTURED_CLONE: Patch = ["structuredClone(original)", "Object.assign({}, original)"];
 
 const PATCHES = new Map<string, readonly Patch[]>([
-  ["meriyah", [NO_HOST_REGEXP, NO_STRUCTURED_CLONE]],
+  ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_PATCHES]],
   ["@babel/parser", [NO_HOST_REGEXP]],
 ]);
 
@@ -28,8 +27,9 @@ export const PATCHED_PARSERS: Plugin = {
         if (file.path !== path) return undefined;
         let contents = await readFile(path, "utf8");
         for (const [original, replacement] of patches) {
-          if (!contents.includes(original)) throw new Error(`${name} no longer contains ${original}`);
-          contents = contents.replaceAll(original, replacement);
+          const patched = contents.replaceAll(original, replacement);
+          if (patched === contents) throw new Error(`${name} no longer contains ${original}`);
+          contents = patched;
         }
         return { contents };
       });

@@ -27,9 +27,7 @@ export type Wrapper = readonly [before: string, after: string];
 export const METHOD_WRAPPER: Wrapper = ["({m(){", "}})"];
 export const CONSTRUCTOR_WRAPPER: Wrapper = ["(class extends B{constructor(){", "}})"];
 
-/** A shorter text parses within a few milliseconds, and the token hook would slow it by a third. */
-const WATCHED_LENGTH = 1 << 15;
-const UNITS_PER_CHARACTER = 8;
+const TOKENS_PER_TICK = 64;
 const UNITS_PER_TOKEN = 32;
 const MAX_QUOTED_LENGTH = 60;
 
@@ -44,17 +42,18 @@ export const enum Mode {
 const RANGES = { start: true, end: true };
 
 export function parseText(text: string, mode: Mode, tick: Tick): Ast.Program {
-  const isWatched = text.length > WATCHED_LENGTH;
-  if (!isWatched) tick(text.length * UNITS_PER_CHARACTER);
-  return parse(text, {
+  // The build makes the parser take its options as they are, and adds the last one.
+  const options = {
     sourceType: mode & Mode.Module ? "module" : "script",
     impliedStrict: (mode & Mode.Strict) !== 0,
     lexical: (mode & Mode.Checked) === 0,
     ranges: RANGES,
-    webcompat: true,
+    features: 0,
     validateRegex: false,
-    onToken: isWatched ? (): void => tick(UNITS_PER_TOKEN) : undefined,
-  }) as Ast.Program;
+    onToken: (): void => tick(TOKENS_PER_TICK * UNITS_PER_TOKEN),
+    tokensPerCall: TOKENS_PER_TICK,
+  } as const;
+  return parse(text, options) as Ast.Program;
 }
 
 /** The function in a program of one function, or of one object or class whose last member is that function. */

@@ -5,7 +5,7 @@ import { MAX_TIME, MS_PER_DAY } from "./calendar.ts";
 const MAX_CACHED_DAYS = 2048;
 /** What one question to the host's `Intl` costs, on the meter's scale. */
 const LOOKUP_UNITS = 1000;
-const OFFSET = /GMT([+\-−])(\d+):(\d+)(?::(\d+))?/;
+const OFFSET = /GMT([+\-\u2212])(\d+):(\d+)(?::(\d+))?/;
 
 class ZoneRules {
   private readonly realm: Realm;
