@@ -33,11 +33,12 @@ export async function buildCode(outdir: string): Promise<void> {
     GROUPS.map((entryPoints) => {
       const splitting = Object.keys(entryPoints).length > 1;
       const plugins = [...BUNDLE_OPTIONS.plugins, SHARED_LIMIT_ERROR];
-      const maps = { sourcemap: "inline", sourcesContent: false } as const;
+      const maps = { sourcemap: "external", sourcesContent: false } as const;
       return build({ ...BUNDLE_OPTIONS, ...maps, plugins, entryPoints, outdir, splitting, metafile: true });
     }),
   );
-  await Promise.all(results.flatMap(({ metafile }) => Object.keys(metafile.outputs)).map(minifyFile));
+  const outputs = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
+  await Promise.all(outputs.filter((file) => file.endsWith(".js")).map(minifyFile));
   // The command holds the viewer as text, which hides what that bundles.
   const viewer = await build({
     ...BROWSER_OPTIONS,

@@ -11,9 +11,16 @@ export type Patch = readonly [original: string | RegExp, replacement: string];
  */
 const NO_HOST_REGEXP: Patch = ["new RegExp(pattern, flags)", "null"];
 
+/** Babel's plugins for Flow, JSX and the like are never turned on, and are a quarter of its text. */
+const NO_OTHER_DIALECTS: readonly Patch[] = [
+  [/^var (?:flow|jsx|placeholders|v8intrinsic) = superClass => [\s\S]*?^\};$/gm, ""],
+  [/^const (?:FlowErrors|JsxErrors|entities) = [\s\S]*?^\}\)?;$/gm, ""],
+  [/^const mixinPlugins = [^;]*;/gm, "const mixinPlugins = { estree, typescript };"],
+];
+
 const PATCHES = new Map<string, readonly Patch[]>([
   ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_PATCHES]],
-  ["@babel/parser", [NO_HOST_REGEXP]],
+  ["@babel/parser", [NO_HOST_REGEXP, ...NO_OTHER_DIALECTS]],
 ]);
 
 /** Bundles the parsers, in tests too, with changes that they have no option for. Fails if a change no longer applies. */

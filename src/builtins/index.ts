@@ -1,10 +1,5 @@
-import {
-  constant,
-  type IntrinsicDefinition,
-  type IntrinsicTable,
-  intrinsic,
-  reference,
-} from "../runtime/definitions.ts";
+import { type Family, family, IntrinsicTable } from "../runtime/intrinsic-table.ts";
+import { once } from "../runtime/once.ts";
 import { ARRAY_INTRINSICS } from "./array/index.ts";
 import { BINARY_INTRINSICS } from "./binary/index.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";
@@ -27,53 +22,151 @@ import { STRING_INTRINSICS } from "./string/index.ts";
 import { SYMBOL_INTRINSICS } from "./symbol.ts";
 import { WEB_INTRINSICS } from "./web/index.ts";
 
-const DEFINITIONS: readonly IntrinsicDefinition[] = [
+const FAMILIES: readonly Family[] = [
   // Fundamental objects
-  ...OBJECT_INTRINSICS,
-  ...FUNCTION_INTRINSICS,
-  ...SYMBOL_INTRINSICS,
-  ...ERROR_INTRINSICS,
-  ...BOOLEAN_INTRINSICS,
+  family(
+    once(() => OBJECT_INTRINSICS),
+    ["Object"],
+  ),
+  family(
+    once(() => FUNCTION_INTRINSICS),
+    ["Function", "eval"],
+    ["ThrowTypeError"],
+  ),
+  family(
+    once(() => SYMBOL_INTRINSICS),
+    ["Symbol"],
+  ),
+  family(
+    once(() => ERROR_INTRINSICS),
+    [
+      "Error",
+      "EvalError",
+      "RangeError",
+      "ReferenceError",
+      "SyntaxError",
+      "TypeError",
+      "URIError",
+      "AggregateError",
+      "SuppressedError",
+    ],
+  ),
+  family(
+    once(() => BOOLEAN_INTRINSICS),
+    ["Boolean"],
+  ),
 
   // Numbers and dates
-  ...NUMBER_INTRINSICS,
-  ...BIGINT_INTRINSICS,
-  ...MATH_INTRINSICS,
-  ...DATE_INTRINSICS,
+  family(
+    once(() => NUMBER_INTRINSICS),
+    ["Number", "parseFloat", "parseInt", "isFinite", "isNaN"],
+  ),
+  family(
+    once(() => BIGINT_INTRINSICS),
+    ["BigInt"],
+  ),
+  family(
+    once(() => MATH_INTRINSICS),
+    ["Math"],
+  ),
+  family(
+    once(() => DATE_INTRINSICS),
+    ["Date"],
+  ),
 
   // Text
-  ...STRING_INTRINSICS,
-  ...REGEXP_INTRINSICS,
+  family(
+    once(() => STRING_INTRINSICS),
+    ["String", "decodeURI", "decodeURIComponent", "encodeURI", "encodeURIComponent", "escape", "unescape"],
+    ["StringIterator"],
+  ),
+  family(
+    once(() => REGEXP_INTRINSICS),
+    ["RegExp"],
+    ["RegExpStringIterator"],
+  ),
 
   // Arrays and binary data
-  ...ARRAY_INTRINSICS,
-  ...BINARY_INTRINSICS,
+  family(
+    once(() => ARRAY_INTRINSICS),
+    ["Array"],
+    ["ArrayIterator"],
+  ),
+  family(
+    once(() => BINARY_INTRINSICS),
+    [
+      "ArrayBuffer",
+      "SharedArrayBuffer",
+      "Int8Array",
+      "Uint8Array",
+      "Uint8ClampedArray",
+      "Int16Array",
+      "Uint16Array",
+      "Int32Array",
+      "Uint32Array",
+      "Float32Array",
+      "Float64Array",
+      "Float16Array",
+      "BigInt64Array",
+      "BigUint64Array",
+      "DataView",
+      "Atomics",
+    ],
+    ["TypedArray"],
+  ),
 
   // Collections
-  ...COLLECTION_INTRINSICS,
+  family(
+    once(() => COLLECTION_INTRINSICS),
+    ["Map", "Set", "WeakMap", "WeakSet", "WeakRef", "FinalizationRegistry"],
+    ["MapIterator", "SetIterator"],
+  ),
 
   // Control
-  ...ITERATOR_INTRINSICS,
-  ...CONTROL_INTRINSICS,
+  family(
+    once(() => ITERATOR_INTRINSICS),
+    ["Iterator"],
+    ["IteratorHelper", "WrapForValidIterator"],
+  ),
+  family(
+    once(() => CONTROL_INTRINSICS),
+    ["Promise", "DisposableStack", "AsyncDisposableStack"],
+    [
+      "GeneratorFunction",
+      "AsyncFunction",
+      "AsyncGeneratorFunction",
+      "AsyncIterator",
+      "AsyncFromSyncIterator",
+      "Generator",
+      "AsyncGenerator",
+    ],
+  ),
 
   // Reflection and structured data
-  ...JSON_INTRINSICS,
-  ...REFLECT_INTRINSICS,
-  ...PROXY_INTRINSICS,
+  family(
+    once(() => JSON_INTRINSICS),
+    ["JSON"],
+  ),
+  family(
+    once(() => REFLECT_INTRINSICS),
+    ["Reflect"],
+  ),
+  family(
+    once(() => PROXY_INTRINSICS),
+    ["Proxy"],
+  ),
 
   // Beyond the language
-  ...INTL_INTRINSICS,
-  ...WEB_INTRINSICS,
+  family(
+    once(() => INTL_INTRINSICS),
+    ["Intl"],
+    ["Segments", "SegmentIterator"],
+  ),
+  family(
+    once(() => WEB_INTRINSICS),
+    ["atob", "btoa", "structuredClone", "TextDecoder", "TextEncoder", "URL", "URLSearchParams"],
+    ["URLSearchParamsIterator"],
+  ),
 ];
 
-const GLOBAL_OBJECT = intrinsic("globalThis", [
-  reference("globalThis", "globalThis"),
-  constant("undefined", undefined),
-  constant("NaN", NaN),
-  constant("Infinity", Infinity),
-  ...DEFINITIONS.filter(({ isGlobal }) => isGlobal).map(({ name }) => reference(name, name)),
-]);
-
-export const INTRINSICS: IntrinsicTable = new Map(
-  [GLOBAL_OBJECT, ...DEFINITIONS].map((definition) => [definition.name, definition]),
-);
+export const INTRINSICS = new IntrinsicTable(FAMILIES);

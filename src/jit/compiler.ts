@@ -6,6 +6,7 @@ import type { Compiler, FrameEntry } from "../runtime/agent.ts";
 import { isHostStackOverflow } from "../runtime/errors.ts";
 import type { Entry, Executable } from "../runtime/executable.ts";
 import type { Frame } from "../runtime/frame.ts";
+import { once } from "../runtime/once.ts";
 import type { Closure } from "../runtime/values.ts";
 import { assemble } from "./assemble.ts";
 import { Bailout, type BuildOptions, Compilation } from "./build/compilation.ts";
@@ -58,6 +59,9 @@ const LEEWAY_MS = 20;
 /** An exit costs far less than a compilation, so code survives this many, and more as it grows or keeps failing. */
 const BASE_EXITS = 8;
 
+/** Most programs never get hot, so nothing else here may name the compiler's parts. */
+const PARTS = once(() => ({ Compilation, buildFunction, buildFrameEntry, optimize, assemble }));
+
 function canGenerateCode(): boolean {
   try {
     new Function("");
@@ -107,7 +111,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const executable = callee.data;
     if (this.stress?.postpones(executable)) return;
     executable.patience = this.retryPatience(executable);
-    this.compile(executable, CALL_ENTRY, (unit) => buildFunction(unit, callee));
+    this.compile(executable, CALL_ENTRY, (unit) => PARTS().buildFunction(unit, callee));
   }
 
   onHotFrame(frame: Frame, pc: number): FrameEntry | null {
@@ -126,7 +130,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
         this.stress?.heatFor(executable, record) ?? this.retryPatience(executable) * (executable.isCoroutine ? 1 : 2);
       if (heat < needed) return null;
       record.heat.delete(pc);
-      code = this.compile(executable, pc, (unit) => buildFrameEntry(unit, frame));
+      code = this.compile(executable, pc, (unit) => PARTS().buildFrameEntry(unit, frame));
     }
     if (code === null) return null;
     if (stack.top + code.frameSize > stack.limit) stack.updateLimit();
@@ -217,7 +221,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       forcedExitDelay: null,
       listener,
     };
-    const unit = new Compilation(code, stress?.adjust(usual, executable) ?? usual);
+    const unit = new (PARTS().Compilation)(code, stress?.adjust(usual, executable) ?? usual);
     if (!isFuelExact) unit.watch(agent.noFuelLimit);
     build(unit);
     // A single pass, and the host's parser, cannot be interrupted.
@@ -226,8 +230,8 @@ export class TieringCompiler implements Compiler, CodeOwner {
       listener === null
         ? null
         : (pass: string, graph: Graph, ms: number): void => listener({ kind: "pass", id: code.id, pass, graph, ms });
-    optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe, verify: this.verify });
-    const { text, origins, instantiate } = assemble(unit.graph, code, isFuelExact, listener !== null);
+    PARTS().optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe, verify: this.verify });
+    const { text, origins, instantiate } = PARTS().assemble(unit.graph, code, isFuelExact, listener !== null);
     meter.tick(text.length);
     if (instantiate === null) return this.refuse(executable, "its frame is too large");
     // Building can weaken a fact that it had already relied on.

@@ -1,4 +1,5 @@
 // The vocabulary in which built-ins are written. Definitions are static; each realm makes its own objects on first touch.
+import type { IntrinsicTable } from "./intrinsic-table.ts";
 import { createIteratorResult } from "./iteration.ts";
 import { type ConstructCall, defineNative, type FixedCall, type ListCall, type NativeDefinition } from "./natives.ts";
 import { AccessorPair, Flags, type Stored } from "./property.ts";
@@ -28,8 +29,6 @@ export interface IntrinsicDefinition {
   readonly create: ((realm: Realm, prototype: JSObject | null) => JSObject) | null;
   readonly properties: readonly PropertyDefinition[];
 }
-
-export type IntrinsicTable = ReadonlyMap<string, IntrinsicDefinition>;
 
 export function nativeProperty(
   key: NamedKey,

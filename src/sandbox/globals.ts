@@ -8,13 +8,13 @@ import {
   computed,
   globalFunction,
   type IntrinsicDefinition,
-  type IntrinsicTable,
   intrinsic,
   method,
-  reference,
   toStringTag,
 } from "../runtime/definitions.ts";
+import { family, IntrinsicTable } from "../runtime/intrinsic-table.ts";
 import { defineNative, type ListCall } from "../runtime/natives.ts";
+import { once } from "../runtime/once.ts";
 import { Flags } from "../runtime/property.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { argumentAt, type JSFunction } from "../runtime/values.ts";
@@ -72,7 +72,6 @@ function timerClearer(name: string): IntrinsicDefinition {
 }
 
 const DEFINITIONS: readonly IntrinsicDefinition[] = [
-  CONSOLE,
   timerSetter("setTimeout", false),
   timerSetter("setInterval", true),
   timerClearer("clearTimeout"),
@@ -95,16 +94,14 @@ const DEFINITIONS: readonly IntrinsicDefinition[] = [
   ),
 ];
 
-const LANGUAGE_GLOBALS = INTRINSICS.get("globalThis") as IntrinsicDefinition;
-
-export const SANDBOX_INTRINSICS: IntrinsicTable = new Map([
-  ...INTRINSICS,
-  ...DEFINITIONS.map((definition) => [definition.name, definition] as const),
-  [
-    "globalThis",
-    {
-      ...LANGUAGE_GLOBALS,
-      properties: [...LANGUAGE_GLOBALS.properties, ...DEFINITIONS.map(({ name }) => reference(name, name))],
-    },
-  ],
+export const SANDBOX_INTRINSICS = new IntrinsicTable([
+  ...INTRINSICS.families,
+  family(
+    once(() => [CONSOLE]),
+    ["console"],
+  ),
+  family(
+    once(() => DEFINITIONS),
+    ["setTimeout", "setInterval", "clearTimeout", "clearInterval", "queueMicrotask", "performance"],
+  ),
 ]);

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { SourceMap } from "node:module";
 import { test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import { BUNDLE_OPTIONS } from "../../scripts/bundle.ts";
@@ -32,6 +35,20 @@ for (const [name, [command, ...flags], host] of HOSTS) {
     assert.match(stdout, /^passed ([1-9]\d*) of \1\n$/);
   });
 }
+
+test("the minified package keeps its public names", async () => {
+  for (const entry of ["index", "wasm", "pool"]) {
+    const exported = await import(pathToFileURL(`${FOLDER}/${entry}.js`).href);
+    for (const [name, value] of Object.entries(exported)) assert.equal(value.name, name);
+  }
+});
+
+test("the source map leads from deferred code back to its file", () => {
+  const file = `${FOLDER}/pool-worker.js`;
+  const before = readFileSync(file, "utf8").split('"Boolean.prototype.valueOf"')[0].split("\n");
+  const map = new SourceMap(JSON.parse(readFileSync(`${file}.map`, "utf8")));
+  assert.match(map.findEntry(before.length - 1, before.at(-1).length).originalSource, /src\/builtins\/boolean\.ts$/);
+});
 
 test("the engine's entries load nothing of Node, the pool, the command or the inspector", async () => {
   const entryPoints = ["src/index.ts", "src/wasm.ts"];

@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { deferDeclarations } from "../../scripts/defer-declarations.ts";
+import { restoreConstants } from "../../scripts/restore-constants.ts";
+
+const MODULE = `const log = [];
+function once(make) {
+  return make;
+}
+function note(name) {
+  return log.push(name);
+}
+const SHARED = note("shared");
+const FIRST = note("first");
+function second() {
+  return { FIRST: SECOND + SHARED };
+}
+const SECOND = note("second");
+const UNNAMED = note("effect");
+const EXPORTED = note("exported");
+const parts = [once(() => [FIRST, SHARED, EXPORTED]), once(() =>
+  second())];
+export { EXPORTED, log, parts };`;
+
+test("a declaration that one deferred expression alone needs runs with it", async () => {
+  const { code } = deferDeclarations(MODULE);
+  const { log, parts } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  assert.deepEqual(log, ["shared", "effect", "exported"]);
+  assert.deepEqual(parts[1](), { FIRST: 5 });
+  assert.deepEqual(parts[0](), [5, 1, 3]);
+  assert.deepEqual(log.slice(3), ["second", "first"]);
+});
+
+test("a moved line knows where it came from", () => {
+  const { code, origins } = deferDeclarations(MODULE);
+  const line = 'const SECOND = note("second");';
+  const [before, after] = [MODULE, code].map((text) => text.split("\n").indexOf(line));
+  assert.notEqual(after, before);
+  assert.equal(origins[after], before);
+});
+
+test("only the engine's own constants are restored, and a bundle without path comments is refused", () => {
+  const bundle = "// src/a.ts\nvar A = 1;\nvar b = 2;\n// node_modules/c.js\nvar C = 3;\n";
+  assert.equal(restoreConstants(bundle, true), bundle.replace("var A", "const A"));
+  assert.throws(() => restoreConstants("var A = 1;\n", true), /No path comment/);
+});
