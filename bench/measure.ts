@@ -7,8 +7,9 @@ import type { Measurement, Task } from "./task.ts";
 export const BUILD_FOLDER = ".build/bench";
 const WORKER = `${BUILD_FOLDER}/worker.js`;
 
-export async function buildPrograms(): Promise<void> {
-  execFileSync("npx", ["tsx", "scripts/build.ts", "--no-types"], { stdio: "inherit" });
+export async function buildPrograms(isProfiled: boolean): Promise<void> {
+  const flags = isProfiled ? ["--no-types", "--readable"] : ["--no-types"];
+  execFileSync("npx", ["tsx", "scripts/build.ts", ...flags], { stdio: "inherit" });
   await build({ ...BUNDLE_OPTIONS, entryPoints: ["bench/worker.ts"], outfile: WORKER, packages: "external" });
 }
 

@@ -108,7 +108,7 @@ const knownNames = SUITES.flatMap((suite) => [suite, ...suite.programs])
 const unknownName = names.find((name) => !knownNames.includes(name));
 if (unknownName !== undefined) program.error(`Nothing is named ${unknownName}. There are: ${knownNames.join(", ")}`);
 
-await buildPrograms();
+await buildPrograms(options.cpuProf === true);
 console.log(`Node ${process.versions.node}. A ratio a/b is a's time over b's; MiB is the process's peak memory.`);
 const charted: [string, Row][] = [];
 for (const suite of SUITES) {

@@ -28,7 +28,7 @@ const SHARED_LIMIT_ERROR: Plugin = {
 };
 
 /** Writes the package's JavaScript, and the licences of what it bundles. */
-export async function buildCode(outdir: string): Promise<void> {
+export async function buildCode(outdir: string, isReadable = false): Promise<void> {
   const results = await Promise.all(
     GROUPS.map((entryPoints) => {
       const splitting = Object.keys(entryPoints).length > 1;
@@ -38,7 +38,7 @@ export async function buildCode(outdir: string): Promise<void> {
     }),
   );
   const outputs = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
-  await Promise.all(outputs.filter((file) => file.endsWith(".js")).map(minifyFile));
+  if (!isReadable) await Promise.all(outputs.filter((file) => file.endsWith(".js")).map(minifyFile));
   // The command holds the viewer as text, which hides what that bundles.
   const viewer = await build({
     ...BROWSER_OPTIONS,

@@ -3,5 +3,6 @@ import { buildCode } from "./build-code.ts";
 import { buildTypes } from "./build-types.ts";
 
 rmSync("dist", { recursive: true, force: true });
-await buildCode("dist");
+// A profile needs the names of functions.
+await buildCode("dist", process.argv.includes("--readable"));
 if (!process.argv.includes("--no-types")) buildTypes("dist/types");
