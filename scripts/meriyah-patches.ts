@@ -59,14 +59,15 @@ const CHEAP_TOKENS: readonly Patch[] = [
     parser.token = scanSingleToken(parser, context, 0);`,
   ],
   ["parser.getToken()", "parser.token"],
-  [
-    "while (isIdPart[advanceChar(parser)])\n        ;\n    parser.tokenValue = parser.source.slice(parser.tokenIndex",
-    `const { source } = parser;
-    let { index } = parser;
-    while (isIdPart[source.charCodeAt(++index)]);
-    parser.currentChar = source.charCodeAt((parser.index = index));
-    parser.tokenValue = source.slice(parser.tokenIndex`,
-  ],
+];
+
+/**
+ * It reads past the end of each text. The host then stops inlining those reads, and keeps the character as a double.
+ * A zero does as well there, and spares a `RangeError` for a last backslash in a string.
+ */
+const NO_READ_PAST_END: Patch = [
+  /parser\.currentChar = (?:parser\.)?source\.charCodeAt\((\+\+parser\.index|parser\.index|\(parser\.index \+= \d\))\)/g,
+  "parser.currentChar = $1 < parser.end ? parser.source.charCodeAt(parser.index) : 0",
 ];
 
 /** Most scopes declare nothing, and a function opens three or four. */
@@ -82,5 +83,6 @@ export const MERIYAH_PATCHES: readonly Patch[] = [
   ...POSITIONS_AS_OFFSETS,
   ...WHOLE_NODES,
   ...CHEAP_TOKENS,
+  NO_READ_PAST_END,
   ...LAZY_BINDINGS,
 ];

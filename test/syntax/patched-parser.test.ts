@@ -1,0 +1,44 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { test } from "node:test";
+import { Mode, parseText } from "../../src/syntax/parse.ts";
+
+const published = createRequire(import.meta.url)("meriyah");
+const OPTIONS = { lexical: true, ranges: { start: true, end: true }, webcompat: true, validateRegex: false };
+
+function outcome(parse) {
+  try {
+    // The patches leave out the host's own object for a regular expression.
+    return JSON.parse(JSON.stringify(parse(), (_, value) => (value instanceof RegExp ? null : value)));
+  } catch (error) {
+    const { description, start, end } = error;
+    if (description === undefined) throw error;
+    return { description, start, end };
+  }
+}
+
+function assertAgrees(text) {
+  assert.deepEqual(
+    outcome(() => parseText(text, Mode.Script, () => {})),
+    outcome(() => published.parse(text, OPTIONS)),
+  );
+}
+
+test("the patched parser gives the published one's tree for a real library", () => {
+  assertAgrees(readFileSync("node_modules/marked/lib/marked.umd.js", "utf8"));
+});
+
+test("the patched parser agrees with the published one on every prefix of a varied text, errors included", () => {
+  const text = `"use strict"; /* a */ l: for (const [a = 1_0, ...b] of c?.[0]) { continue l } // b
+    class A extends B { static #x = #z in this; get y() { return super.y + this.#z } #z }
+    async function* f({ d, e: [g] }) { yield await t\`a\${d}\\u\`, (h, i) => new.target ?? /=/g }
+    x\\u0061 = { j, [k]: "\\x41", ...m }; try { var n } catch ({ o }) { let o }`;
+  for (let end = 0; end <= text.length; end++) if (text[end - 1] !== "\\") assertAgrees(text.slice(0, end));
+});
+
+test("a string or template that ends with the text, in a backslash, is a syntax error", () => {
+  for (const text of ['"\\', "`\\", "/\\", "a\\"]) {
+    assert.match(outcome(() => parseText(text, Mode.Script, () => {})).description, /Unterminated|Unexpected|Invalid/);
+  }
+});
