@@ -39,6 +39,6 @@ test("the patched parser agrees with the published one on every prefix of a vari
 
 test("a string or template that ends with the text, in a backslash, is a syntax error", () => {
   for (const text of ['"\\', "`\\", "/\\", "a\\"]) {
-    assert.match(outcome(() => parseText(text, Mode.Script, () => {})).description, /Unterminated|Unexpected|Invalid/);
+    assert.match(outcome(() => parseText(text, Mode.Script, () => {})).description, /Unterminated|Illegal/);
   }
 });
