@@ -6,7 +6,7 @@ import { type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
 import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
 import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
-import { nameToKey, toPropertyKey } from "../runtime/property-keys.ts";
+import { mayBeIndex, nameToKey, toPropertyKey } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
@@ -41,10 +41,6 @@ function isDoubleShape(shape: Shape): boolean {
   return shape.elementsKind === ElementsKind.Double;
 }
 
-function hasManyNames(site: Site): boolean {
-  return site.key === null && (site.seen & Seen.NamedKey) !== 0;
-}
-
 function recordName(site: Site, shape: Shape, key: NamedKey): void {
   if (!(site.seen & Seen.NamedKey)) site.key = key;
   else if (site.key !== key) site.key = null;
@@ -70,16 +66,55 @@ function convertKey(realm: Realm, site: Site, base: Value, key: Value, verb: str
   return converted;
 }
 
-/** An own data property, or `HOLE`, with no guest code run. No shape has a name that spells an index. */
+/** A longer chain of prototypes needs the clock. */
+const MAX_QUICK_DEPTH = 8;
+
+/** What reading a name gives, or `HOLE` where that takes guest code, or the name may spell an index. */
+function tryGetByName(base: JSObject, key: NamedKey): Value {
+  let holder = base;
+  for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
+    const { shape } = holder;
+    if (shape.isUnfinished || (shape.exotic !== null && (shape.kind !== Kind.Array || key === "length"))) return HOLE;
+    const property = shape.find(key);
+    if (property !== undefined)
+      return property.flags & (Flags.Accessor | Flags.Lazy) ? HOLE : readProperty(holder, property);
+    // No shape has a name that spells an index.
+    if (depth === 0 && typeof key === "string" && mayBeIndex(key)) return HOLE;
+    if (shape.prototype === null) return undefined;
+    holder = shape.prototype;
+  }
+  return HOLE;
+}
+
+/** Overwrites or adds a data property. False where that takes guest code, or the name may spell an index. */
+function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value: Value): boolean {
+  const { shape } = base;
+  if (shape.exotic !== null || shape.isUnfinished) return false;
+  const own = shape.find(key);
+  if (own !== undefined) {
+    if ((own.flags & (Flags.Writable | Flags.Lazy)) !== Flags.Writable) return false;
+    writeProperty(base, own, value);
+    return true;
+  }
+  if (!shape.isExtensible || (typeof key === "string" && mayBeIndex(key))) return false;
+  for (let link = shape.prototype, depth = 0; link !== null; link = link.shape.prototype, depth++) {
+    if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.find(key) !== undefined) return false;
+  }
+  addProperty(realm, base, key, value);
+  return true;
+}
+
+/** Whether one more name would add nothing to the site's feedback. */
+function isSettledFor(site: Site, key: Value): key is NamedKey {
+  if (typeof key !== "string" && typeof key !== "symbol") return false;
+  return (site.seen & Seen.NamedKey) !== 0 && (site.key === null || (site.seen & Seen.Generic) !== 0);
+}
+
+/** A data property or an element in a list, or `HOLE`, with no guest code run. */
 export function tryGetKeyed(base: Value, key: Value): Value {
   if (!isObject(base)) return HOLE;
+  if (typeof key === "string" || typeof key === "symbol") return tryGetByName(base, key);
   const { shape } = base;
-  if (typeof key === "string") {
-    const property = shape.exotic === null ? shape.find(key) : undefined;
-    return property === undefined || property.flags & (Flags.Accessor | Flags.Lazy)
-      ? HOLE
-      : readProperty(base, property);
-  }
   if (typeof key !== "number" || key >>> 0 !== key) return HOLE;
   let list: Value[];
   if (shape.elementsKind === ElementsKind.Tagged) list = (base as SpecialObject).elements;
@@ -98,8 +133,8 @@ export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Val
       return getV(realm, base, toPropertyKey(realm, key));
     }
   }
-  const own = typeof key === "string" && hasManyNames(site) ? tryGetKeyed(base, key) : HOLE;
-  return own === HOLE ? getV(realm, base, convertKey(realm, site, base, key, "read")) : own;
+  const value = isObject(base) && isSettledFor(site, key) ? tryGetByName(base, key) : HOLE;
+  return value === HOLE ? getV(realm, base, convertKey(realm, site, base, key, "read")) : value;
 }
 
 function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Value {
@@ -123,13 +158,8 @@ function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Va
 
 export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, value: Value, isStrict: boolean): void {
   if (typeof key !== "number" || (key | 0) !== key || !isObject(base)) {
-    const own =
-      typeof key === "string" && hasManyNames(site) && isObject(base) && base.shape.exotic === null
-        ? base.shape.find(key)
-        : undefined;
-    if (own !== undefined && (own.flags & (Flags.Writable | Flags.Lazy)) === Flags.Writable)
-      writeProperty(base as JSObject, own, value);
-    else putV(realm, base, convertKey(realm, site, base, key, "set"), value, isStrict);
+    if (!isObject(base) || !isSettledFor(site, key) || !trySetByName(realm, base, key, value))
+      putV(realm, base, convertKey(realm, site, base, key, "set"), value, isStrict);
     return;
   }
   const index = key | 0;

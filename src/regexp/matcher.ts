@@ -5,6 +5,7 @@ import type { Program } from "./program.ts";
 import { findText } from "./text-search.ts";
 import { MAX_TRANSLATED_WORDS, translate } from "./translator.ts";
 import { splitsPair } from "./utf16.ts";
+import { warmUp } from "./warm-up.ts";
 
 /** When a pattern is translated to host JavaScript. */
 export const enum Translation {
@@ -18,6 +19,10 @@ const KEPT_STACK_WORDS = 1 << 12;
 /** What a search weighs, in fuel, toward making its program hot. */
 const SEARCH_WEIGHT = 8;
 
+/** After so many searches, if there is this much time to spare: see warm-up.ts. */
+const SEARCHES_TO_WARM_UP = 200;
+const WARM_UP_SPARE_MS = 200;
+
 /** Runs programs for one sandbox. A search never calls out, so one stack and one set of registers serve them all. */
 export class Matcher {
   readonly meter: Meter;
@@ -25,6 +30,7 @@ export class Matcher {
   registers = new Int32Array(16);
   stack = new Int32Array(16);
   translation: Translation;
+  private searchesToWarmUp = SEARCHES_TO_WARM_UP;
 
   constructor(meter: Meter, translation: Translation) {
     this.meter = meter;
@@ -67,6 +73,8 @@ export class Matcher {
 
   private searchCold(program: Program, input: string, first: number, last: number): boolean {
     const { meter, translation } = this;
+    if (this.searchesToWarmUp > 0 && --this.searchesToWarmUp === 0 && meter.timeLeftMs() > WARM_UP_SPARE_MS)
+      warmUp((own) => new Matcher(own, Translation.Never));
     if (translation === Translation.Never || program.code.length > MAX_TRANSLATED_WORDS) {
       return interpret(this, program, input, first, last);
     }

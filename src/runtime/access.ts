@@ -122,6 +122,11 @@ export function additionAccess(shape: Shape, key: NamedKey, flags: Flags): Acces
 /** Reads a data property, own or inherited, without running guest code. `HOLE` where that cannot be done. */
 export function peek(realm: Realm, object: JSObject, key: NamedKey): Value {
   if (object.shape.isUnfinished) findOwn(object, key);
-  const access = loadAccess(realm, object.shape, key);
+  const { shape } = object;
+  let access = shape.lastPeek;
+  if (access === null || access.shape === null || access.key !== key) {
+    access = loadAccess(realm, shape, key);
+    shape.lastPeek = access;
+  }
   return access.kind <= AccessKind.Dictionary ? readProperty(object, access.property) : HOLE;
 }

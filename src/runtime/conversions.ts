@@ -52,6 +52,7 @@ export function toNumber(realm: Realm, value: Value): number {
 
 function convertToNumber(realm: Realm, value: Value): number {
   const primitive = toPrimitive(realm, value, "number");
+  if (typeof primitive === "number") return primitive;
   if (typeof primitive === "symbol") throw realm.typeError("Cannot convert a Symbol value to a number");
   if (isBigInt(primitive)) throw realm.typeError("Cannot convert a BigInt value to a number");
   if (typeof primitive !== "object" || primitive === null) return Number(primitive);

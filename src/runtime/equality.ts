@@ -46,8 +46,9 @@ export function sameValueZero(realm: Realm, left: Value, right: Value): boolean 
 }
 
 export function isLooselyEqual(realm: Realm, left: Value, right: Value): boolean {
-  if (typeof left === typeof right && typeof left !== "object") return left === right;
   if (isNullish(left) || isNullish(right)) return isNullish(left) && isNullish(right);
+  if (typeof left === "string" && typeof right === "string") return left === right;
+  if (typeof left === typeof right && typeof left !== "object") return left === right;
   if (isObject(left)) return isObject(right) ? left === right : isLooselyEqual(realm, toPrimitive(realm, left), right);
   if (isObject(right)) return isLooselyEqual(realm, left, toPrimitive(realm, right));
   if (typeof left === "symbol" || typeof right === "symbol") return left === right;

@@ -11,7 +11,7 @@ import {
 import { call } from "./calls.ts";
 import { caught } from "./errors.ts";
 import { emptyList, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
-import { get, getMethod, getV } from "./objects.ts";
+import { get, getFixed, getMethod, getV } from "./objects.ts";
 import { createPlain } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -48,7 +48,7 @@ export function createIteratorResult(realm: Realm, value: Value, done: boolean):
 /** GetIteratorDirect. */
 export function getIteratorDirect(realm: Realm, iterator: JSObject): IteratorRecord {
   realm.meter.allocate(48);
-  return new IteratorRecord(iterator, get(realm, iterator, "next"));
+  return new IteratorRecord(iterator, getFixed(realm, iterator, "next"));
 }
 
 export function getIteratorFromMethod(realm: Realm, iterable: Value, method: JSFunction): IteratorRecord {
@@ -59,7 +59,9 @@ export function getIteratorFromMethod(realm: Realm, iterable: Value, method: JSF
 
 /** A sync iterator. `name` is the iterable's source text, for the error. */
 export function getIterator(realm: Realm, iterable: Value, name = ""): IteratorRecord {
-  const method = isNullish(iterable) ? undefined : getV(realm, iterable, SYMBOLS.iterator);
+  let method: Value;
+  if (isObject(iterable)) method = getFixed(realm, iterable, SYMBOLS.iterator);
+  else if (!isNullish(iterable)) method = getV(realm, iterable, SYMBOLS.iterator);
   if (!isCallable(method)) throw realm.typeError(`${name || realm.describe(iterable)} is not iterable`);
   return getIteratorFromMethod(realm, iterable, method);
 }

@@ -15,6 +15,8 @@ export class KeyLists {
   readonly isRecord: boolean;
   /** A record with no accessors. */
   readonly isDataRecord: boolean;
+  /** A record with only the attributes that assignment gives. */
+  readonly isPlainRecord: boolean;
   readonly bytes: number;
 
   constructor(meter: Meter, shape: Shape) {
@@ -22,9 +24,11 @@ export class KeyLists {
     const enumerableNames = emptyList() as string[];
     const symbols: symbol[] = [];
     let hasAccessors = false;
+    let areDefault = true;
     for (const { key, flags } of shape.dictionary?.properties.values() ?? shape.properties()) {
       meter.tick(8);
       hasAccessors ||= (flags & Flags.Accessor) !== 0;
+      areDefault &&= flags === Flags.Default;
       if (typeof key === "string") {
         all.push(key);
         if (flags & Flags.Enumerable) enumerableNames.push(key);
@@ -38,6 +42,7 @@ export class KeyLists {
     this.enumerableNames = enumerableNames;
     this.isRecord = shape.dictionary === null && shape.exotic === null && enumerableNames.length === shape.count;
     this.isDataRecord = this.isRecord && !hasAccessors;
+    this.isPlainRecord = this.isRecord && areDefault;
     this.bytes = 4 * LIST_BYTES + (enumerableNames.length + (this.all === all ? all.length : 0)) * WORD_BYTES;
     meter.allocateLate(this.bytes);
   }

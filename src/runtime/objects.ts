@@ -231,7 +231,7 @@ export function invoke(realm: Realm, base: Value, key: PropertyKey, ...values: V
 }
 
 export function lengthOfArrayLike(realm: Realm, object: JSObject): number {
-  return isArrayObject(object) ? arrayLength(object) : toLength(realm, get(realm, object, "length"));
+  return isArrayObject(object) ? arrayLength(object) : toLength(realm, getFixed(realm, object, "length"));
 }
 
 /** The most arguments that one call can take. */
@@ -266,7 +266,7 @@ export function speciesConstructor(realm: Realm, object: JSObject, fallback: str
 
 /** `fallback` names an intrinsic, which is taken from the constructor's own realm. */
 export function getPrototypeFromConstructor(realm: Realm, maker: JSFunction, fallback: string): JSObject {
-  const prototype = get(realm, maker, "prototype");
+  const prototype = getFixed(realm, maker, "prototype");
   return isObject(prototype) ? prototype : functionRealm(realm, maker).intrinsic(fallback);
 }
 

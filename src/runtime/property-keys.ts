@@ -1,3 +1,4 @@
+import { unboxed } from "../bytecode/canonical.ts";
 import { lengthOf, unitAt } from "../regexp/host-text.ts";
 import { toPrimitive, toString } from "./conversions.ts";
 import type { Realm } from "./realm.ts";
@@ -8,14 +9,25 @@ const MAX_INDEX = 2 ** 32 - 2;
 const ZERO = 48;
 const NINE = 57;
 
+/** Whether it starts with a digit. */
+export function mayBeIndex(name: string): boolean {
+  if (lengthOf(name) === 0) return false;
+  const first = unitAt(name, 0);
+  return first >= ZERO && first <= NINE;
+}
+
 /** The key for a name, which is a number if the name spells an array index. */
 export function nameToKey(name: string): string | number {
+  if (!mayBeIndex(name)) return name;
   const length = lengthOf(name);
-  if (length === 0 || length > 10) return name;
-  const first = unitAt(name, 0);
-  if (first < ZERO || first > NINE) return name;
-  const index = Number(name) >>> 0;
-  return index <= MAX_INDEX && String(index) === name ? index : name;
+  if (length > 10 || (length > 1 && unitAt(name, 0) === ZERO)) return name;
+  let index = 0;
+  for (let position = 0; position < length; position++) {
+    const unit = unitAt(name, position);
+    if (unit < ZERO || unit > NINE) return name;
+    index = 10 * index + (unit - ZERO);
+  }
+  return index <= MAX_INDEX ? unboxed(index) : name;
 }
 
 /** The key for any number. */

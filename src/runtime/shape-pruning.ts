@@ -3,6 +3,7 @@ import type { Shape } from "./shape.ts";
 /** Cuts a live shape's links to dead ones, so that the shapes of garbage are garbage too. */
 export function pruneShape(shape: Shape, isLive: (shape: Shape) => boolean): void {
   const { dictionary, transitions, variants } = shape;
+  shape.recentTransition = null;
   if (dictionary?.roots) dictionary.roots = dictionary.roots.filter(isLive);
   // Every variant holds this same list.
   variants?.splice(0, variants.length, ...variants.filter(isLive));

@@ -135,10 +135,14 @@ export class Shape {
   /** By the key added. Shapes that add the same key with other flags follow through `sibling`. */
   transitions: Map<NamedKey, Shape> | null = null;
   sibling: Shape | null = null;
+  /** The transition last taken, which spares most additions the table. */
+  recentTransition: Shape | null = null;
   /** The same properties with another elements kind, or closed to new ones. */
   variants: Shape[] | null = null;
   loads: Map<NamedKey, Access> | null = null;
   stores: Map<NamedKey, Access> | null = null;
+  /** The one of `loads` that the engine itself last used. */
+  lastPeek: Access | null = null;
   /** Made on demand: see `keyListsOf`. */
   keyLists: KeyLists | null = null;
   /** The number of the last census that reached it. */
@@ -176,8 +180,14 @@ export class Shape {
   }
 
   findTransition(key: NamedKey, flags: Flags): Shape | null {
-    let next = this.transitions?.get(key) ?? null;
+    let next = this.recentTransition;
+    if (next !== null) {
+      const added = next.lastProperty;
+      if (added.key === key && added.flags === flags) return next;
+    }
+    next = this.transitions?.get(key) ?? null;
     while (next !== null && next.lastProperty.flags !== flags) next = next.sibling;
+    this.recentTransition = next;
     return next;
   }
 

@@ -83,6 +83,7 @@ function ownKeysOfType(realm: Realm, value: Value, wantsSymbols: boolean): JSArr
   const lists = namedKeys(realm, object);
   if (lists !== null) {
     const { all, nameCount } = lists;
+    if (wantsSymbols && nameCount === all.length) return createArray(realm);
     return keysToArray(realm, wantsSymbols ? all.slice(nameCount) : all.slice(0, nameCount));
   }
   const keys = ownPropertyKeys(realm, object);

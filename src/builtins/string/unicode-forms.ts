@@ -9,7 +9,8 @@ import { caseLocale } from "./locale.ts";
 import { betweenCodePoints, type Conversion, convertInPieces, PIECE_LENGTH } from "./pieces.ts";
 import { thisText } from "./receiver.ts";
 
-const { toLowerCase, toUpperCase } = String.prototype;
+const TO_LOWER_CASE = String.prototype.toLowerCase;
+const TO_UPPER_CASE = String.prototype.toUpperCase;
 const NORMAL_FORMS = ["NFC", "NFD", "NFKC", "NFKD"];
 /** Besides marks, only Hangul vowels and finals and one Kirat Rai vowel compose with the character before them. */
 const JOINS_PREVIOUS = "^[\\p{M}\\u1160-\\u11ff\\u{16d67}]";
@@ -47,8 +48,8 @@ function loweringBy(lower: (text: string) => string): Conversion {
   };
 }
 
-const lowerCase = loweringBy((text) => toLowerCase.call(text));
-const upperCase: Conversion = (piece) => toUpperCase.call(piece);
+const lowerCase = loweringBy((text) => TO_LOWER_CASE.call(text));
+const upperCase: Conversion = (piece) => TO_UPPER_CASE.call(piece);
 
 function isWellFormed(realm: Realm, receiver: Value): boolean {
   const text = thisText(realm, receiver, "isWellFormed");

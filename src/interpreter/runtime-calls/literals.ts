@@ -19,7 +19,7 @@ import { toObject } from "../../runtime/conversions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { iterate, tryListValues } from "../../runtime/iteration.ts";
 import { keyListsOf } from "../../runtime/key-lists.ts";
-import { emptyList, readSlot, WORD_BYTES } from "../../runtime/layouts.ts";
+import { emptyList, readSlot, WORD_BYTES, writeSlot } from "../../runtime/layouts.ts";
 import { addProperty, changeVariant, finishedShape, redefineProperty } from "../../runtime/named-properties.ts";
 import {
   createDataPropertyOrThrow,
@@ -106,6 +106,14 @@ function copyRecord(realm: Realm, target: JSObject, source: JSObject, skipped: P
   const { shape } = source;
   const { count, list } = shape;
   realm.meter.charge(count * (1 + FUEL_PER_COPIED_PROPERTY));
+  if (skipped === null && shape.root === target.shape && shape.isExtensible && shape.keyLists?.isPlainRecord) {
+    realm.meter.allocateLate(count * WORD_BYTES);
+    for (let slot = Math.min(count, shape.capacity) - 1; slot >= 0; slot--)
+      writeSlot(target, slot, readSlot(source, slot));
+    if (count > shape.capacity) target.spill = source.spill.slice();
+    target.shape = shape;
+    return;
+  }
   const isEmpty = target.shape.count === 0 && target.shape.dictionary === null;
   for (let position = 0; position < count; position++) {
     const { key, slot } = list.items[position];
