@@ -1,4 +1,5 @@
 // From JSON text to guest values, with its own stack, so that nesting is bounded by memory alone.
+import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import { createArray, tryDouble } from "../../runtime/array-storage.ts";
 import type { Census } from "../../runtime/census.ts";
 import { appendSlot, emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
@@ -198,7 +199,7 @@ class Parser {
 }
 
 function keyHash(key: Value): number {
-  return typeof key === "string" && key.length > 0 ? 5 * key.length + key.charCodeAt(0) : 0;
+  return typeof key === "string" && lengthOf(key) > 0 ? 5 * lengthOf(key) + unitAt(key, 0) : 0;
 }
 
 /** `text` is flat host text of any length. The result stays rooted. */

@@ -1,5 +1,6 @@
 // The tokens of JSON text. It pays one unit of fuel for each character, a stretch at a time.
 
+import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import type { GuestThrow } from "../../runtime/errors.ts";
 import { stringToNumber } from "../../runtime/number-text.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
@@ -41,6 +42,14 @@ const MAX_EXACT_DIGITS = 15;
 const ESCAPED = '"\\/bfnrt';
 const UNESCAPED = '"\\/\b\f\n\r\t';
 const FOUR_HEX_DIGITS = /^[\da-fA-F]{4}$/;
+
+/** `known` is short, and fits. */
+function isAt(text: string, start: number, known: string): boolean {
+  for (let offset = lengthOf(known) - 1; offset >= 0; offset--) {
+    if (unitAt(text, start + offset) !== unitAt(known, offset)) return false;
+  }
+  return true;
+}
 
 export class Scanner {
   position = 0;
@@ -109,15 +118,15 @@ export class Scanner {
   }
 
   private charAt(position: number): Char {
-    return position < this.horizon ? this.text.charCodeAt(position) : this.charPastHorizon(position);
+    return position < this.horizon ? unitAt(this.text, position) : this.charPastHorizon(position);
   }
 
   private charPastHorizon(position: number): Char {
     const { text } = this;
-    const horizon = Math.min(text.length, position + STRETCH);
+    const horizon = Math.min(lengthOf(text), position + STRETCH);
     this.realm.meter.charge(horizon - this.horizon);
     this.horizon = horizon;
-    return position < horizon ? text.charCodeAt(position) : Char.End;
+    return position < horizon ? unitAt(text, position) : Char.End;
   }
 
   private readWord(word: string, value: Primitive): Primitive {
@@ -143,7 +152,7 @@ export class Scanner {
     this.position = end + 1;
     const slot = (hash ^ (hash >>> 9)) & (KNOWN_KEY_COUNT - 1);
     const known = knownKeys[slot];
-    if (known.length === end - start && text.startsWith(known, start)) return known;
+    if (lengthOf(known) === end - start && isAt(text, start, known)) return known;
     const key = nameToKey(substring(this.realm, text, start, end) as string);
     if (typeof key === "string") knownKeys[slot] = key;
     return key;
@@ -155,7 +164,7 @@ export class Scanner {
     let position = start;
     do {
       for (const { horizon } = this; position < horizon; position++) {
-        const char = text.charCodeAt(position);
+        const char = unitAt(text, position);
         if (char === Char.Quote || char === Char.Backslash || char < Char.Space) return position;
       }
     } while (this.charPastHorizon(position) !== Char.End);
