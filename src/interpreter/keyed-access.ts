@@ -66,6 +66,12 @@ function convertKey(realm: Realm, site: Site, base: Value, key: Value, verb: str
   return converted;
 }
 
+function nameOrIndex(site: Site, name: string): PropertyKey {
+  const key = nameToKey(name);
+  if (typeof key === "number") site.seen |= Seen.Generic;
+  return key;
+}
+
 /** A longer chain of prototypes needs the clock. */
 const MAX_QUICK_DEPTH = 8;
 
@@ -133,8 +139,10 @@ export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Val
       return getV(realm, base, toPropertyKey(realm, key));
     }
   }
-  const value = isObject(base) && isSettledFor(site, key) ? tryGetByName(base, key) : HOLE;
-  return value === HOLE ? getV(realm, base, convertKey(realm, site, base, key, "read")) : value;
+  if (!isObject(base) || !isSettledFor(site, key)) return getV(realm, base, convertKey(realm, site, base, key, "read"));
+  const value = tryGetByName(base, key);
+  if (value !== HOLE) return value;
+  return getWithReceiver(realm, base, typeof key === "symbol" ? key : nameOrIndex(site, key), base);
 }
 
 function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Value {

@@ -5,7 +5,7 @@ import { ObjectClass } from "./object-class.ts";
 import { AccessorPair, Flags, type Stored } from "./property.ts";
 import { rootShape } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
-import type { Shape } from "./shape.ts";
+import type { AnyClass, Shape } from "./shape.ts";
 import { INDEXED_KEY, SYMBOLS } from "./symbols.ts";
 import type { Closure, JSFunction, JSObject, Value } from "./values.ts";
 
@@ -17,19 +17,21 @@ interface ArgumentsState {
   readonly poison: AccessorPair;
 }
 
+/** Its properties are the first spilled slots. */
+export function argumentsShape(realm: Realm, objectClass: AnyClass, calleeFlags: Flags): Shape {
+  let shape = rootShape(realm, objectClass, realm.objectPrototype, Capacity.Special);
+  const keys = [INDEXED_KEY, "length", "callee", SYMBOLS.iterator];
+  const flags = [Flags.Hidden, Flags.Method, calleeFlags, Flags.Method];
+  for (const [position, key] of keys.entries())
+    shape = shape.withProperty(realm.meter, key, flags[position], key === "length");
+  return shape;
+}
+
 function createState(realm: Realm): ArgumentsState {
-  const shapeWith = (calleeFlags: Flags): Shape => {
-    let shape = rootShape(realm, ARGUMENTS, realm.objectPrototype, Capacity.Special);
-    const keys = [INDEXED_KEY, "length", "callee", SYMBOLS.iterator];
-    const flags = [Flags.Hidden, Flags.Method, calleeFlags, Flags.Method];
-    for (const [position, key] of keys.entries())
-      shape = shape.withProperty(realm.meter, key, flags[position], key === "length");
-    return shape;
-  };
   const thrower = realm.intrinsic("ThrowTypeError") as JSFunction;
   return {
-    sloppyShape: shapeWith(Flags.Method),
-    strictShape: shapeWith(Flags.Accessor),
+    sloppyShape: argumentsShape(realm, ARGUMENTS, Flags.Method),
+    strictShape: argumentsShape(realm, ARGUMENTS, Flags.Accessor),
     poison: new AccessorPair(thrower, thrower),
   };
 }

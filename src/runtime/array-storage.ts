@@ -132,7 +132,10 @@ export function removeDense(array: JSArray, index: number): void {
 export function resizeDense(realm: Realm, array: JSArray, length: number): void {
   const current = array.elements.length;
   if (length <= current) {
-    array.elements.length = length;
+    // Setting a host list's length is a call into the host's runtime.
+    if (current - length > SHORT_LENGTH || array.shape.elementsKind === ElementsKind.Double)
+      array.elements.length = length;
+    else while (array.elements.length > length) array.elements.pop();
   } else if (length <= Math.max(MAX_PREALLOCATED_LENGTH, current + MAX_GAP) && fitsMemory(realm, length)) {
     growDense(realm, array, length);
   } else {

@@ -100,6 +100,15 @@ describe("functions and errors", () => {
       const twice = Point.bind(null, 1).bind(null, 2);
       Object.defineProperty(Point, "length", { value: Infinity });
       return [twice.name, twice.length, new twice(3), new twice() instanceof twice, String(Point.bind().length), String(twice)];`,
+    "ties arguments to parameters until each is cut loose": `
+      function f(a, b, c, missing) {
+        const seen = [], look = () => seen.push([].slice.call(arguments), Object.create(arguments)[0], 1 in arguments, 3 in arguments);
+        a = "a"; missing = "m"; look();
+        delete arguments[1]; b = "b"; look();
+        Object.defineProperty(arguments, 0, { writable: false }); a = "later"; arguments[2] = "c"; look();
+        return [seen, c, attributes(arguments)];
+      }
+      return [f(1, 2, 3), f(1), f(1, 2, 3, 4, 5)];`,
     "builds functions from text": `
       return [Function("a", "b", "return a + b")(1, 2), String(Function("a", "")), attempt(() => Function("/*", "*/){"))];`,
     "restricts caller only on strict functions": `

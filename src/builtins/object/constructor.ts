@@ -33,7 +33,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { argumentAt, isNullish, isObject, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 import { assign } from "./assign.ts";
 import { fromPropertyDescriptor, toPropertyDescriptor } from "./descriptors.ts";
-import { enumerableOwnKeys, forEachEnumerable, keysToArray, namedKeys } from "./enumeration.ts";
+import { enumerableOwnKeys, forEachEnumerable, keysToArray, namedKeys, recordValues } from "./enumeration.ts";
 import { IntegrityLevel, setIntegrityLevel, testIntegrityLevel } from "./integrity.ts";
 import { OBJECT_PROTOTYPE, requirePrototype, setPrototypeOrThrow } from "./prototype.ts";
 
@@ -189,7 +189,10 @@ const STATICS: readonly PropertyDefinition[] = [
     if (isObject(object)) setPrototypeOrThrow(realm, object, prototype);
     return object;
   }),
-  method("values", 1, (realm, _receiver, value) => collect(realm, value, appendValue)),
+  method("values", 1, (realm, _receiver, value) => {
+    const values = isObject(value) ? recordValues(realm, value) : null;
+    return values === null ? collect(realm, value, appendValue) : createArray(realm, values);
+  }),
 ];
 
 function objectFrom(realm: Realm, value: Value): JSObject {

@@ -3,14 +3,16 @@
 import { createArray, denseElement, expectList, type JSArray } from "../../runtime/array-storage.ts";
 import { type KeyLists, keyListsOf } from "../../runtime/key-lists.ts";
 import { readSlot } from "../../runtime/layouts.ts";
-import { findOwn, finishedShape } from "../../runtime/named-properties.ts";
+import { findOwn, finishedShape, readProperty } from "../../runtime/named-properties.ts";
 import { get, getOwnProperty, ownPropertyKeys } from "../../runtime/objects.ts";
-import { isIntercepted } from "../../runtime/ordinary.ts";
+import { isIntercepted, resolveStored } from "../../runtime/ordinary.ts";
 import { Flags } from "../../runtime/property.ts";
 import { keyToValue } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
 import { HOLE, type JSObject, Kind, type PropertyKey, type Value } from "../../runtime/values.ts";
+
+const VISIT_FUEL = 4;
 
 /**
  * The own keys of every object of this shape, if they are all enumerable names: the usual case. Each is at the
@@ -62,22 +64,43 @@ export function forEachEnumerable<Context>(
   context: Context,
   visit: (realm: Realm, context: Context, key: PropertyKey, value: Value) => void,
 ): void {
-  const { shape } = object;
   const mark = realm.markRoots();
-  const names = recordNames(realm, shape);
-  if (names !== null) realm.meter.charge(names.length);
-  const keys = names ?? realm.root(ownPropertyKeys(realm, object));
+  const lists = namedKeys(realm, object);
+  const { shape } = object;
+  const keys = realm.root(lists === null ? ownPropertyKeys(realm, object) : lists.all);
   for (let position = 0; position < keys.length; position++) {
     const key = keys[position];
-    if (names !== null && object.shape === shape) {
-      const { flags, slot } = shape.list.items[position];
-      visit(realm, context, key, flags & Flags.Accessor ? get(realm, object, key) : readSlot(object, slot));
-    } else if ((includesSymbols || typeof key !== "symbol") && isOwnEnumerable(realm, object, key)) {
-      visit(realm, context, key, get(realm, object, key));
+    if (lists?.isDataRecord && object.shape === shape) {
+      visit(realm, context, key, readSlot(object, shape.list.items[position].slot));
+    } else if (includesSymbols || typeof key !== "symbol") {
+      const value = readIfEnumerable(realm, object, key);
+      if (value !== HOLE) visit(realm, context, key, value);
     }
-    realm.meter.charge(4);
+    realm.meter.charge(VISIT_FUEL);
   }
   realm.releaseRoots(mark);
+}
+
+/** The value of an own enumerable property, or `HOLE`. */
+export function readIfEnumerable(realm: Realm, object: JSObject, key: PropertyKey): Value {
+  if (typeof key === "number" || object.shape.exotic !== null)
+    return isOwnEnumerable(realm, object, key) ? get(realm, object, key) : HOLE;
+  const property = findOwn(object, key);
+  if (property === undefined || !(property.flags & Flags.Enumerable)) return HOLE;
+  return resolveStored(realm, readProperty(object, property), property.flags, object);
+}
+
+/** The values of an object that has only enumerable names with values, for the fuel of `forEachEnumerable`. Else `null`. */
+export function recordValues(realm: Realm, object: JSObject): Value[] | null {
+  const shape = finishedShape(object);
+  if (shape.dictionary !== null) return null;
+  const lists = keyListsOf(realm.meter, shape);
+  if (!lists.isDataRecord) return null;
+  realm.meter.charge((1 + VISIT_FUEL) * shape.count);
+  const values: Value[] = lists.enumerableNames.slice();
+  for (let position = 0; position < values.length; position++)
+    values[position] = readSlot(object, shape.list.items[position].slot);
+  return values;
 }
 
 /** An array of the keys, as the guest sees them. */

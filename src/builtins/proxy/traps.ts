@@ -242,13 +242,29 @@ export const PROXY_METHODS: ExoticMethods<JSProxy> = {
     return false;
   }),
 
-  get: internalMethod("get", getWithReceiver, (realm, trap, handler, target, key, receiver) => {
-    const value = realm.root(call(realm, trap, handler, target, keyToValue(realm, key), receiver));
-    const current = fixedProperty(realm, target, key);
-    if (current === undefined || current.configurable || current.writable || current.getter !== undefined) return value;
-    if (sameValue(realm, value, current.value)) return value;
-    throw violation(realm, "get", "differs from the target's value, which cannot change", key);
-  }),
+  // By far the most used, so it has host code of its own, in which its calls are known.
+  get(realm, proxy, key, receiver) {
+    const { stack } = realm;
+    const { rootCount, reentries } = stack;
+    const target = stack.root(proxyTarget(realm, proxy, "get"));
+    const handler = stack.root(proxy.elements[1] as JSObject);
+    stack.root(receiver);
+    try {
+      realm.meter.charge(TRAP_FUEL);
+      stack.enter(realm);
+      const trap = getMethod(realm, handler, "get");
+      if (trap === undefined) return getWithReceiver(realm, target, key, receiver);
+      const value = stack.root(call(realm, trap, handler, target, keyToValue(realm, key), receiver));
+      const current = fixedProperty(realm, target, key);
+      if (current === undefined || current.configurable || current.writable || current.getter !== undefined)
+        return value;
+      if (sameValue(realm, value, current.value)) return value;
+      throw violation(realm, "get", "differs from the target's value, which cannot change", key);
+    } finally {
+      stack.rootCount = rootCount;
+      stack.reentries = reentries;
+    }
+  },
 
   set: internalMethod("set", trySet, (realm, trap, handler, target, key, value, receiver) => {
     if (!call(realm, trap, handler, target, keyToValue(realm, key), value, receiver)) return false;

@@ -1,6 +1,6 @@
 // The parts of array, object and template literals that no opcode covers.
 
-import { isOwnEnumerable } from "../../builtins/object/enumeration.ts";
+import { readIfEnumerable } from "../../builtins/object/enumeration.ts";
 import { canonical } from "../../bytecode/canonical.ts";
 import type { Immediate } from "../../bytecode/function-code.ts";
 import { MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
@@ -24,7 +24,6 @@ import { addProperty, changeVariant, finishedShape, redefineProperty } from "../
 import {
   createDataPropertyOrThrow,
   definePropertyOrThrow,
-  get,
   ownPropertyKeys,
   set,
   setPrototypeOf,
@@ -96,8 +95,8 @@ export function copyProperties(
   const skippedSet = skipped === null ? null : new Set(skipped);
   for (const key of realm.root(ownPropertyKeys(realm, object))) {
     realm.meter.charge(FUEL_PER_COPIED_PROPERTY);
-    if (skippedSet?.has(key) || !isOwnEnumerable(realm, object, key)) continue;
-    createDataPropertyOrThrow(realm, target, key, get(realm, object, key));
+    const value = skippedSet?.has(key) ? HOLE : readIfEnumerable(realm, object, key);
+    if (value !== HOLE) createDataPropertyOrThrow(realm, target, key, value);
   }
 }
 

@@ -1,12 +1,28 @@
 // https://tc39.es/ecma262/#sec-arguments-exotic-objects
+
+import { argumentsShape } from "../../runtime/arguments.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
-import { indexedStoreOf } from "../../runtime/indexed-store.ts";
-import { addProperty, readProperty } from "../../runtime/named-properties.ts";
+import { type IndexedStore, indexedStoreOf } from "../../runtime/indexed-store.ts";
+import { allocateSpecial, LIST_BYTES, NO_VALUES, WORD_BYTES } from "../../runtime/layouts.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
-import { ordinaryDefineOwnProperty, ordinaryDelete, ordinaryGetOwnProperty } from "../../runtime/ordinary.ts";
-import { createSpecial } from "../../runtime/prototypes.ts";
+import {
+  ordinaryDefineOwnProperty,
+  ordinaryDelete,
+  ordinaryGet,
+  ordinaryGetOwnProperty,
+  ordinaryHasProperty,
+} from "../../runtime/ordinary.ts";
+import { Flags } from "../../runtime/property.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import type { JSObject, PropertyKey, Scope, SpecialObject } from "../../runtime/values.ts";
+import type { Shape } from "../../runtime/shape.ts";
+import {
+  HOLE,
+  type JSObject,
+  type PropertyKey,
+  type Scope,
+  type SpecialObject,
+  type Value,
+} from "../../runtime/values.ts";
 
 const UNMAPPED = -1;
 
@@ -20,9 +36,22 @@ function slotAt({ data }: SpecialObject<ParameterMap>, key: PropertyKey): number
   return typeof key === "number" && key < data.slots.length ? data.slots[key] : UNMAPPED;
 }
 
-/** Reading and assigning are built on these three. */
+function listedIn(object: JSObject, key: PropertyKey): Value {
+  const { dense } = indexedStoreOf(object) as IndexedStore;
+  return typeof key === "number" && key < dense.length ? dense[key] : HOLE;
+}
+
+/** A mapped index is always an own property. Assigning is built on the last three. */
 const MAPPED_ARGUMENTS = new ObjectClass<ParameterMap>("Arguments", {
   intercepts: () => false,
+  hasProperty: (realm, object, key) =>
+    slotAt(object, key) !== UNMAPPED || listedIn(object, key) !== HOLE || ordinaryHasProperty(realm, object, key),
+  get(realm, object, key, receiver) {
+    const slot = slotAt(object, key);
+    if (slot !== UNMAPPED) return object.data.scope[slot];
+    const listed = listedIn(object, key);
+    return listed === HOLE ? ordinaryGet(realm, object, key, receiver) : listed;
+  },
   getOwnProperty(realm, object, key) {
     const descriptor = ordinaryGetOwnProperty(realm, object, key);
     const slot = slotAt(object, key);
@@ -51,9 +80,12 @@ const MAPPED_ARGUMENTS = new ObjectClass<ParameterMap>("Arguments", {
 export function mapArguments(realm: Realm, plain: JSObject, scope: Scope, slots: readonly number[]): JSObject {
   const count = indexedStoreOf(plain)?.dense.length ?? 0;
   if (count === 0) return plain;
-  const mapped = createSpecial(realm, MAPPED_ARGUMENTS, realm.objectPrototype, { scope, slots: slots.slice(0, count) });
-  for (const property of plain.shape.properties()) {
-    addProperty(realm, mapped, property.key, readProperty(plain, property), property.flags, false);
-  }
+  realm.meter.allocate(3 * LIST_BYTES + slots.length * WORD_BYTES);
+  const mapped = allocateSpecial(realm.state(createMappedShape), NO_VALUES, { scope, slots: slots.slice(0, count) });
+  mapped.spill = plain.spill.slice();
   return mapped;
+}
+
+function createMappedShape(realm: Realm): Shape {
+  return argumentsShape(realm, MAPPED_ARGUMENTS, Flags.Method);
 }
