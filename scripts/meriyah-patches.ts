@@ -77,6 +77,31 @@ const LAZY_BINDINGS: readonly Patch[] = [
   [/(\w+\.variableBindings)\.set/g, "($1 ??= new Map()).set"],
 ];
 
+/** Most of a text is identifiers. Their loop keeps its place in variables, and not in the parser's fields. */
+const TIGHT_IDENTIFIERS: Patch = [
+  "while (isIdPart[advanceChar(parser)])\n        ;\n    parser.tokenValue = parser.source.slice(parser.tokenIndex, parser.index);",
+  `const { source, end } = parser;
+  let { index } = parser;
+  let char;
+  do char = ++index < end ? source.charCodeAt(index) : 0;
+  while (isIdPart[char]);
+  parser.index = index;
+  parser.currentChar = char;
+  parser.tokenValue = source.slice(parser.tokenIndex, index);`,
+];
+
+/** `onStatements` sees a list grow: the program's, or that of the function body at `watchedBody`. */
+const STATEMENT_HOOK: readonly Patch[] = [
+  [
+    /^ {8}statements\.push\(parse(?:StatementListItem|ModuleItem)\(.*$/gm,
+    "$& if (parser.options.watchedBody < 0) parser.options.onStatements(statements);",
+  ],
+  [
+    "    }\n    context = (context & -2) | enclosingStrict;",
+    "if (tokenStart === parser.options.watchedBody) parser.options.onStatements(body); $&",
+  ],
+];
+
 export const MERIYAH_PATCHES: readonly Patch[] = [
   NO_STRUCTURED_CLONE,
   ...FIXED_OPTIONS,
@@ -85,4 +110,6 @@ export const MERIYAH_PATCHES: readonly Patch[] = [
   ...CHEAP_TOKENS,
   NO_READ_PAST_END,
   ...LAZY_BINDINGS,
+  TIGHT_IDENTIFIERS,
+  ...STATEMENT_HOOK,
 ];

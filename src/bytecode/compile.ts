@@ -1,5 +1,5 @@
 // From source text to the template of its top level. Each of these throws a `SourceError` for a fault in the text.
-import { analyze, type EvalSite, surroundingsOf } from "../syntax/analyze.ts";
+import { Analyzer, type EvalSite, surroundingsOf } from "../syntax/analyze.ts";
 import type { Program } from "../syntax/ast.ts";
 import { type ModuleEntries, moduleEntriesOf } from "../syntax/module-entries.ts";
 import { parseDirectEval, parseDynamicFunction, parseProgram, type Tree } from "../syntax/parse.ts";
@@ -36,24 +36,17 @@ export type DynamicFunctionPrefix = "function" | "function*" | "async function" 
 
 function ignoreTicks(): void {}
 
-function generate(
-  tree: Tree<Program>,
-  source: Source,
-  goal: Goal,
-  site: EvalSite | null,
-  tick: Tick,
-): { template: Template; retainedBytes: number } {
-  const { top, escaping } = analyze(tree, source, goal, site, tick);
+function generate(tree: Tree<Program>, analyzer: Analyzer): { template: Template; retainedBytes: number } {
+  const { top, escaping } = analyzer.finish(tree);
   const template = new Template(top, { tree, emit: (builder) => emitProgram(builder, tree.root, escaping) });
-  template.compile(tick);
-  return { template, retainedBytes: source.bytes };
+  template.compile(analyzer.tick);
+  return { template, retainedBytes: analyzer.source.bytes };
 }
 
 function compileProgram(source: Source, goal: Goal, options: CompileOptions): CompiledScript {
   const { language = "js", tick = ignoreTicks } = options;
-  return guardingHostStack(source, () =>
-    generate(parseProgram(source, goal, language, tick), source, goal, null, tick),
-  );
+  const analyzer = new Analyzer(source, goal, null, tick);
+  return guardingHostStack(source, () => generate(parseProgram(analyzer, goal, language), analyzer));
 }
 
 function sourceOf(text: string, options: CompileOptions): Source {
@@ -73,11 +66,12 @@ export function compileModule(text: string, options: CompileOptions = {}): Compi
   const source = sourceOf(text, options);
   const { language = "js", tick = ignoreTicks } = options;
   return guardingHostStack(source, () => {
-    const tree = parseProgram(source, "module", language, tick);
-    const { template, retainedBytes } = generate(tree, source, "module", null, tick);
+    const analyzer = new Analyzer(source, "module", null, tick);
+    const tree = parseProgram(analyzer, "module", language);
+    const { template, retainedBytes } = generate(tree, analyzer);
     const slots = new Map<string, number>();
-    for (const [name, variable] of template.summary.scope.variables) {
-      if (variable.isCaptured) slots.set(name, slotOf(variable));
+    for (const variable of template.summary.scope.variables.values()) {
+      if (variable.isCaptured) slots.set(variable.name, slotOf(variable));
     }
     return { template, retainedBytes, slots, ...moduleEntriesOf(tree.root) };
   });
@@ -87,10 +81,8 @@ export function compileModule(text: string, options: CompileOptions = {}): Compi
 export function compileEval(text: string, site: EvalSite | null, options: CompileOptions = {}): CompiledScript {
   const source = new Source(options.filename ?? "<eval>", text, options.referrer);
   if (site === null) return compileProgram(source, "eval", options);
-  const { tick = ignoreTicks } = options;
-  return guardingHostStack(source, () =>
-    generate(parseDirectEval(source, surroundingsOf(site), tick), source, "eval", site, tick),
-  );
+  const analyzer = new Analyzer(source, "eval", site, options.tick ?? ignoreTicks);
+  return guardingHostStack(source, () => generate(parseDirectEval(analyzer, surroundingsOf(site)), analyzer));
 }
 
 /** A script whose completion value is the function. https://tc39.es/ecma262/#sec-createdynamicfunction */
@@ -102,8 +94,6 @@ export function compileDynamicFunction(
 ): CompiledScript {
   const head = `${prefix} anonymous(${parameters}\n) `;
   const source = new Source(options.filename ?? "<function>", `${head}{\n${body}\n}`, options.referrer);
-  const { tick = ignoreTicks } = options;
-  return guardingHostStack(source, () =>
-    generate(parseDynamicFunction(source, head.length, tick), source, "function", null, tick),
-  );
+  const analyzer = new Analyzer(source, "function", null, options.tick ?? ignoreTicks);
+  return guardingHostStack(source, () => generate(parseDynamicFunction(analyzer, head.length), analyzer));
 }

@@ -1,4 +1,4 @@
-import { RegExpSyntaxError, RegExpValidator } from "@eslint-community/regexpp";
+import { RegExpSyntaxError } from "@eslint-community/regexpp";
 import { visitClass, visitFunction, visitMethod } from "./analyze-functions.ts";
 import { noteAwait } from "./analyze-statements.ts";
 import type * as Ast from "./ast.ts";
@@ -21,46 +21,54 @@ export function writeOf(value: Ast.Expression): Use {
 
 /** Visits an expression that is no operand of another. */
 export function visitEffect(binder: Binder, node: Ast.Expression): void {
-  if (node.type === "AssignmentExpression") visitAssignment(binder, node, Use.Read);
-  else if (node.type === "UpdateExpression") visitTarget(binder, node.argument, Use.Write | Use.Primitive);
-  else if (node.type !== "SequenceExpression") visitExpression(binder, node);
-  else for (const part of node.expressions) visitEffect(binder, part);
+  const { type } = node;
+  if (type === "AssignmentExpression") visitAssignment(binder, node, Use.Read);
+  else if (type === "UpdateExpression") visitTarget(binder, node.argument, Use.Write | Use.Primitive);
+  else if (type !== "SequenceExpression") visitExpression(binder, node);
+  else for (let index = 0; index < node.expressions.length; index++) visitEffect(binder, node.expressions[index]);
 }
 
 /** Visits a value that takes `name` if it is an anonymous function or class. */
 export function visitNamed(binder: Binder, node: Ast.Expression, name: string): void {
-  if (node.type === "FunctionExpression") visitFunction(binder, node, FunctionForm.Normal, node.id?.name ?? name);
-  else if (node.type === "ArrowFunctionExpression") visitFunction(binder, node, FunctionForm.Arrow, name);
-  else if (node.type === "ClassExpression") visitClass(binder, node, name);
+  const { type } = node;
+  if (type === "FunctionExpression") visitFunction(binder, node, FunctionForm.Normal, node.id?.name ?? name);
+  else if (type === "ArrowFunctionExpression") visitFunction(binder, node, FunctionForm.Arrow, name);
+  else if (type === "ClassExpression") visitClass(binder, node, name);
   else visitExpression(binder, node);
 }
 
 function visitAll(binder: Binder, nodes: readonly (Visited | null)[]): void {
-  for (const node of nodes) if (node !== null) visitExpression(binder, node);
+  for (let index = 0; index < nodes.length; index++) {
+    const node = nodes[index];
+    if (node !== null) visitExpression(binder, node);
+  }
 }
 
+/** Nodes have many classes, which makes reading `type` slow. The walk reads it once for each node where it can. */
 export function visitExpression(binder: Binder, node: Visited): void {
-  if (node.type === "Identifier") {
+  const { type } = node;
+  if (type === "Identifier") {
     visitIdentifier(binder, node, Use.Read);
     return;
   }
+  if (type === "Literal") {
+    binder.countWork();
+    if (typeof node.value !== "string" && typeof node.value !== "number" && "regex" in node) checkRegExp(binder, node);
+    return;
+  }
   binder.descend(node);
-  switch (node.type) {
-    case "Literal":
-      if ("regex" in node) checkRegExp(binder, node);
-      break;
+  switch (type) {
     case "MemberExpression":
-      visitMember(binder, node, isArgumentsAccess(node) ? Use.ArgumentOp : Use.Read);
+      visitMember(binder, node, true);
       break;
     case "CallExpression":
       visitCall(binder, node);
       break;
     case "BinaryExpression":
     case "LogicalExpression": {
-      let left: Visited = node;
-      for (; left.type === "BinaryExpression" || left.type === "LogicalExpression"; left = left.left) {
-        visitExpression(binder, left.right);
-      }
+      let { left } = node;
+      visitExpression(binder, node.right);
+      for (; isOperator(left); left = left.left) visitExpression(binder, left.right);
       visitExpression(binder, left);
       break;
     }
@@ -156,32 +164,40 @@ function visitSuperProperty(binder: Binder, node: Ast.Super): void {
   binder.useHidden(scope, Hidden.This);
 }
 
-function visitMember(binder: Binder, node: Ast.MemberExpression, objectUse: Use): void {
+function isOperator(node: Visited): node is Ast.BinaryExpression | Ast.LogicalExpression {
+  const { type } = node;
+  return type === "BinaryExpression" || type === "LogicalExpression";
+}
+
+/** `isRead`: it is only read, which `arguments.length` and `arguments[key]` can be without an object. */
+function visitMember(binder: Binder, node: Ast.MemberExpression, isRead: boolean): void {
   const { object, property } = node;
-  if (object.type === "Identifier") visitIdentifier(binder, object, node.optional ? Use.Read : objectUse);
-  else visitExpression(binder, object);
+  if (object.type !== "Identifier") visitExpression(binder, object);
+  else if (object.name !== "arguments") binder.reference(object.name, Use.Read);
+  else visitIdentifier(binder, object, isRead && !node.optional && isArgumentsAccess(node) ? Use.ArgumentOp : Use.Read);
   if (node.computed || property.type === "PrivateIdentifier") visitExpression(binder, property);
 }
 
 /** A callee, or what is deleted or assigned: here the object of a member is needed for itself. */
 function visitReference(binder: Binder, node: Visited): void {
-  if (node.type === "MemberExpression") visitMember(binder, node, Use.Read);
+  if (node.type === "MemberExpression") visitMember(binder, node, false);
   else visitExpression(binder, node);
 }
 
 function visitCall(binder: Binder, node: Ast.SimpleCallExpression): void {
   const { callee } = node;
-  if (callee.type === "Super") {
+  const { type } = callee;
+  if (type === "MemberExpression") {
+    binder.calledAtOnce = callee.object;
+    visitMember(binder, callee, false);
+  } else if (type === "Super") {
     const { form, scope } = binder.scope.owner.thisOwner;
     if (form !== FunctionForm.DerivedConstructor) throw binder.error("'super' keyword unexpected here", callee);
     for (const name of [Hidden.This, Hidden.NewTarget, Hidden.Callee]) binder.useHidden(scope, name);
-  } else if (callee.type === "FunctionExpression" || callee.type === "ArrowFunctionExpression") {
+  } else {
     binder.calledAtOnce = callee;
     visitExpression(binder, callee);
-  } else {
-    if (callee.type === "MemberExpression") binder.calledAtOnce = callee.object;
-    visitReference(binder, callee);
-    if (isDirectEval(node)) binder.noteDirectEval();
+    if (type === "Identifier" && isDirectEval(node)) binder.noteDirectEval();
   }
   if (isArgumentsForwarding(node)) {
     visitExpression(binder, node.arguments[0]);
@@ -197,20 +213,32 @@ function inferredName(node: Ast.AssignmentExpression | Ast.AssignmentPattern): s
 }
 
 function visitAssignment(binder: Binder, node: Ast.AssignmentExpression, place: Use): void {
-  const { operator, right } = node;
+  const { operator, left, right } = node;
+  if (left.type !== "Identifier") {
+    visitNamed(binder, right, "");
+    visitTarget(binder, left, place | Use.Write);
+    return;
+  }
   const takesValue = operator === "=" || operator === "&&=" || operator === "||=" || operator === "??=";
   visitNamed(binder, right, takesValue ? inferredName(node) : "");
-  const isPlain = node.left.type === "Identifier";
-  visitTarget(
-    binder,
-    node.left,
-    place | (!isPlain ? Use.Write : takesValue ? writeOf(right) : Use.Write | Use.Primitive),
-  );
+  visitIdentifier(binder, left, place | (takesValue ? writeOf(right) : Use.Write | Use.Primitive));
 }
 
 export function visitTarget(binder: Binder, node: Ast.Target, use: Use): void {
-  if (node.type === "Identifier") visitIdentifier(binder, node, use);
-  else visitPattern(binder, node, (identifier) => visitIdentifier(binder, identifier, use));
+  const { type } = node;
+  if (type === "Identifier") {
+    visitIdentifier(binder, node, use);
+  } else if (type === "MemberExpression") {
+    binder.descend(node);
+    visitMember(binder, node, false);
+    binder.ascend();
+  } else {
+    visitAssignedPattern(binder, node, use);
+  }
+}
+
+function visitAssignedPattern(binder: Binder, node: Ast.Target, use: Use): void {
+  visitPattern(binder, node, (identifier) => visitIdentifier(binder, identifier, use));
 }
 
 /** Visits the keys, defaults and members of a pattern, and hands each name to `bind` in the order of evaluation. */
@@ -263,7 +291,7 @@ function visitObject(binder: Binder, node: Ast.ObjectExpression): void {
 
 function checkRegExp(binder: Binder, node: Ast.RegExpLiteral): void {
   const { pattern, flags } = node.regex;
-  const validator = new RegExpValidator();
+  const validator = binder.regExpValidator;
   try {
     validator.validateFlags(flags);
     validator.validatePattern(pattern, 0, pattern.length, {

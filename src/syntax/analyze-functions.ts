@@ -17,7 +17,9 @@ import {
 } from "./scopes.ts";
 
 export function hasUseStrict(body: readonly Ast.BodyItem[]): boolean {
-  for (const statement of body) {
+  for (let index = 0; index < body.length; index++) {
+    const statement = body[index];
+    if (statement.type !== "ExpressionStatement") break;
     const { directive } = statement as Partial<Ast.Directive>;
     if (directive === "use strict") return true;
     if (directive === undefined) break;
@@ -32,54 +34,74 @@ export function visitFunction(
   name: string,
   home: Home | null = null,
 ): FunctionSummary {
-  const { tree } = binder;
-  const { params, body } = node;
+  const { tree, scope, isStrict, loopDepth } = binder;
+  const { body } = node;
+  const isBlock = body.type === "BlockStatement";
   const summary = binder.createFunction(form, node);
-  binder.scope.owner.addInnerScope(keyOf(tree, node), summary.scope);
-  const firstOptional = params.findIndex(({ type }) => type === "AssignmentPattern" || type === "RestElement");
+  scope.owner.addInnerScope(keyOf(tree, node), summary.scope);
   summary.name = name;
-  summary.length = firstOptional < 0 ? params.length : firstOptional;
   summary.home = home;
   summary.isAsync = node.async === true;
   summary.isGenerator = node.generator === true;
-  summary.isStrict ||= body.type === "BlockStatement" && hasUseStrict(body.body);
-  summary.hasSimpleParameters = params.every(({ type }) => type === "Identifier");
+  summary.isStrict ||= isBlock && hasUseStrict(body.body);
   // An expression body cannot be cut out of its parent's text, and is seldom large.
-  summary.isEager = body.type !== "BlockStatement" || binder.calledAtOnce === node;
-  summary.bodyStart = tree.sourceOffset(body.start);
+  summary.isEager = !isBlock || binder.calledAtOnce === node;
+  summary.bodyStart = tree.offsets.inSource(body.start);
   summary.bodyEnd = summary.end;
-  summary.parametersStart = params.length === 0 ? summary.start : tree.sourceOffset(params[0].start);
-  summary.parametersEnd = params.length === 0 ? summary.start : tree.sourceOffset(params[params.length - 1].end);
 
   binder.descend(node);
-  binder.inside(summary, () => {
-    visitParameters(binder, summary, params);
-    if (!summary.hasSimpleParameters) summary.bodyScope = binder.openScope(ScopeKind.Body, null);
-    if (form === FunctionForm.DerivedConstructor) binder.useHidden(summary.scope, Hidden.This);
-    if (body.type === "BlockStatement") visitStatements(binder, body.body);
-    else visitExpression(binder, body);
-  });
+  binder.enterFunction(summary);
+  visitParameters(binder, summary, node.params);
+  if (!summary.hasSimpleParameters) summary.bodyScope = binder.openScope(ScopeKind.Body, null);
+  if (form === FunctionForm.DerivedConstructor) binder.useHidden(summary.scope, Hidden.This);
+  if (isBlock) visitStatements(binder, body.body);
+  else visitExpression(binder, body);
+  binder.scope = scope;
+  binder.isStrict = isStrict;
+  binder.loopDepth = loopDepth;
   binder.ascend();
+  // It is parsed again if it is ever called. Dropped now, its nodes die before the host has to move them.
+  if (isBlock && !summary.isEager && !tree.isKept) body.body = [];
   // Declared last, so that any other declaration of the name takes its place.
   if (node.type === "FunctionExpression" && node.id) summary.scope.declare(node.id.name, VariableKind.OwnName);
   return summary;
 }
 
+function bindParameter(binder: Binder, summary: FunctionSummary, name: string): void {
+  const variable = summary.scope.declare(name, VariableKind.Parameter);
+  variable.writes = variable.writes === 0 ? 1 : MANY_WRITES;
+  variable.hasDeadZone = !summary.hasSimpleParameters;
+  variable.initializedAt = binder.clock++;
+  binder.countWork();
+}
+
+function visitParameterPatterns(binder: Binder, summary: FunctionSummary, parameters: readonly Ast.Pattern[]): void {
+  const firstOptional = parameters.findIndex(({ type }) => type === "AssignmentPattern" || type === "RestElement");
+  if (firstOptional >= 0) summary.length = firstOptional;
+  summary.hasSimpleParameters = false;
+  for (const parameter of parameters)
+    visitPattern(binder, parameter, ({ name }) => bindParameter(binder, summary, name));
+}
+
 function visitParameters(binder: Binder, summary: FunctionSummary, parameters: readonly Ast.Pattern[]): void {
-  const bind = ({ name }: Ast.Identifier): void => {
-    const variable = summary.scope.declare(name, VariableKind.Parameter);
-    variable.writes = variable.writes === 0 ? 1 : MANY_WRITES;
-    variable.hasDeadZone = !summary.hasSimpleParameters;
-    variable.initializedAt = binder.clock++;
-  };
-  for (const parameter of parameters) visitPattern(binder, parameter, bind);
+  const { offsets } = binder.tree;
+  const { length } = parameters;
+  summary.length = length;
+  summary.parametersStart = length === 0 ? summary.start : offsets.inSource(parameters[0].start);
+  summary.parametersEnd = length === 0 ? summary.start : offsets.inSource(parameters[length - 1].end);
+  let names = 0;
+  while (names < length && parameters[names].type === "Identifier") names++;
+  if (names < length) visitParameterPatterns(binder, summary, parameters);
+  else
+    for (let index = 0; index < length; index++)
+      bindParameter(binder, summary, (parameters[index] as Ast.Identifier).name);
 }
 
 export function visitMethod(binder: Binder, node: Ast.Property | Ast.MethodDefinition, home: Home): void {
   const prefix = node.kind === "get" || node.kind === "set" ? `${node.kind} ` : "";
   const name = node.computed ? "" : prefix + staticKey(node.key);
   const summary = visitFunction(binder, node.value as Ast.FunctionExpression, FunctionForm.Method, name, home);
-  summary.start = binder.tree.sourceOffset(node.start);
+  summary.start = binder.tree.offsets.inSource(node.start);
   if (node.type === "MethodDefinition" && node.static) {
     const modifier = /static(?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*/y;
     modifier.lastIndex = summary.start;
@@ -132,8 +154,8 @@ function visitConstructor(binder: Binder, node: Ast.ClassNode, scope: Scope, nam
     return summary;
   }
   const summary = visitFunction(binder, definition, form, name, { scope, name: Hidden.Home });
-  summary.start = binder.tree.sourceOffset(node.start);
-  summary.end = binder.tree.sourceOffset(node.end);
+  summary.start = binder.tree.offsets.inSource(node.start);
+  summary.end = binder.tree.offsets.inSource(node.end);
   return summary;
 }
 

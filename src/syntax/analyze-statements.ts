@@ -12,23 +12,27 @@ const LEXICAL_KINDS = {
   "await using": VariableKind.AwaitUsing,
 } as const;
 
-function declaresLexically(item: Ast.BodyItem): boolean {
-  const node = unwrapDeclaration(item);
-  if (node.type === "VariableDeclaration") return node.kind !== "var";
-  return node.type === "FunctionDeclaration" || node.type === "ClassDeclaration";
+function declaresLexically(body: readonly Ast.BodyItem[]): boolean {
+  for (let index = 0; index < body.length; index++) {
+    const node = unwrapDeclaration(body[index]);
+    const { type } = node;
+    if (type === "FunctionDeclaration" || type === "ClassDeclaration") return true;
+    if (type === "VariableDeclaration" && node.kind !== "var") return true;
+  }
+  return false;
 }
 
 export function visitStatements(binder: Binder, body: readonly Ast.BodyItem[]): void {
-  for (const statement of body) visitStatement(binder, statement);
+  for (let index = 0; index < body.length; index++) visitStatement(binder, body[index]);
 }
 
 function visitBlock(binder: Binder, node: Ast.BaseNode, body: readonly Ast.Statement[]): void {
-  const scope = body.some(declaresLexically) ? binder.openScope(ScopeKind.Block, node) : null;
+  const scope = declaresLexically(body) ? binder.openScope(ScopeKind.Block, node) : null;
   visitStatements(binder, body);
   if (scope !== null) binder.closeScope(scope);
 }
 
-function visitStatement(binder: Binder, node: Ast.Declared): void {
+export function visitStatement(binder: Binder, node: Ast.Declared): void {
   binder.descend(node);
   switch (node.type) {
     case "ExpressionStatement":
@@ -112,25 +116,36 @@ export function noteAwait(binder: Binder): void {
   if (binder.scope.owner === binder.top) binder.top.isAsync = true;
 }
 
+type DeclarationKind = Ast.VariableDeclaration["kind"];
+
+function declare(binder: Binder, kind: DeclarationKind, identifier: Ast.Identifier, use: Use): void {
+  binder.countWork();
+  if (kind !== "var") {
+    initialize(binder, binder.declareLexical(identifier.name, LEXICAL_KINDS[kind]), use);
+    return;
+  }
+  binder.declareVar(identifier, false);
+  if (use !== Use.Read) binder.reference(identifier.name, use);
+}
+
+function declarePattern(binder: Binder, kind: DeclarationKind, pattern: Ast.Pattern): void {
+  visitPattern(binder, pattern, (identifier) => declare(binder, kind, identifier, Use.Write));
+}
+
 /** `isLoopTarget`: the head of a `for-in` or `for-of`, which gives the names their values. */
 function visitDeclaration(binder: Binder, node: Ast.VariableDeclaration, isLoopTarget: boolean): void {
-  const { kind } = node;
+  const { kind, declarations } = node;
   if (kind === "await using") noteAwait(binder);
-  if (kind.endsWith("using") && binder.scope === binder.top.scope && binder.top.unit.goal === "eval") {
+  const isUsing = kind === "using" || kind === "await using";
+  if (isUsing && binder.scope === binder.top.scope && binder.top.unit.goal === "eval") {
     throw binder.error("A using declaration cannot stand at the top level of eval code", node);
   }
-  for (const { id, init } of node.declarations) {
+  for (let index = 0; index < declarations.length; index++) {
+    const { id, init } = declarations[index];
     const isName = id.type === "Identifier";
     if (init) visitNamed(binder, init, isName ? id.name : "");
-    const use = isLoopTarget || !isName ? Use.Write : init ? writeOf(init) : Use.Read;
-    visitPattern(binder, id, (identifier) => {
-      if (kind !== "var") {
-        initialize(binder, binder.declareLexical(identifier.name, LEXICAL_KINDS[kind]), use);
-        return;
-      }
-      binder.declareVar(identifier, false);
-      if (use !== Use.Read) binder.reference(identifier.name, use);
-    });
+    if (isName) declare(binder, kind, id, isLoopTarget ? Use.Write : init ? writeOf(init) : Use.Read);
+    else declarePattern(binder, kind, id);
   }
 }
 
@@ -196,7 +211,7 @@ function visitForEach(binder: Binder, node: Ast.ForInStatement | Ast.ForOfStatem
 
 function visitSwitch(binder: Binder, node: Ast.SwitchStatement): void {
   visitExpression(binder, node.discriminant);
-  const isLexical = node.cases.some((clause) => clause.consequent.some(declaresLexically));
+  const isLexical = node.cases.some((clause) => declaresLexically(clause.consequent));
   const scope = isLexical ? binder.openScope(ScopeKind.Switch, node) : null;
   for (const { test, consequent } of node.cases) {
     if (test) visitExpression(binder, test);

@@ -22,6 +22,13 @@ export const DEFAULT_EXPORT = "*default*";
 
 /** Looks through the labels and the `export` that may stand before a declaration. */
 export function unwrapDeclaration(item: BodyItem): Declared {
+  const { type } = item;
+  const isWrapped =
+    type === "LabeledStatement" || type === "ExportNamedDeclaration" || type === "ExportDefaultDeclaration";
+  return isWrapped ? unwrap(item) : item;
+}
+
+function unwrap(item: BodyItem): Declared {
   let statement = item;
   while (statement.type === "LabeledStatement") statement = statement.body;
   if (statement.type === "ExportNamedDeclaration") return statement.declaration ?? statement;
@@ -84,8 +91,10 @@ export function isArgumentsAccess(node: ESTree.MemberExpression): boolean {
 }
 
 /** `f.apply(receiver, arguments)`. */
-export function isArgumentsForwarding({ callee, arguments: list, optional }: ESTree.SimpleCallExpression): boolean {
+export function isArgumentsForwarding(call: ESTree.SimpleCallExpression): boolean {
+  const list = call.arguments;
   if (list.length !== 2 || !isIdentifier(list[1], "arguments") || list[0].type === "SpreadElement") return false;
+  const { callee, optional } = call;
   if (optional || callee.type !== "MemberExpression" || callee.computed) return false;
   return callee.object.type !== "Super" && isIdentifier(callee.property, "apply");
 }
@@ -93,7 +102,7 @@ export function isArgumentsForwarding({ callee, arguments: list, optional }: EST
 /** True where the form of the expression alone rules out an object. */
 export function yieldsPrimitive(node: Target): boolean {
   const { type } = node;
-  if (type === "Literal") return !("regex" in node);
+  if (type === "Literal") return typeof node.value === "number" || !("regex" in node);
   return (
     type === "BinaryExpression" ||
     type === "UpdateExpression" ||

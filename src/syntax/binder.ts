@@ -1,5 +1,6 @@
+import { RegExpValidator } from "@eslint-community/regexpp";
 import type * as Ast from "./ast.ts";
-import type { Tree } from "./parse.ts";
+import type { Origin } from "./parse.ts";
 import {
   FunctionForm,
   FunctionSummary,
@@ -30,7 +31,7 @@ export const enum Use {
 const LOOP_DEPTH_SHIFT = 6;
 const NODES_PER_TICK = 256;
 const UNITS_PER_NODE = 16;
-const UNITS_PER_SCOPE = 300;
+const NODES_PER_SCOPE = 20;
 
 /** The `var`-like names of a top level. A script or a sloppy `eval` declares them outside its own code. */
 export interface EscapingNames {
@@ -42,7 +43,7 @@ export interface EscapingNames {
 
 /** The state of one scope analysis. Names are resolved at the end, when every hoisted declaration is known. */
 export class Binder {
-  readonly tree: Tree<Ast.Program>;
+  readonly tree: Origin;
   readonly top: FunctionSummary;
   readonly scopes: Scope[];
   readonly escaping: EscapingNames = { variables: new Set(), functions: new Set(), blockFunctions: new Set() };
@@ -57,14 +58,15 @@ export class Binder {
 
   private readonly tick: Tick;
   private nesting = 0;
-  private nodeCount = 0;
+  private nodesUntilTick = NODES_PER_TICK;
+  private knownValidator: RegExpValidator | null = null;
   private readonly pendingNames: string[] = [];
   private readonly pendingScopes: Scope[] = [];
   private readonly pendingUses: number[] = [];
   private readonly evalScopes: Scope[] = [];
   private readonly sloppyBlockFunctions: Variable[] = [];
 
-  constructor(tree: Tree<Ast.Program>, top: FunctionSummary, tick: Tick) {
+  constructor(tree: Origin, top: FunctionSummary, tick: Tick) {
     this.tree = tree;
     this.top = top;
     this.tick = tick;
@@ -73,13 +75,18 @@ export class Binder {
     this.isStrict = top.isStrict;
   }
 
+  get regExpValidator(): RegExpValidator {
+    this.knownValidator ??= new RegExpValidator();
+    return this.knownValidator;
+  }
+
   error(message: string, node: Ast.BaseNode): SourceError {
-    return new SourceError(message, this.top.unit.source, this.tree.sourceOffset(node.start));
+    return new SourceError(message, this.top.unit.source, this.tree.offsets.inSource(node.start));
   }
 
   descend(node: Ast.BaseNode): void {
     if (++this.nesting > MAX_NESTING) throw this.error(`The code is nested more than ${MAX_NESTING} levels deep`, node);
-    this.countWork();
+    if (--this.nodesUntilTick <= 0) this.reportWork();
   }
 
   ascend(): void {
@@ -101,17 +108,22 @@ export class Binder {
   createFunction(form: FunctionForm, node: Ast.BaseNode): FunctionSummary {
     const summary = new FunctionSummary(this.top.unit, form, this.scope, this.isStrict);
     summary.createdAt = this.clock++;
-    summary.start = this.tree.sourceOffset(node.start);
-    summary.end = this.tree.sourceOffset(node.end);
+    summary.start = this.tree.offsets.inSource(node.start);
+    summary.end = this.tree.offsets.inSource(node.end);
     this.scope.owner.children.push(summary);
     return summary;
   }
 
-  inside(summary: FunctionSummary, visit: () => void): void {
-    const { scope, isStrict, loopDepth } = this;
+  /** The caller puts `scope`, `isStrict` and `loopDepth` back afterwards. */
+  enterFunction(summary: FunctionSummary): void {
     this.isStrict = summary.isStrict;
     this.loopDepth = 0;
     this.enter(summary.scope);
+  }
+
+  inside(summary: FunctionSummary, visit: () => void): void {
+    const { scope, isStrict, loopDepth } = this;
+    this.enterFunction(summary);
     visit();
     this.scope = scope;
     this.isStrict = isStrict;
@@ -122,6 +134,7 @@ export class Binder {
     const variable = this.scope.declare(name, kind);
     const isLocal = kind >= VariableKind.Using;
     variable.isGlobal = !isLocal && this.isGlobalScope(this.scope);
+    if (kind === VariableKind.Using || kind === VariableKind.AwaitUsing) this.scope.hasResources = true;
     if (kind === VariableKind.Let) variable.mayHoldObject = false;
     return variable;
   }
@@ -193,12 +206,17 @@ export class Binder {
     }
   }
 
-  private countWork(): void {
-    if (++this.nodeCount % NODES_PER_TICK === 0) this.tick(NODES_PER_TICK * UNITS_PER_NODE);
+  countWork(): void {
+    if (--this.nodesUntilTick <= 0) this.reportWork();
+  }
+
+  private reportWork(): void {
+    this.nodesUntilTick += NODES_PER_TICK;
+    this.tick(NODES_PER_TICK * UNITS_PER_NODE);
   }
 
   private enter(scope: Scope): void {
-    this.tick(UNITS_PER_SCOPE);
+    this.nodesUntilTick -= NODES_PER_SCOPE;
     scope.enteredAt = this.clock++;
     scope.loopDepth = this.loopDepth;
     this.scopes.push(scope);
@@ -221,7 +239,7 @@ export class Binder {
     const variable = scope.declare(name, VariableKind.Var);
     variable.isGlobal = this.isGlobalScope(scope);
     // It starts with the value of the parameter that it shadows.
-    const shadowsParameter = scope !== owner.scope && owner.scope.variables.has(name);
+    const shadowsParameter = scope !== owner.scope && owner.scope.variables.get(name) !== undefined;
     variable.mayHoldObject = shadowsParameter;
     variable.writes = shadowsParameter ? 1 : 0;
     return variable;
@@ -257,7 +275,7 @@ export class Binder {
       this.escaping.blockFunctions.add(name);
       return;
     }
-    if (owner.bodyScope.variables.get(name)?.kind === VariableKind.OwnName) owner.bodyScope.variables.delete(name);
+    removeOwnName(owner.bodyScope, name);
     const target = this.addVar(owner, name);
     target.writes = MANY_WRITES;
     target.mayHoldObject = true;
@@ -265,8 +283,7 @@ export class Binder {
 
   private argumentsOf(owner: FunctionSummary, use: Use): Variable | null {
     if (owner.form === FunctionForm.Arrow || owner.form >= FunctionForm.TopLevel) return null;
-    if (owner.scope.variables.get("arguments")?.kind === VariableKind.OwnName)
-      owner.scope.variables.delete("arguments");
+    removeOwnName(owner.scope, "arguments");
     const variable = owner.scope.declare("arguments", VariableKind.Arguments);
     variable.writes ||= 1;
     if (use !== Use.ArgumentOp) owner.needsArgumentsObject = true;
@@ -309,6 +326,11 @@ export class Binder {
   }
 }
 
+function removeOwnName({ variables }: Scope, name: string): void {
+  const variable = variables.get(name);
+  if (variable?.kind === VariableKind.OwnName) variables.remove(variable);
+}
+
 function isInsideWith(from: Scope): boolean {
   for (let scope: Scope | null = from; scope?.owner === from.owner; scope = scope.parent) {
     if (scope.kind === ScopeKind.With) return true;
@@ -333,7 +355,7 @@ function decideArguments(owner: FunctionSummary): void {
   const { variables } = owner.scope;
   if (variables.get("arguments")?.kind !== VariableKind.Arguments) return;
   if (owner.isStrict || !owner.hasSimpleParameters) return;
-  const parameters = [...variables.values()].filter((variable) => variable.kind === VariableKind.Parameter);
+  const parameters = variables.values().filter((variable) => variable.kind === VariableKind.Parameter);
   if (parameters.some((parameter) => !parameter.isFixed)) owner.needsArgumentsObject = true;
   if (!owner.needsArgumentsObject || parameters.length === 0) return;
   owner.mapsArguments = true;
@@ -347,7 +369,7 @@ function decideArguments(owner: FunctionSummary): void {
 function layOut(scope: Scope): void {
   const { parent, dynamicObject } = scope;
   if (dynamicObject !== null) dynamicObject.isCaptured = true;
-  for (const variable of scope.variables.values()) {
+  for (let variable = scope.variables.first; variable !== null; variable = variable.next) {
     if (variable.isCaptured && !variable.isGlobal) variable.index = scope.capturedCount++;
   }
   scope.depth = (parent === null ? 0 : parent.depth) + (scope.capturedCount > 0 ? 1 : 0);

@@ -1,15 +1,27 @@
 import { isParseError, type ParseError, parse } from "meriyah";
 import type * as Ast from "./ast.ts";
+import { Offsets } from "./offsets.ts";
 import { type Goal, type Language, MAX_SOURCE_LENGTH, type Source, type Tick } from "./source.ts";
 import { SourceError } from "./syntax-error.ts";
 import { adoptJavaScript, parseTypeScript, readsAsJavaScript } from "./typescript/parse.ts";
 
-/** A syntax tree, and how its offsets lead back to the source. */
-export interface Tree<Root> {
-  readonly root: Root;
+/** How the nodes of a syntax tree lead back to the source. */
+export interface Origin {
   /** True if functions cannot be parsed again one by one, so the tree must be kept. */
   readonly isKept: boolean;
-  sourceOffset(treeOffset: number): number;
+  readonly offsets: Offsets;
+}
+
+export interface Tree<Root> extends Origin {
+  readonly root: Root;
+}
+
+/** Whom a source is parsed for. */
+export interface Listener {
+  readonly source: Source;
+  readonly tick: Tick;
+  /** May be given the top-level statements so far, as they are parsed. The rest of the text may yet be at fault. */
+  onStatements(body: readonly Ast.BodyItem[], origin: Origin): void;
 }
 
 /** What the code around a direct `eval` lets it use. */
@@ -41,8 +53,19 @@ export const enum Mode {
 
 const RANGES = { start: true, end: true };
 
-export function parseText(text: string, mode: Mode, tick: Tick): Ast.Program {
-  // The build makes the parser take its options as they are, and adds the last one.
+/** In the place of the offset of a function's body. */
+const TOP_LEVEL = -1;
+
+function ignoreStatements(): void {}
+
+export function parseText(
+  text: string,
+  mode: Mode,
+  tick: Tick,
+  onStatements: (body: Ast.BodyItem[]) => void = ignoreStatements,
+  watchedBody = TOP_LEVEL,
+): Ast.Program {
+  // The build makes the parser take its options as they are, and adds those that follow `onToken`.
   const options = {
     sourceType: mode & Mode.Module ? "module" : "script",
     impliedStrict: (mode & Mode.Strict) !== 0,
@@ -52,6 +75,8 @@ export function parseText(text: string, mode: Mode, tick: Tick): Ast.Program {
     validateRegex: false,
     onToken: (): void => tick(TOKENS_PER_TICK * UNITS_PER_TOKEN),
     tokensPerCall: TOKENS_PER_TICK,
+    onStatements,
+    watchedBody,
   } as const;
   return parse(text, options) as Ast.Program;
 }
@@ -77,9 +102,14 @@ function reword({ description, start, end }: ParseError, text: string): string {
     .replace(/^Duplicate binding (.*)$/, "Identifier $1 has already been declared");
 }
 
-function parseChecked(source: Source, text: string, shift: number, mode: Mode, tick: Tick): Ast.Program {
+/** The source starts at `shift` in the text. Unless that is 0, it follows a function's brace and a line break. */
+function parseChecked(listener: Listener, text: string, shift: number, mode: Mode): Tree<Ast.Program> {
+  const { source, tick } = listener;
+  const origin = { isKept: false, offsets: new Offsets(shift) };
+  const onStatements = (body: Ast.BodyItem[]): void => listener.onStatements(body, origin);
   try {
-    return parseText(text, mode, tick);
+    const root = parseText(text, mode, tick, onStatements, shift === 0 ? TOP_LEVEL : shift - 2);
+    return treeOf(root, false, origin.offsets);
   } catch (error) {
     if (!isParseError(error)) throw error;
     const offset = error.start - shift;
@@ -89,25 +119,31 @@ function parseChecked(source: Source, text: string, shift: number, mode: Mode, t
   }
 }
 
-function wholeTree(root: Ast.Program, isKept: boolean): Tree<Ast.Program> {
-  return { root, isKept, sourceOffset: (offset) => offset };
+export function treeOf<Root>(root: Root, isKept: boolean, offsets = new Offsets()): Tree<Root> {
+  return { isKept, offsets, root };
 }
 
-function parsePlain(source: Source, mode: Mode, tick: Tick): Tree<Ast.Program> {
-  return wholeTree(parseChecked(source, source.text, 0, mode, tick), false);
+/** For a tree that must be whole before it is analyzed. */
+function deaf({ source, tick }: Listener): Listener {
+  return { source, tick, onStatements: ignoreStatements };
+}
+
+function parsePlain(listener: Listener, mode: Mode): Tree<Ast.Program> {
+  return parseChecked(listener, listener.source.text, 0, mode);
 }
 
 /** The parser has no options for what only a function may hold, so the text is parsed as the body of one. */
-function parseAsBody(source: Source, [before, after]: Wrapper, mode: Mode, tick: Tick): Tree<Ast.Program> {
+function parseAsBody(listener: Listener, [before, after]: Wrapper, mode: Mode): Tree<Ast.Program> {
+  const { source } = listener;
   const shift = before.length + 1;
   const inner = source.text.startsWith("#!") ? `//${source.text.slice(2)}` : source.text;
-  const text = `${before}\n${inner}\n${after}`;
-  const body = wrappedFunction(parseChecked(source, text, shift, mode, tick).body)?.body;
+  const { root: wrapped, offsets } = parseChecked(listener, `${before}\n${inner}\n${after}`, shift, mode);
+  const body = wrappedFunction(wrapped.body)?.body;
   if (body?.type !== "BlockStatement" || body.start !== before.length - 1 || body.end !== shift + inner.length + 2) {
     throw new SourceError("Unexpected token '}'", source, inner.indexOf("}"));
   }
   const root: Ast.Program = { type: "Program", sourceType: "script", body: body.body, start: shift, end: body.end };
-  return { root, isKept: false, sourceOffset: (offset) => offset - shift };
+  return treeOf(root, false, offsets);
 }
 
 function attempt(read: () => Tree<Ast.Program>): Tree<Ast.Program> | SourceError {
@@ -119,14 +155,16 @@ function attempt(read: () => Tree<Ast.Program>): Tree<Ast.Program> | SourceError
   }
 }
 
-function parseRun(source: Source, tick: Tick): Tree<Ast.Program> {
-  const asBody = attempt(() => parseAsBody(source, ["(async function(){", "})"], Mode.Script, tick));
+function parseRun(listener: Listener): Tree<Ast.Program> {
+  const { source, tick } = listener;
+  const asBody = attempt(() => parseAsBody(listener, ["(async function(){", "})"], Mode.Script));
   if (!(asBody instanceof SourceError)) return asBody;
-  const asModule = attempt(() => parsePlain(source, Mode.Module, tick));
+  // Only the whole text tells whether it is strict.
+  const asModule = attempt(() => parsePlain(deaf(listener), Mode.Module));
   if (!(asModule instanceof SourceError)) return asModule;
   const usesModules = /\b(?:import|export)\b/.test(source.text);
   if (usesModules && source.text.startsWith("return", asModule.offset)) {
-    return wholeTree(parseTypeScript(source, "run", "js", tick), true);
+    return treeOf(parseTypeScript(source, "run", "js", tick), true);
   }
   // The reading that got further is the one that was meant. The wrapper's own brace can hide a stray one.
   const isStrayBrace = source.text.startsWith("}", asModule.offset);
@@ -138,20 +176,21 @@ function checkLength(source: Source): void {
   throw new SourceError(`The source is too long (at most ${MAX_SOURCE_LENGTH} characters)`, source, 0);
 }
 
-export function parseProgram(source: Source, goal: Goal, language: Language, tick: Tick): Tree<Ast.Program> {
+export function parseProgram(listener: Listener, goal: Goal, language: Language): Tree<Ast.Program> {
+  const { source, tick } = listener;
   checkLength(source);
-  if (language === "js") return parseJavaScript(source, goal, tick);
+  if (language === "js") return parseJavaScript(listener, goal);
   // Much of what is run as TypeScript has no types, and can do without the slower parser.
-  const plain = readsAsJavaScript(source.text) ? attempt(() => parseJavaScript(source, goal, tick)) : null;
+  const plain = readsAsJavaScript(source.text) ? attempt(() => parseJavaScript(deaf(listener), goal)) : null;
   if (plain === null || plain instanceof SourceError)
-    return wholeTree(parseTypeScript(source, goal, language, tick), true);
+    return treeOf(parseTypeScript(source, goal, language, tick), true);
   adoptJavaScript(plain.root, goal, tick);
   return plain;
 }
 
-function parseJavaScript(source: Source, goal: Goal, tick: Tick): Tree<Ast.Program> {
-  if (goal === "run") return parseRun(source, tick);
-  return parsePlain(source, goal === "module" ? Mode.Module : Mode.Script, tick);
+function parseJavaScript(listener: Listener, goal: Goal): Tree<Ast.Program> {
+  if (goal === "run") return parseRun(listener);
+  return parsePlain(listener, goal === "module" ? Mode.Module : Mode.Script);
 }
 
 function wrapperFor({ inMethod, inDerivedConstructor, privateNames }: Surroundings): Wrapper {
@@ -160,24 +199,26 @@ function wrapperFor({ inMethod, inDerivedConstructor, privateNames }: Surroundin
   return [`(class extends B{${fields}${inDerivedConstructor ? "constructor" : "m"}(){`, "}})"];
 }
 
-export function parseDirectEval(source: Source, surroundings: Surroundings, tick: Tick): Tree<Ast.Program> {
+export function parseDirectEval(listener: Listener, surroundings: Surroundings): Tree<Ast.Program> {
+  const { source } = listener;
   checkLength(source);
   const mode = surroundings.isStrict ? Mode.Strict : Mode.Script;
-  const plain = attempt(() => parsePlain(source, mode, tick));
+  const plain = attempt(() => parsePlain(listener, mode));
   if (!(plain instanceof SourceError)) return plain;
   const mayNeedWrapper = surroundings.inFunction || surroundings.privateNames.length > 0;
   if (!mayNeedWrapper || !/super|target|#/.test(source.text)) throw plain;
-  return parseAsBody(source, wrapperFor(surroundings), mode, tick);
+  return parseAsBody(listener, wrapperFor(surroundings), mode);
 }
 
 /** A program whose value is the function. `bodyStart` is where its brace must be, or one part has leaked into the other. */
-export function parseDynamicFunction(source: Source, bodyStart: number, tick: Tick): Tree<Ast.Program> {
+export function parseDynamicFunction(listener: Listener, bodyStart: number): Tree<Ast.Program> {
+  const { source } = listener;
   checkLength(source);
-  const { root } = parsePlain(source, Mode.Script, tick);
+  const { root } = parsePlain(deaf(listener), Mode.Script);
   const [declaration] = root.body;
   if (root.body.length !== 1 || declaration.type !== "FunctionDeclaration" || declaration.body.start !== bodyStart) {
     throw new SourceError("The parameters and the body of a function must each be complete", source, bodyStart);
   }
   const expression: Ast.FunctionExpression = { ...declaration, type: "FunctionExpression", id: null };
-  return wholeTree({ ...root, body: [{ type: "ExpressionStatement", expression, start: 0, end: root.end }] }, false);
+  return treeOf({ ...root, body: [{ type: "ExpressionStatement", expression, start: 0, end: root.end }] }, false);
 }

@@ -1,10 +1,12 @@
 import type * as Ast from "./ast.ts";
+import { Offsets } from "./offsets.ts";
 import {
   CONSTRUCTOR_WRAPPER,
   METHOD_WRAPPER,
   Mode,
   parseText,
   type Tree,
+  treeOf,
   type Wrapper,
   wrappedFunction,
 } from "./parse.ts";
@@ -14,24 +16,11 @@ import type { Tick } from "./source.ts";
 /** Text put together from ranges of the source. */
 class Excerpt {
   text = "";
-  private readonly starts: number[] = [];
-  private readonly shifts: number[] = [];
+  readonly offsets = new Offsets();
 
   copy(source: string, start: number, end: number): void {
-    this.starts.push(this.text.length);
-    this.shifts.push(start - this.text.length);
+    this.offsets.addRange(this.text.length, start);
     this.text += source.slice(start, end);
-  }
-
-  sourceOffset(offset: number): number {
-    let low = 0;
-    let high = this.starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if (this.starts[middle] <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return offset + this.shifts[low];
   }
 }
 
@@ -77,7 +66,8 @@ function frameOf(summary: FunctionSummary): Wrapper {
 export function reparseFunction(summary: FunctionSummary, tick: Tick): Tree<Ast.Function> {
   const { text } = summary.unit.source;
   const isArrow = summary.form === FunctionForm.Arrow;
-  const lazy = collectLazyFunctions(summary, []).sort((first, second) => first.bodyStart - second.bodyStart);
+  const lazy = collectLazyFunctions(summary, []);
+  if (lazy.length > 1) lazy.sort((first, second) => first.bodyStart - second.bodyStart);
   const [before, after] = frameOf(summary);
   const excerpt = new Excerpt();
   excerpt.text = before;
@@ -89,5 +79,5 @@ export function reparseFunction(summary: FunctionSummary, tick: Tick): Tree<Ast.
   let root = wrappedFunction(parseText(excerpt.text + after, mode, tick).body);
   if (isArrow && root?.body.type === "BlockStatement") root = wrappedFunction(root.body.body);
   if (root === undefined) throw new Error(`The function at offset ${summary.start} did not parse as it did before`);
-  return { root, isKept: false, sourceOffset: (offset) => excerpt.sourceOffset(offset) };
+  return treeOf(root, false, excerpt.offsets);
 }

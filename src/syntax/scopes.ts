@@ -1,7 +1,8 @@
 // What scope analysis keeps once the syntax tree is gone.
 import type * as Ast from "./ast.ts";
-import type { Tree } from "./parse.ts";
+import type { Origin } from "./parse.ts";
 import type { Goal, Source } from "./source.ts";
+import { VariableList } from "./variable-list.ts";
 
 export const enum VariableKind {
   Var,
@@ -57,6 +58,8 @@ export class Variable {
   /** These two belong to the generator, while it works on the variable's function. */
   register = -1;
   readiness = Readiness.Dead;
+  /** In the list of its scope. */
+  next: Variable | null = null;
 
   constructor(name: string, kind: VariableKind, scope: Scope) {
     this.name = name;
@@ -90,13 +93,15 @@ export class Scope {
   readonly kind: ScopeKind;
   readonly parent: Scope | null;
   readonly owner: FunctionSummary;
-  readonly variables = new Map<string, Variable>();
+  readonly variables = new VariableList();
   /** Holds the object of a `with`, or the one that takes the `var`s of a sloppy direct `eval`. */
   dynamicObject: Variable | null = null;
   /** How many scopes have a dynamic object, from this one outwards. */
   dynamicDepth = 0;
   /** A direct `eval` can see it. */
   isExposed = false;
+  /** It declares a `using` or an `await using`. */
+  hasResources = false;
   /** The scope exists at run time only if this is above 0. */
   capturedCount = 0;
   /** How many scopes exist at run time, from this one outwards. */
@@ -127,7 +132,7 @@ export class Scope {
     let variable = this.variables.get(name);
     if (variable === undefined) {
       variable = new Variable(name, kind, this);
-      this.variables.set(name, variable);
+      this.variables.add(variable);
     }
     return variable;
   }
@@ -190,13 +195,15 @@ export interface Unit {
   readonly source: Source;
   readonly goal: Goal;
   readonly hasModuleSyntax: boolean;
+  /** Belongs to the generator: the names that its sites have so far, each in the form that the host compares fastest. */
+  readonly names: Map<string, string>;
 }
 
 /** Ties a summary to a node: the node itself in a kept tree, and otherwise its offset in the source. */
 export type NodeKey = number | object;
 
-export function keyOf(tree: Tree<unknown>, node: Ast.BaseNode): NodeKey {
-  return tree.isKept ? node : tree.sourceOffset(node.start);
+export function keyOf(tree: Origin, node: Ast.BaseNode): NodeKey {
+  return tree.isKept ? node : tree.offsets.inSource(node.start);
 }
 
 export class FunctionSummary {
@@ -253,7 +260,7 @@ export class FunctionSummary {
     this.inner.set(key, scope);
   }
 
-  innerScope(tree: Tree<unknown>, node: Ast.BaseNode): Scope | undefined {
+  innerScope(tree: Origin, node: Ast.BaseNode): Scope | undefined {
     return this.inner?.get(keyOf(tree, node));
   }
 

@@ -30,6 +30,10 @@ test("a fault has a message that names it, and its offset", () => {
     [compileRun, "await 1; one two", "Unexpected identifier 'two'", 13],
     [compileRun, "import a from 'a'; one two", "Unexpected identifier 'two'", 23],
     [compileRun, "a\n}", "Unexpected token '}'", 2],
+    [compileScript, "/(/; one two", "Unexpected identifier 'two'", 9],
+    [compileRun, "a; /(/; return 1", "Invalid regular expression: /(/: Unterminated group", 3],
+    [compileRun, "a; /(/; export {}", "Invalid regular expression: /(/: Unterminated group", 3],
+    [compileScript, '"\\', "Unterminated string literal", 0],
     [compileRun, "new.target", "new.target expression is not allowed here", 0],
   ];
   for (const [compile, text, message, offset] of cases) {

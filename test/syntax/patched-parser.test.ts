@@ -31,7 +31,7 @@ test("the patched parser gives the published one's tree for a real library", () 
 
 test("the patched parser agrees with the published one on every prefix of a varied text, errors included", () => {
   const text = `"use strict"; /* a */ l: for (const [a = 1_0, ...b] of c?.[0]) { continue l } // b
-    class A extends B { static #x = #z in this; get y() { return super.y + this.#z } #z }
+    class A extends B { static { p } static #x = #z in this; get y() { return super.y + this.#z } #z }
     async function* f({ d, e: [g] }) { yield await t\`a\${d}\\u\`, (h, i) => new.target ?? /=/g }
     x\\u0061 = { j, [k]: "\\x41", ...m }; try { var n } catch ({ o }) { let o }`;
   for (let end = 0; end <= text.length; end++) if (text[end - 1] !== "\\") assertAgrees(text.slice(0, end));

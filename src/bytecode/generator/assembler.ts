@@ -1,6 +1,6 @@
 import type { Source, Tick } from "../../syntax/source.ts";
 import { SourceError } from "../../syntax/syntax-error.ts";
-import { canonical, interned } from "../canonical.ts";
+import { canonical } from "../canonical.ts";
 import type { Handler, Immediate } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
 
@@ -11,14 +11,24 @@ const WORDS_PER_TICK = 1024;
 const UNITS_PER_WORD = 8;
 /** Nested clean-up code can make bytecode far larger than its source. */
 const MAX_WORDS = 2 ** 24;
-/** A `Map` takes -0 for 0. */
+/** A search takes -0 for 0, and may not find NaN. */
 const NEGATIVE_ZERO = Symbol("-0");
+const NOT_A_NUMBER = Symbol("NaN");
+
+function keyOf(value: unknown): unknown {
+  if (typeof value !== "number") return value;
+  return value !== value ? NOT_A_NUMBER : value === 0 && 1 / value < 0 ? NEGATIVE_ZERO : value;
+}
+
+function immediateOf(key: unknown): Immediate {
+  return key === NEGATIVE_ZERO ? -0 : key === NOT_A_NUMBER ? NaN : canonical(key as Immediate);
+}
 
 export class Label {
   offset = -1;
   isUsed = false;
-  /** The words that wait for its offset. */
-  readonly waiting: number[] = [];
+  /** The last word that waits for its offset. Each such word holds the place of the one before, and the first holds 0. */
+  waiting = 0;
 }
 
 /** The offsets of some code that a handler may cover. */
@@ -36,7 +46,7 @@ export function fuelWeight(instructions: number): number {
  * Collects the instructions of one function, and drops those that nothing can reach. Until the frame's size is known
  * a constant register is a negative number; no other operand is ever negative.
  */
-export class Assembler {
+export abstract class Assembler {
   readonly tick: Tick;
   /** Registers are taken and given back like a stack. This is the first free one. */
   top = 0;
@@ -57,24 +67,22 @@ export class Assembler {
   private readonly source: Source;
   private lastPosition = -1;
   private nextTickAt = WORDS_PER_TICK;
-  private readonly constantIndexes = new Map<unknown, number>();
-  private readonly constantRegisters = new Map<unknown, number>();
-  private readonly constantValues: Immediate[] = [];
+  private constantIndexes: Map<unknown, number> | null = null;
+  /** What the constant registers hold. */
+  private readonly constantKeys: unknown[] = [];
 
   constructor(source: Source, tick: Tick) {
     this.source = source;
     this.tick = tick;
   }
 
-  temporary(): number {
-    const register = this.top++;
-    if (this.top > this.frameSize) this.frameSize = this.top;
-    return register;
-  }
+  abstract temporary(): number;
 
-  /** The index of a value in the constant pool. */
+  /** The index of a value in the constant pool. An object is seldom given twice, so it is not looked for. */
   pool(value: unknown): number {
-    const key = Object.is(value, -0) ? NEGATIVE_ZERO : value;
+    if (typeof value === "object") return this.constants.push(value) - 1;
+    const key = keyOf(value);
+    this.constantIndexes ??= new Map();
     let index = this.constantIndexes.get(key);
     if (index === undefined) {
       index = this.constants.push(canonical(value)) - 1;
@@ -83,23 +91,16 @@ export class Assembler {
     return index;
   }
 
-  site(name: string): number {
-    // Text with a dot in it is only ever shown in a message.
-    return this.sites.push(name.includes(".") ? name : interned(name)) - 1;
-  }
-
   /** A register that holds the value: a constant one while there is room. */
   constant(value: Immediate): number {
-    const key = Object.is(value, -0) ? NEGATIVE_ZERO : value;
-    let register = this.constantRegisters.get(key);
-    if (register !== undefined) return register;
+    const key = keyOf(value);
+    const index = this.constantKeys.indexOf(key);
+    if (index >= 0) return ~index;
     const room = this.loopDepth > 0 ? CONSTANT_REGISTERS_FOR_LOOPS : CONSTANT_REGISTERS;
     // `undefined`, the booleans and `HOLE` are too common to turn away.
     const isCommon = typeof value !== "number" && typeof value !== "string";
-    if (this.constantValues.length >= room && !isCommon) return this.data(value);
-    register = ~(this.constantValues.push(value) - 1);
-    this.constantRegisters.set(key, register);
-    return register;
+    if (this.constantKeys.length >= room && !isCommon) return this.data(value);
+    return ~(this.constantKeys.push(key) - 1);
   }
 
   /** Loads anything into a new temporary. */
@@ -111,7 +112,7 @@ export class Assembler {
 
   load(destination: number, value: Immediate): void {
     const isPooled = typeof value === "string" || typeof value === "number";
-    if (isPooled && (this.loopDepth === 0 || this.constantValues.length >= CONSTANT_REGISTERS_FOR_LOOPS)) {
+    if (isPooled && (this.loopDepth === 0 || this.constantKeys.length >= CONSTANT_REGISTERS_FOR_LOOPS)) {
       this.emit(Op.LoadConstant, destination, this.pool(value));
     } else {
       this.move(destination, this.constant(value));
@@ -131,11 +132,11 @@ export class Assembler {
     }
     this.instructionCount++;
     if (words.length >= this.nextTickAt) this.reportWork();
-    words.push(op);
-    if (a !== undefined) words.push(a);
-    if (b !== undefined) words.push(b);
-    if (c !== undefined) words.push(c);
-    if (d !== undefined) words.push(d);
+    if (a === undefined) words.push(op);
+    else if (b === undefined) words.push(op, a);
+    else if (c === undefined) words.push(op, a, b);
+    else if (d === undefined) words.push(op, a, b, c);
+    else words.push(op, a, b, c, d);
     if (e !== undefined) words.push(e);
     if (f !== undefined) words.push(f);
     if (op === Op.Return || op === Op.Throw) this.isReachable = false;
@@ -145,7 +146,7 @@ export class Assembler {
   list(registers: readonly number[]): void {
     if (!this.isReachable) return;
     this.words.push(registers.length);
-    for (const register of registers) this.words.push(register);
+    for (let index = 0; index < registers.length; index++) this.words.push(registers[index]);
   }
 
   jump(label: Label): void {
@@ -172,8 +173,13 @@ export class Assembler {
   }
 
   bind(label: Label): void {
-    label.offset = this.words.length;
-    for (const at of label.waiting) this.words[at] = label.offset;
+    const { words } = this;
+    label.offset = words.length;
+    while (label.waiting > 0) {
+      const at = label.waiting;
+      label.waiting = words[at];
+      words[at] = label.offset;
+    }
     if (label.isUsed) this.isReachable = true;
   }
 
@@ -213,7 +219,8 @@ export class Assembler {
     for (let at = 0; at < words.length; at++) if (words[at] < 0) words[at] = this.frameSize + ~words[at];
     const registers: Immediate[] = [];
     for (let index = 0; index < this.frameSize; index++) registers.push(undefined);
-    for (const value of this.constantValues) registers.push(canonical(value));
+    for (let index = 0; index < this.constantKeys.length; index++)
+      registers.push(immediateOf(this.constantKeys[index]));
     return { words, positions: new Int32Array(this.positions), registers };
   }
 
@@ -226,7 +233,7 @@ export class Assembler {
   private target(label: Label): void {
     if (!this.isReachable) return;
     label.isUsed = true;
-    if (label.offset < 0) label.waiting.push(this.words.length);
-    this.words.push(label.offset);
+    if (label.offset >= 0) this.words.push(label.offset);
+    else label.waiting = this.words.push(label.waiting) - 1;
   }
 }

@@ -1,7 +1,8 @@
 import type * as Ast from "../../syntax/ast.ts";
-import type { Tree } from "../../syntax/parse.ts";
+import type { Origin } from "../../syntax/parse.ts";
 import { type FunctionSummary, Readiness, type Scope, type Variable } from "../../syntax/scopes.ts";
 import type { Tick } from "../../syntax/source.ts";
+import { interned } from "../canonical.ts";
 import { MAX_SHORT_STRING_LENGTH } from "../function-code.ts";
 import { Op, Register } from "../opcodes.ts";
 import type { RuntimeCall } from "../runtime-calls.ts";
@@ -19,11 +20,11 @@ const SPACE = 0x20;
 /** The state of generating one function. */
 export class Builder extends Assembler {
   readonly summary: FunctionSummary;
-  readonly tree: Tree<unknown>;
+  readonly tree: Origin;
   readonly children: Template[] = [];
   /** The properties that the text gives `this`. */
-  readonly thisProperties = new Set<string>();
-  readonly resources = new Map<Variable, Resource>();
+  thisProperties: Set<string> | null = null;
+  resources: Map<Variable, Resource> | null = null;
   scope: Scope;
   isStrict: boolean;
   control: Control | null = null;
@@ -40,7 +41,7 @@ export class Builder extends Assembler {
   /** The variable that lives in each register. */
   private readonly residents: (Variable | null)[] = [];
 
-  constructor(summary: FunctionSummary, tree: Tree<unknown>, tick: Tick) {
+  constructor(summary: FunctionSummary, tree: Origin, tick: Tick) {
     super(summary.unit.source, tick);
     this.summary = summary;
     this.tree = tree;
@@ -50,8 +51,9 @@ export class Builder extends Assembler {
     while (this.top < Register.FirstParameter) this.temporary();
   }
 
-  override temporary(): number {
-    const register = super.temporary();
+  temporary(): number {
+    const register = this.top++;
+    if (register >= this.frameSize) this.frameSize = this.top;
     this.residents[register] = null;
     return register;
   }
@@ -97,6 +99,22 @@ export class Builder extends Assembler {
     return resident === null || resident.isFixed ? register : this.copy(register);
   }
 
+  /** For an instruction that looks the name up. */
+  site(name: string): number {
+    const { names } = this.summary.unit;
+    let known = name.length < 2 ? name : names.get(name);
+    if (known === undefined) {
+      known = interned(name);
+      names.set(known, known);
+    }
+    return this.sites.push(known) - 1;
+  }
+
+  /** For one whose text is only ever shown in a message. */
+  describedSite(text: string): number {
+    return this.sites.push(text) - 1;
+  }
+
   string(text: string): number {
     return text.length <= MAX_SHORT_STRING_LENGTH ? this.constant(text) : this.data(text);
   }
@@ -122,18 +140,18 @@ export class Builder extends Assembler {
   }
 
   call(destination: number, text: string, callee: number, receiver: number, operands: readonly number[]): void {
-    this.emit(Op.Call, this.sink(destination), this.site(text), callee, receiver);
+    this.emit(Op.Call, this.sink(destination), this.describedSite(text), callee, receiver);
     this.list(operands);
   }
 
   at(node: Ast.BaseNode): void {
-    this.position = this.tree.sourceOffset(node.start);
+    this.position = this.tree.offsets.inSource(node.start);
   }
 
   /** Points at the operator or bracket that follows a node. */
   after(node: Ast.BaseNode): void {
     const { text } = this.summary.unit.source;
-    let offset = this.tree.sourceOffset(node.end - 1) + 1;
+    let offset = this.tree.offsets.inSource(node.end - 1) + 1;
     while (text.charCodeAt(offset) <= SPACE || text.charCodeAt(offset) === CLOSING_PARENTHESIS) offset++;
     this.position = offset;
   }
@@ -141,7 +159,7 @@ export class Builder extends Assembler {
   /** The scope that the analysis opened for a node, where it is sure to have opened one. */
   scopeOf(node: Ast.BaseNode): Scope {
     const scope = this.summary.innerScope(this.tree, node);
-    if (scope === undefined) throw new Error(`No scope is known at offset ${this.tree.sourceOffset(node.start)}`);
+    if (scope === undefined) throw new Error(`No scope is known at offset ${this.tree.offsets.inSource(node.start)}`);
     return scope;
   }
 }

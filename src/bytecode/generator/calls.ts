@@ -11,7 +11,15 @@ import { emitFieldInitialization } from "./classes.ts";
 import { emitOperand, emitValue, hasVirtualArguments, protect } from "./expressions.ts";
 import { emitArray } from "./literals.ts";
 import { describe, type Later } from "./node-facts.ts";
-import { emitChain, readMember, readName, resolveMember, resolveName } from "./references.ts";
+import {
+  emitChain,
+  isPlainMember,
+  readMember,
+  readName,
+  readPlainMember,
+  resolveMember,
+  resolveName,
+} from "./references.ts";
 import { initialize, ownerVariable, read, readUnchecked } from "./variables.ts";
 
 type Arguments = readonly (Ast.Expression | Ast.SpreadElement)[];
@@ -25,18 +33,23 @@ interface Callee {
 }
 
 function needsArray(list: Arguments): boolean {
-  return list.length > MAX_LISTED_ARGUMENTS || list.some(({ type }) => type === "SpreadElement");
+  if (list.length > MAX_LISTED_ARGUMENTS) return true;
+  for (let index = 0; index < list.length; index++) if (list[index].type === "SpreadElement") return true;
+  return false;
 }
 
 /** Evaluates expressions in order, each into a register that keeps its value until all are done. */
 export function emitOperands(builder: Builder, list: readonly (Ast.Expression | null)[]): number[] {
-  return list.map((node, index) => {
-    if (node === null) return builder.constant(HOLE);
-    const register = emitValue(builder, node);
-    return builder.residentOf(register)?.isWrittenInExpression
-      ? protect(builder, register, list.slice(index + 1, index + 2 + MAX_LISTED_ARGUMENTS))
-      : register;
-  });
+  const registers: number[] = [];
+  for (let index = 0; index < list.length; index++) {
+    const node = list[index];
+    const register = node === null ? builder.constant(HOLE) : emitValue(builder, node);
+    const mayChange = builder.residentOf(register)?.isWrittenInExpression;
+    registers.push(
+      mayChange ? protect(builder, register, list.slice(index + 1, index + 2 + MAX_LISTED_ARGUMENTS)) : register,
+    );
+  }
+  return registers;
 }
 
 function emitArgumentArray(builder: Builder, list: Arguments): number {
@@ -46,27 +59,37 @@ function emitArgumentArray(builder: Builder, list: Arguments): number {
 }
 
 function emitCallee(builder: Builder, node: Ast.Expression, later: Later): Callee {
-  if (node.type === "MemberExpression") {
+  const { type } = node;
+  if (type === "MemberExpression") {
+    if (isPlainMember(node)) {
+      const receiver = emitOperand(builder, node.object, later);
+      return { callee: readPlainMember(builder, node, receiver, DISCARD), receiver };
+    }
     const reference = resolveMember(builder, node, later);
     return { callee: readMember(builder, reference, DISCARD), receiver: reference.receiver };
   }
-  if (node.type === "Identifier" && builder.scope.dynamicDepth > 0) {
-    const reference = resolveName(builder, node);
-    const callee = protect(builder, readName(builder, reference, DISCARD), later);
-    if (reference.base === DISCARD) return { callee, receiver: builder.constant(undefined) };
-    return { callee, receiver: builder.callRuntime(reference.base, RuntimeCall.BindingReceiver, reference.base) };
-  }
-  if (node.type === "ChainExpression" && node.expression.type === "MemberExpression") {
-    const callee = builder.temporary();
-    const receiver = builder.copy(builder.constant(undefined));
-    emitChain(builder, callee, undefined, () => {
-      const inner = emitCallee(builder, node.expression, null);
-      builder.move(callee, inner.callee);
-      builder.move(receiver, inner.receiver);
-    });
-    return { callee, receiver };
-  }
+  if (type === "Identifier" && builder.scope.dynamicDepth > 0) return emitDynamicCallee(builder, node, later);
+  if (type === "ChainExpression" && node.expression.type === "MemberExpression")
+    return emitChainedCallee(builder, node);
   return { callee: emitOperand(builder, node, later), receiver: builder.constant(undefined) };
+}
+
+function emitDynamicCallee(builder: Builder, node: Ast.Identifier, later: Later): Callee {
+  const reference = resolveName(builder, node);
+  const callee = protect(builder, readName(builder, reference, DISCARD), later);
+  if (reference.base === DISCARD) return { callee, receiver: builder.constant(undefined) };
+  return { callee, receiver: builder.callRuntime(reference.base, RuntimeCall.BindingReceiver, reference.base) };
+}
+
+function emitChainedCallee(builder: Builder, node: Ast.ChainExpression): Callee {
+  const callee = builder.temporary();
+  const receiver = builder.copy(builder.constant(undefined));
+  emitChain(builder, callee, undefined, () => {
+    const inner = emitCallee(builder, node.expression, null);
+    builder.move(callee, inner.callee);
+    builder.move(receiver, inner.receiver);
+  });
+  return { callee, receiver };
 }
 
 function atCall(builder: Builder, callee: Ast.Expression): void {
@@ -82,15 +105,19 @@ function receivingCall({ callee }: Ast.SimpleCallExpression): Ast.SimpleCallExpr
 
 /** A chain of method calls is walked without recursion, and passes its value along in one register. */
 export function emitCall(builder: Builder, node: Ast.SimpleCallExpression, destination: number): void {
+  if (receivingCall(node) !== null) emitReceivingCalls(builder, node);
+  emitSingleCall(builder, node, destination);
+}
+
+function emitReceivingCalls(builder: Builder, node: Ast.SimpleCallExpression): void {
   const chain: Ast.SimpleCallExpression[] = [];
   for (let link = receivingCall(node); link !== null; link = receivingCall(link)) chain.push(link);
-  const register = chain.length === 0 ? DISCARD : builder.temporary();
+  const register = builder.temporary();
   for (let link = chain.pop(); link !== undefined; link = chain.pop()) {
     emitSingleCall(builder, link, register);
     builder.top = register + 1;
     builder.evaluated = { node: link, register };
   }
-  emitSingleCall(builder, node, destination);
 }
 
 function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destination: number): void {
@@ -108,7 +135,7 @@ function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destin
     builder.emit(
       Op.ApplyArguments,
       builder.sink(destination),
-      builder.site(text),
+      builder.describedSite(text),
       callee,
       receiver,
       target,
@@ -120,7 +147,7 @@ function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destin
     const done = new Label();
     atCall(builder, calleeNode);
     if (isDirectEval(node)) emitDirectEval(builder, callee, array, result, done);
-    builder.emit(Op.CallSpread, result, builder.site(text), callee, receiver, array);
+    builder.emit(Op.CallSpread, result, builder.describedSite(text), callee, receiver, array);
     builder.bind(done);
   } else {
     const operands = emitOperands(builder, list as Ast.Expression[]);
@@ -151,11 +178,11 @@ function emitConstruct(
   if (needsArray(list)) {
     const array = emitArgumentArray(builder, list);
     builder.at(node);
-    builder.emit(Op.ConstructSpread, result, builder.site(text), callee, newTarget, array);
+    builder.emit(Op.ConstructSpread, result, builder.describedSite(text), callee, newTarget, array);
   } else {
     const operands = emitOperands(builder, list as Ast.Expression[]);
     builder.at(node);
-    builder.emit(Op.Construct, result, builder.site(text), callee, newTarget);
+    builder.emit(Op.Construct, result, builder.describedSite(text), callee, newTarget);
     builder.list(operands);
   }
 }

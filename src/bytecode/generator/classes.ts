@@ -7,7 +7,7 @@ import { RuntimeCall } from "../runtime-calls.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 import { hoistFunctions } from "./declarations.ts";
 import { emitInto, emitValue } from "./expressions.ts";
-import { createClosure, emitBodyStatements, emitEntry, emitFunction } from "./functions.ts";
+import { createClosure, emitBodyStatements, emitClosure, emitEntry } from "./functions.ts";
 import { emitKey, emitNamedByKey, methodFlags } from "./literals.ts";
 import { propertyName } from "./node-facts.ts";
 import { declared, initialize, read, withScope } from "./variables.ts";
@@ -28,9 +28,8 @@ export function emitClass(builder: Builder, node: Ast.ClassNode, destination: nu
     withScope(builder, scope, () => {
       createPrivateNames(builder, scope);
       const definition = constructorOf(node);
-      createClosure(builder, classConstructor, result, (inner) =>
-        definition === undefined ? emitDefaultConstructor(inner) : emitFunction(inner, definition),
-      );
+      if (definition !== undefined) emitClosure(builder, definition, result);
+      else createClosure(builder, classConstructor, result, (inner) => emitDefaultConstructor(inner));
       if (nameKey !== DISCARD) builder.perform(RuntimeCall.SetFunctionName, result, nameKey);
       builder.at(node.superClass ?? node);
       builder.callRuntime(prototype, RuntimeCall.CreateClass, result, prototype);
@@ -57,7 +56,8 @@ function initializeIfUsed(builder: Builder, scope: Scope, name: string, value: n
 
 function createPrivateNames(builder: Builder, scope: Scope): void {
   const { top } = builder;
-  for (const [name, variable] of scope.variables) {
+  for (const variable of scope.variables.values()) {
+    const { name } = variable;
     if (!name.startsWith("#")) continue;
     const register = builder.data(name);
     initialize(builder, variable, builder.callRuntime(register, RuntimeCall.CreatePrivateName, register));

@@ -32,7 +32,8 @@ export function emitLexical(
 
 export function emitVariables(builder: Builder, { kind, declarations }: Ast.VariableDeclaration): void {
   const { top } = builder;
-  for (const { id, init } of declarations) {
+  for (let index = 0; index < declarations.length; index++) {
+    const { id, init } = declarations[index];
     if (id.type === "Identifier" && kind !== "var") {
       emitLexical(builder, id, init);
     } else if (init && id.type === "Identifier") {
@@ -83,8 +84,8 @@ export function emitFunctionInPlace(builder: Builder, node: Ast.MaybeNamedFuncti
 
 export function hoistFunctions(builder: Builder, body: readonly Ast.BodyItem[]): void {
   const { top, scope } = builder;
-  for (const item of body) {
-    const node = unwrapDeclaration(item);
+  for (let index = 0; index < body.length; index++) {
+    const node = unwrapDeclaration(body[index]);
     if (node.type !== "FunctionDeclaration") continue;
     const name = node.id?.name ?? DEFAULT_EXPORT;
     const variable = scope.variables.get(name);
@@ -99,16 +100,17 @@ export function hoistFunctions(builder: Builder, body: readonly Ast.BodyItem[]):
 }
 
 export function emitStatements(builder: Builder, body: readonly Ast.BodyItem[]): void {
-  for (const statement of body) emitStatement(builder, statement);
+  for (let index = 0; index < body.length; index++) emitStatement(builder, body[index]);
 }
 
 /** `node` is what the analysis tied the block's scope to. */
 export function emitBlock(builder: Builder, node: Ast.BaseNode, body: readonly Ast.Statement[]): void {
   const scope = builder.summary.innerScope(builder.tree, node);
-  if (scope === undefined) {
-    emitStatements(builder, body);
-    return;
-  }
+  if (scope === undefined) emitStatements(builder, body);
+  else emitScopedBlock(builder, scope, body);
+}
+
+function emitScopedBlock(builder: Builder, scope: Scope, body: readonly Ast.Statement[]): void {
   withScope(builder, scope, () => {
     hoistFunctions(builder, body);
     withDisposal(builder, scope, () => emitStatements(builder, body));

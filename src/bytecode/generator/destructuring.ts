@@ -170,7 +170,7 @@ function emitArrayPattern(
 ): void {
   const cursor = builder.temporary();
   builder.at(node);
-  builder.emit(Op.IteratorOpen, cursor, iterable, builder.site(text));
+  builder.emit(Op.IteratorOpen, cursor, iterable, builder.describedSite(text));
   const variables = quietTargets(builder, node, mode);
   if (variables !== null) {
     emitQuietArrayPattern(builder, variables, iterable, cursor);

@@ -26,8 +26,13 @@ const enum Debt {
 
 /** Runs the body, and then disposes of the resources that the scope declares. */
 export function withDisposal(builder: Builder, scope: Scope | undefined, emitBody: () => void): void {
+  if (scope?.hasResources) emitWithResources(builder, scope, emitBody);
+  else emitBody();
+}
+
+function emitWithResources(builder: Builder, scope: Scope, emitBody: () => void): void {
   const resources: Resource[] = [];
-  for (const variable of scope?.variables.values() ?? []) {
+  for (const variable of scope.variables.values()) {
     const isAsync = variable.kind === VariableKind.AwaitUsing;
     if (!isAsync && variable.kind !== VariableKind.Using) continue;
     const method = builder.copy(builder.constant(HOLE));
@@ -37,16 +42,16 @@ export function withDisposal(builder: Builder, scope: Scope | undefined, emitBod
       value: builder.temporary(),
       isFallback: isAsync ? builder.temporary() : DISCARD,
     };
+    builder.resources ??= new Map();
     builder.resources.set(variable, resource);
     resources.push(resource);
   }
-  if (resources.length === 0) emitBody();
-  else emitFinally(builder, emitBody, (ending, thrown) => emitDisposal(builder, resources.reverse(), ending, thrown));
+  emitFinally(builder, emitBody, (ending, thrown) => emitDisposal(builder, resources.reverse(), ending, thrown));
 }
 
 /** https://tc39.es/proposal-explicit-resource-management/#sec-adddisposableresource */
 export function addResource(builder: Builder, variable: Variable, value: number): void {
-  const resource = builder.resources.get(variable);
+  const resource = builder.resources?.get(variable);
   if (resource === undefined) return;
   const method = builder.copy(builder.constant(undefined));
   const found = new Label();

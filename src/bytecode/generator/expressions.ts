@@ -13,7 +13,17 @@ import { emitClosure } from "./functions.ts";
 import { emitArray, emitObject, emitTemplate } from "./literals.ts";
 import { constantOf, type Later, mayAssign, NOT_CONSTANT } from "./node-facts.ts";
 import { emitBinary, emitConditional, emitLogical, emitUnary } from "./operators.ts";
-import { atMember, emitChain, emitThis, readMember, readName, resolveMember, resolveName } from "./references.ts";
+import {
+  atMember,
+  emitChain,
+  emitThis,
+  isPlainMember,
+  readMember,
+  readName,
+  readPlainMember,
+  resolveMember,
+  resolveName,
+} from "./references.ts";
 import { ownerVariable, read, readableRegister } from "./variables.ts";
 
 export function emitEffect(builder: Builder, node: Ast.Expression): void {
@@ -22,22 +32,42 @@ export function emitEffect(builder: Builder, node: Ast.Expression): void {
 
 function emitIdentifier(builder: Builder, node: Ast.Identifier, destination: number): number {
   const variable = builder.scope.dynamicDepth > 0 ? null : builder.scope.lookup(node.name);
-  const register = variable === null ? null : readableRegister(variable);
+  if (variable === null || variable.isGlobal) {
+    const constant = constantOf(node, builder.scope);
+    return constant === NOT_CONSTANT
+      ? readName(builder, resolveName(builder, node), destination)
+      : builder.constant(constant);
+  }
+  const register = readableRegister(variable);
   if (register !== null) return register;
-  const constant = constantOf(node, builder.scope);
-  if (constant !== NOT_CONSTANT) return builder.constant(constant);
-  return readName(builder, resolveName(builder, node), destination);
+  builder.at(node);
+  return read(builder, variable, destination);
 }
 
 /** Gives a register that holds the value: a variable's, a constant's, or a temporary that the caller gives back. */
 export function emitValue(builder: Builder, node: Ast.Expression): number {
-  if (node.type === "Identifier") return emitIdentifier(builder, node, DISCARD);
-  if (builder.evaluated?.node === node) return builder.evaluated.register;
-  if (node.type === "ThisExpression") return emitThis(builder, node);
-  const constant = constantOf(node, builder.scope);
-  if (constant !== NOT_CONSTANT) return builder.constant(constant);
-  if (node.type === "AssignmentExpression") return emitAssignment(builder, node);
-  if (node.type === "UpdateExpression" && node.prefix) return emitUpdate(builder, node, DISCARD);
+  const { type } = node;
+  switch (type) {
+    case "Identifier":
+      return emitIdentifier(builder, node, DISCARD);
+    case "ThisExpression":
+      return emitThis(builder, node);
+    case "CallExpression":
+      if (builder.evaluated?.node === node) return builder.evaluated.register;
+      break;
+    case "Literal":
+    case "UnaryExpression":
+    case "TemplateLiteral": {
+      const constant = constantOf(node, builder.scope);
+      if (constant !== NOT_CONSTANT) return builder.constant(constant);
+      break;
+    }
+    case "AssignmentExpression":
+      return emitAssignment(builder, node);
+    case "UpdateExpression":
+      if (node.prefix) return emitUpdate(builder, node, DISCARD);
+      break;
+  }
   const result = builder.temporary();
   emitInto(builder, node, result);
   return result;
@@ -64,7 +94,8 @@ export function hasVirtualArguments(builder: Builder): boolean {
 
 function emitMember(builder: Builder, node: Ast.MemberExpression, destination: number): void {
   if (!isArgumentsAccess(node) || !hasVirtualArguments(builder)) {
-    readMember(builder, resolveMember(builder, node, null), destination);
+    if (isPlainMember(node)) readPlainMember(builder, node, emitValue(builder, node.object), destination);
+    else readMember(builder, resolveMember(builder, node, null), destination);
   } else if (node.computed) {
     const key = emitValue(builder, node.property as Ast.Expression);
     atMember(builder, node);
@@ -98,6 +129,17 @@ function emitImport(builder: Builder, node: Ast.ImportExpression, destination: n
     options,
     builder.data(builder.summary.unit.source),
   );
+}
+
+function emitSequence(builder: Builder, parts: readonly Ast.Expression[], destination: number): void {
+  for (let index = 0; index < parts.length; index++) {
+    emitInto(builder, parts[index], index === parts.length - 1 ? destination : DISCARD);
+  }
+}
+
+/** Apart from `emitInto`, where a closure would make the host allocate at every call. */
+function emitOptionalChain(builder: Builder, node: Ast.ChainExpression, destination: number): void {
+  emitChain(builder, destination, undefined, () => emitInto(builder, node.expression, destination));
 }
 
 /** Leaves no register taken. If `destination` is a live variable's, it is written last. */
@@ -151,14 +193,13 @@ export function emitInto(builder: Builder, node: Ast.Expression, destination: nu
       emitArray(builder, node.elements, destination);
       break;
     case "SequenceExpression":
-      for (const part of node.expressions)
-        emitInto(builder, part, part === node.expressions.at(-1) ? destination : DISCARD);
+      emitSequence(builder, node.expressions, destination);
       break;
     case "TemplateLiteral":
       emitTemplate(builder, node, destination);
       break;
     case "ChainExpression":
-      emitChain(builder, destination, undefined, () => emitInto(builder, node.expression, destination));
+      emitOptionalChain(builder, node, destination);
       break;
     case "AwaitExpression": {
       const value = emitValue(builder, node.argument);

@@ -1,5 +1,6 @@
 // A function's prologue, body and closure.
 import type * as Ast from "../../syntax/ast.ts";
+import type { Origin } from "../../syntax/parse.ts";
 import {
   FunctionForm,
   type FunctionSummary,
@@ -18,23 +19,36 @@ import { hoistFunctions } from "./declarations.ts";
 import { emitDefault, emitDestructuring } from "./destructuring.ts";
 import { withDisposal } from "./disposal.ts";
 import { emitReturnStatement, emitStatement } from "./statements.ts";
-import { Template } from "./template.ts";
+import { type Recipe, Template } from "./template.ts";
 import { declared, enterScope, homeFor, initialize, ownerVariable, read, readUnchecked, slotOf } from "./variables.ts";
 
-/** `emit` is kept only if the function cannot wait to be parsed again. */
+function emitTemplateOf(builder: Builder, summary: FunctionSummary, result: number, recipe: Recipe | null): void {
+  builder.emit(
+    Op.CreateClosure,
+    result,
+    builder.scope.register,
+    builder.children.push(new Template(summary, recipe)) - 1,
+  );
+}
+
+/** For a function that has no text of its own to be parsed again. */
 export function createClosure(
   builder: Builder,
   summary: FunctionSummary,
   result: number,
   emit: (inner: Builder) => void,
 ): void {
-  const { tree } = builder;
-  const template = new Template(summary, summary.isEager || tree.isKept ? { tree, emit } : null);
-  builder.emit(Op.CreateClosure, result, builder.scope.register, builder.children.push(template) - 1);
+  emitTemplateOf(builder, summary, result, { tree: builder.tree, emit });
+}
+
+export function recipeFor(tree: Origin, node: Ast.FunctionNode): Recipe {
+  return { tree, emit: (builder) => emitFunction(builder, node) };
 }
 
 export function emitClosure(builder: Builder, node: Ast.FunctionNode, result: number): void {
-  createClosure(builder, builder.scopeOf(node).owner, result, (inner) => emitFunction(inner, node));
+  const { tree } = builder;
+  const summary = builder.scopeOf(node).owner;
+  emitTemplateOf(builder, summary, result, summary.isEager || tree.isKept ? recipeFor(tree, node) : null);
 }
 
 /** The register in which the caller leaves the value of a variable that no parameter binds. */
@@ -49,30 +63,25 @@ function arrivalOf({ kind, name }: Variable): Register | null {
 export function emitEntry(builder: Builder, parameters: readonly Ast.Pattern[] = []): void {
   const { scope, form, isStrict } = builder.summary;
   const coercesThis = !isStrict && form !== FunctionForm.TopLevel;
-  const housed = new Set<Variable>();
-  const house = (variable: Variable, register: number): void => {
-    if (variable.isCaptured) return;
-    builder.house(variable, register);
-    housed.add(variable);
-  };
-  for (const parameter of parameters) {
+  for (let index = 0; index < parameters.length; index++) {
+    const parameter = parameters[index];
     if (parameter.type === "RestElement") break;
     const register = builder.temporary();
     const target = parameter.type === "AssignmentPattern" ? parameter.left : parameter;
-    if (target.type === "Identifier") house(declared(scope, target.name), register);
+    const variable = target.type === "Identifier" ? declared(scope, target.name) : null;
+    if (variable !== null && !variable.isCaptured) builder.house(variable, register);
     builder.parameterCount++;
   }
-  const arrivals: [Variable, Register][] = [];
-  for (const variable of scope.variables.values()) {
-    const register = arrivalOf(variable);
-    if (register === null) continue;
-    arrivals.push([variable, register]);
-    if (register !== Register.This || !coercesThis) house(variable, register);
+  for (let variable = scope.variables.first; variable !== null; variable = variable.next) {
+    const register = variable.isCaptured ? null : arrivalOf(variable);
+    if (register !== null && (register !== Register.This || !coercesThis)) builder.house(variable, register);
   }
-  enterScope(builder, scope, housed);
+  enterScope(builder, scope);
 
   const { top } = builder;
-  for (const [variable, register] of arrivals) {
+  for (let variable = scope.variables.first; variable !== null; variable = variable.next) {
+    const register = arrivalOf(variable);
+    if (register === null) continue;
     if (register === Register.NewTarget) builder.readsNewTarget = true;
     if (variable.hasDeadZone) {
       variable.readiness = Readiness.Unknown;
@@ -121,7 +130,8 @@ function emitArgumentsObject(builder: Builder, parameters: readonly Ast.Pattern[
 
 function emitParameters(builder: Builder, parameters: readonly Ast.Pattern[]): void {
   const { top, summary } = builder;
-  for (const [index, parameter] of parameters.entries()) {
+  for (let index = 0; index < parameters.length; index++) {
+    const parameter = parameters[index];
     let register = Register.FirstParameter + index;
     let target = parameter;
     if (parameter.type === "RestElement") {
@@ -167,7 +177,8 @@ function isSuperCall(node: Ast.BodyItem): boolean {
 export function emitBodyStatements(builder: Builder, body: readonly Ast.BodyItem[]): void {
   const { bodyScope, form } = builder.summary;
   withDisposal(builder, bodyScope, () => {
-    for (const statement of body) {
+    for (let index = 0; index < body.length; index++) {
+      const statement = body[index];
       emitStatement(builder, statement);
       if (form === FunctionForm.DerivedConstructor && isSuperCall(statement)) {
         ownerVariable(builder, Hidden.This).readiness = Readiness.Ready;
@@ -191,7 +202,7 @@ function emitDerivedBody(builder: Builder, body: readonly Ast.Statement[]): void
   );
 }
 
-export function emitFunction(builder: Builder, { params, body }: Ast.FunctionNode): void {
+function emitFunction(builder: Builder, { params, body }: Ast.FunctionNode): void {
   const { form, isGenerator } = builder.summary;
   emitEntry(builder, params);
   emitArgumentsObject(builder, params);

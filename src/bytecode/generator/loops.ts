@@ -171,7 +171,7 @@ function emitForOf(builder: Builder, node: Ast.ForOfStatement, names: readonly s
   const iterable = emitSubject(builder, node);
   const cursor = builder.temporary();
   builder.at(node.right);
-  builder.emit(Op.IteratorOpen, cursor, iterable, builder.site(describe(node.right)));
+  builder.emit(Op.IteratorOpen, cursor, iterable, builder.describedSite(describe(node.right)));
   const fetch = (value: number): void => {
     builder.emit(Op.IteratorStep, value, iterable, cursor, builder.site(""));
     builder.jumpIfIs(value, HOLE, true, exit);

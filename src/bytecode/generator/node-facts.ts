@@ -118,11 +118,12 @@ export function isRepeatable(expression: Ast.Expression): boolean {
 
 /** A short text for error messages, such as `list.map(...).first`. */
 export function describe(node: Ast.Node, links = DESCRIBED_LINKS): string {
-  if (node.type === "Identifier") return node.name;
-  if (node.type === "ThisExpression") return "this";
-  if (node.type === "Super") return "super";
+  const { type } = node;
+  if (type === "Identifier") return node.name;
+  if (type === "ThisExpression") return "this";
+  if (type === "Super") return "super";
   if (links === 0) return "(intermediate value)";
-  switch (node.type) {
+  switch (type) {
     case "MemberExpression": {
       const object = describe(node.object, links - 1);
       if (node.computed) return `${object}${node.optional ? "?." : ""}[${describe(node.property, 1)}]`;

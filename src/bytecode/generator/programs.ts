@@ -18,7 +18,8 @@ function declareEscaping(builder: Builder, names: EscapingNames, goal: GlobalDec
   const { blockFunctions, functions, variables } = names;
   const all = [...blockFunctions, ...functions, ...variables];
   if (target === null) {
-    const lexicals = [...scope.variables.values()]
+    const lexicals = scope.variables
+      .values()
       .filter(({ isGlobal, kind }) => isGlobal && kind >= VariableKind.Let)
       .map(({ name, isImmutable }) => ({ name, isConstant: isImmutable }));
     const declarations: GlobalDeclarations = { blockFunctions, functions, variables, lexicals, goal };

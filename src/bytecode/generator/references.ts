@@ -92,6 +92,10 @@ function readStatic(
 export function readName(builder: Builder, reference: NameReference, destination: number, isLenient = false): number {
   builder.at(reference.node);
   if (reference.base === DISCARD) return readStatic(builder, reference, destination, isLenient);
+  return readDynamic(builder, reference, destination, isLenient);
+}
+
+function readDynamic(builder: Builder, reference: NameReference, destination: number, isLenient: boolean): number {
   const result = builder.sink(destination);
   eitherBinding(
     builder,
@@ -161,6 +165,20 @@ export function resolve(builder: Builder, node: Ast.Target, later: Later): Refer
   return { kind: "name", node: { ...node, type: "Identifier", name: "" }, variable: null, base: DISCARD };
 }
 
+/** `object.name`, which is common enough to be read without a `Reference`. */
+type PlainMember = Ast.MemberExpression & { readonly object: Ast.Expression; readonly property: Ast.Identifier };
+
+export function isPlainMember(node: Ast.MemberExpression): node is PlainMember {
+  return !node.computed && !node.optional && node.property.type === "Identifier" && node.object.type !== "Super";
+}
+
+export function readPlainMember(builder: Builder, node: PlainMember, object: number, destination: number): number {
+  const result = builder.sink(destination);
+  builder.at(node.property);
+  builder.emit(Op.GetNamed, result, object, builder.site(node.property.name));
+  return result;
+}
+
 export function atMember(builder: Builder, node: Ast.MemberExpression): void {
   if (node.computed) builder.after(node.object);
   else builder.at(node.property);
@@ -211,7 +229,10 @@ export function write(builder: Builder, reference: Reference, value: number): vo
   if (isStrictIsland(builder) && (kind === "named" || kind === "keyed")) {
     builder.perform(RuntimeCall.SetStrictly, object, kind === "named" ? builder.string(name) : key, value);
   } else if (kind === "named") {
-    if (reference.node.object.type === "ThisExpression") builder.thisProperties.add(name);
+    if (reference.node.object.type === "ThisExpression") {
+      builder.thisProperties ??= new Set();
+      builder.thisProperties.add(name);
+    }
     builder.emit(Op.SetNamed, object, builder.site(name), value);
   } else if (kind === "super") {
     builder.perform(RuntimeCall.SetSuper, object, key, reference.receiver, value, builder.constant(builder.isStrict));

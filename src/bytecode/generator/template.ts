@@ -1,11 +1,11 @@
-import type { Tree } from "../../syntax/parse.ts";
+import type { Origin } from "../../syntax/parse.ts";
 import { reparseFunction } from "../../syntax/reparse.ts";
 import { FunctionForm, type FunctionSummary } from "../../syntax/scopes.ts";
 import type { Tick } from "../../syntax/source.ts";
 import { type FunctionCode, FunctionKind, type FunctionTemplate, type SourceFile } from "../function-code.ts";
 import { fuelWeight } from "./assembler.ts";
 import { Builder } from "./builder.ts";
-import { emitFunction } from "./functions.ts";
+import { recipeFor } from "./functions.ts";
 
 const KINDS: Readonly<Record<FunctionForm, FunctionKind>> = {
   [FunctionForm.Normal]: FunctionKind.Normal,
@@ -23,7 +23,7 @@ const UNITS_PER_FUNCTION = 600;
 
 /** How to generate a function whose syntax tree is at hand. */
 export interface Recipe {
-  readonly tree: Tree<unknown>;
+  readonly tree: Origin;
   emit(builder: Builder): void;
 }
 
@@ -86,7 +86,7 @@ export class Template implements FunctionTemplate {
       readsArguments: builder.readsArguments,
       hasArgumentsCallee: !summary.isStrict && summary.hasSimpleParameters,
       readsNewTarget: builder.readsNewTarget,
-      expectedPropertyCount: builder.thisProperties.size + summary.fieldCount,
+      expectedPropertyCount: (builder.thisProperties?.size ?? 0) + summary.fieldCount,
     };
     this.code = code;
     this.recipe = null;
@@ -97,6 +97,6 @@ export class Template implements FunctionTemplate {
 
   private reparse(tick: Tick): Recipe {
     const tree = reparseFunction(this.summary, tick);
-    return { tree, emit: (builder) => emitFunction(builder, tree.root) };
+    return recipeFor(tree, tree.root);
   }
 }

@@ -11,20 +11,21 @@ export function slotOf(variable: Variable): number {
 
 function layoutOf(scope: Scope): ScopeLayout | DynamicLayout {
   const initialValues: (undefined | typeof HOLE)[] = [];
-  for (const variable of scope.variables.values()) {
+  for (let variable = scope.variables.first; variable !== null; variable = variable.next) {
     if (variable.index >= 0) initialValues.push(variable.hasDeadZone ? HOLE : undefined);
   }
   return scope.dynamicObject === null ? { initialValues } : { initialValues, objectSlot: slotOf(scope.dynamicObject) };
 }
 
-/** Takes registers for the scope and its variables, except those of `housed`, which have theirs already. */
-export function enterScope(builder: Builder, scope: Scope, housed?: ReadonlySet<Variable>): void {
+/** Takes registers for the scope and its variables, except for the parameters and their like that have theirs already. */
+export function enterScope(builder: Builder, scope: Scope): void {
   const outer = scope.kind === ScopeKind.Function ? Register.Scope : builder.scope.register;
   const isSwitch = scope.kind === ScopeKind.Switch;
   builder.scope = scope;
-  for (const variable of scope.variables.values()) {
+  for (let variable = scope.variables.first; variable !== null; variable = variable.next) {
     variable.readiness = !variable.hasDeadZone ? Readiness.Ready : isSwitch ? Readiness.Unknown : Readiness.Dead;
-    if (variable.isCaptured || variable.isGlobal || housed?.has(variable)) continue;
+    if (variable.isCaptured || variable.isGlobal) continue;
+    if (scope.kind === ScopeKind.Function && builder.residentOf(variable.register) === variable) continue;
     const isFresh = builder.top === builder.frameSize;
     builder.house(variable, builder.temporary());
     if (variable.readiness === Readiness.Unknown) builder.load(variable.register, HOLE);
