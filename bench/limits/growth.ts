@@ -40,14 +40,16 @@ const JOBS: Readonly<Record<string, readonly [size: number, job: (box: Sandbox, 
   ],
 };
 
-async function cpuMsOf(job: (box: Sandbox, size: number) => unknown, size: number): Promise<number> {
+/** The mean of `times` runs in a row: one short run alone would leave the collection of its garbage to the next. */
+async function cpuMsOf(job: (box: Sandbox, size: number) => unknown, size: number, times: number): Promise<number> {
   let least = Infinity;
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
-    const box = new Sandbox({ limits: { timeoutMs: Infinity }, globals: { ping: async () => 1 } });
+    const options = { limits: { timeoutMs: Infinity }, globals: { ping: async () => 1 } };
+    const boxes = Array.from({ length: times }, () => new Sandbox(options));
     const start = process.cpuUsage();
-    await job(box, size);
+    for (const box of boxes) await job(box, size);
     const { user, system } = process.cpuUsage(start);
-    least = Math.min(least, (user + system) / 1000);
+    least = Math.min(least, (user + system) / 1000 / times);
   }
   return least;
 }
@@ -56,8 +58,8 @@ export async function measureGrowth(): Promise<boolean> {
   console.log("CPU time at the usual size, and at ten times that:");
   let isLinear = true;
   for (const [name, [size, job]] of Object.entries(JOBS)) {
-    const large = await cpuMsOf(job, 10 * size);
-    const small = await cpuMsOf(job, size);
+    const large = await cpuMsOf(job, 10 * size, 1);
+    const small = await cpuMsOf(job, size, 10);
     const ratio = large / small;
     isLinear &&= ratio <= MAX_RATIO;
     const figures = `${small.toFixed(1).padStart(7)} ms ${large.toFixed(1).padStart(7)} ms ${ratio.toFixed(1).padStart(5)}×`;

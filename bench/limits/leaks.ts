@@ -8,31 +8,34 @@ const WARM_UP_COUNT = 10_000;
 const FINALIZERS_MS = 10;
 const MAX_GROWTH_BYTES = 4 * MIB;
 
+/** Time is not what this measures, and the machine may stall. */
+const limits = { timeoutMs: 600_000 };
+
 /** Each gives the step to repeat. */
 const WORKLOADS: Readonly<Record<string, () => (index: number) => unknown>> = {
   "sandboxes, each with a rule": () => (index) =>
-    new Sandbox().evaluate(`(order) => order.total + ${index}`)({ total: 1 }),
-  "one-off async runs": () => (index) => run("await ping(1)", { language: "js", globals: { ping: async () => index } }),
+    new Sandbox({ limits }).evaluate(`(order) => order.total + ${index}`)({ total: 1 }),
+  "one-off async runs": () => (index) => run("await ping(1)", { language: "js", limits, globals: { ping: async () => index } }),
   "calls of one rule": () => {
-    const rule = new Sandbox().evaluate("(order) => ({ total: order.total * 1.2, tags: [order.id] })");
+    const rule = new Sandbox({ limits }).evaluate("(order) => ({ total: order.total * 1.2, tags: [order.id] })");
     return (index) => rule({ id: `order ${index}`, total: index });
   },
   "calls with new keys": () => {
-    const rule = new Sandbox({ limits: { memoryBytes: 2 * MIB } }).evaluate("(order) => Object.keys(order).length");
+    const rule = new Sandbox({ limits: { ...limits, memoryBytes: 2 * MIB } }).evaluate("(order) => Object.keys(order).length");
     return (index) => rule({ [`key${index}`]: index });
   },
   "calls that trade functions": () => {
-    const compose = new Sandbox().evaluate("(f) => (n) => f(n) + 1");
+    const compose = new Sandbox({ limits }).evaluate("(f) => (n) => f(n) + 1");
     return (index) => compose((n: number) => n + index)(1);
   },
   "async calls with timers": () => {
-    const box = new Sandbox({ globals: { ping: async () => 1 } });
+    const box = new Sandbox({ limits, globals: { ping: async () => 1 } });
     return box.evaluate(
       "async (n) => { const id = setTimeout(Object, 1e3); await ping(); clearTimeout(id); return n }",
     );
   },
   "runs in one sandbox": () => {
-    const box = new Sandbox();
+    const box = new Sandbox({ limits });
     return (index) => box.run(`const n = ${index}; function f() { return n } f()`, { language: "js" });
   },
 };

@@ -2,6 +2,7 @@
 import { LimitError, type Sandbox, Script } from "../../src/index.ts";
 import { createArray } from "../../src/runtime/array-storage.ts";
 import { addProperty } from "../../src/runtime/named-properties.ts";
+import type { NativeDefinition } from "../../src/runtime/natives.ts";
 import type { Realm } from "../../src/runtime/realm.ts";
 import type { JSObject } from "../../src/runtime/values.ts";
 import { GuestError } from "../../src/sandbox/errors.ts";
@@ -22,30 +23,39 @@ export interface TimeOptions {
 interface Builtin {
   readonly name: string;
   readonly owner: string;
+  readonly native: NativeDefinition;
   readonly isConstructor: boolean;
   create(realm: Realm): JSObject;
 }
 
-/** `f` is the built-in, `big` the input, and `small` an ordinary receiver. */
-const AS_RECEIVER = ["", "big", `"b"`, "nothing", "2 ** 25", "1, 2 ** 31", `"a", "$&$'"`].map(
-  (rest) => `apply(f, big, [${rest}])`,
-);
-const AS_ARGUMENT = ["big", "big, big", "big, nothing", `"a", big`, "{}, big", "nothing, 0, big"].map(
-  (rest) => `apply(f, small, [${rest}])`,
-);
+/** `f` is the built-in, `big` the input, `small` an ordinary receiver, and `nothing` a new, empty function. */
+const AS_RECEIVER = ["", "big", `"b"`, "nothing", "2 ** 25", "1, 2 ** 31", `"a", "$&$'"`];
+const AS_ARGUMENT = ["big", "big, big", "big, nothing", `"a", big`, "{}, big", "nothing, 0, big"];
 const AS_CONSTRUCTOR = ["big", "big, big", `"en", big`].map((rest) => `construct(f, [${rest}])`);
-const CALLS = [...AS_RECEIVER, ...AS_ARGUMENT, ...AS_CONSTRUCTOR];
+const CALLS = [...applications("big", AS_RECEIVER), ...applications("small", AS_ARGUMENT), ...AS_CONSTRUCTOR];
+
+/** Lists that differ only past the first `arity` arguments make the same call, so only the first of them is kept. */
+function applications(receiver: string, lists: readonly string[], arity = Infinity): string[] {
+  const seenParts = lists.map((list) => list.split(", ").slice(0, arity).join());
+  return lists
+    .filter((_, index) => seenParts.indexOf(seenParts[index]) === index)
+    .map((list) => `apply(f, ${receiver}, [${list}])`);
+}
+
+/** How many arguments its code can read. A default or a rest parameter would hide some from `length`. */
+function arityOf({ call }: NativeDefinition): number {
+  return call === null || /^[^)]*(=|\.\.\.)/.test(String(call)) ? Infinity : Math.max(0, call.length - 2);
+}
 
 const PRELUDE = `
   const { apply, construct, getPrototypeOf, isExtensible } = Reflect;
   // Or nearly every call with an object would measure the same conversion to text.
   Object.defineProperty(Object.prototype, Symbol.toPrimitive, { value: () => 1, writable: true });
-  const nothing = () => {};
-  const calls = [${CALLS.map((call) => `(f) => ${call}`).join(", ")}];
-  let big, small, marks;
+  const calls = [${CALLS.map((call) => `(f, nothing) => ${call}`).join(", ")}];
+  let big, small, marks, original;
   const marksOf = (value) => Object(value) === value ? [value.length, value.size, value.byteLength, value[1], isExtensible(value), getPrototypeOf(value)] : [];
   const isIntact = () => { try { return marksOf(big).every((mark, index) => mark === marks[index]) } catch { return true } };
-  (builtin, call, times) => { for (let i = 0; i < times; i++) try { calls[call](builtins[builtin]) } catch {} }`;
+  (builtin, call, times) => { for (let i = 0; i < times; i++) try { calls[call](builtins[builtin], () => {}) } catch {} }`;
 
 function listBuiltins(): Builtin[] {
   return [...SANDBOX_INTRINSICS.values()].flatMap(({ name: owner, native, properties }) => {
@@ -55,6 +65,7 @@ function listBuiltins(): Builtin[] {
         {
           name: `${owner}.${String(key)}`,
           owner,
+          native: member,
           isConstructor: false,
           create: (realm) => realm.nativeFunction(member),
         },
@@ -62,7 +73,13 @@ function listBuiltins(): Builtin[] {
     });
     if (native === null) return members;
     return [
-      { name: owner, owner, isConstructor: native.construct !== null, create: (realm) => realm.intrinsic(owner) },
+      {
+        name: owner,
+        owner,
+        native,
+        isConstructor: native.construct !== null,
+        create: (realm) => realm.intrinsic(owner),
+      },
       ...members,
     ];
   });
@@ -76,6 +93,7 @@ class Bench {
   private readonly input: WorstInput;
   private readonly box: Sandbox;
   private readonly call: (builtin: number, call: number, times: number) => void;
+  private smallSetUp = "";
 
   constructor(input: WorstInput, builtins: readonly Builtin[], limit: number) {
     this.input = input;
@@ -99,7 +117,8 @@ class Bench {
   setOwner(owner: string): void {
     const name = owner.replace(/\.prototype$/, "");
     const source = name === owner ? name : (SMALL_RECEIVERS[name] ?? `new ${name}()`);
-    this.box.evaluate(`try { small = ${source} } catch { small = {} }`, UNTIMED);
+    this.smallSetUp = `try { small = ${source} } catch { small = {} }`;
+    this.box.evaluate(this.smallSetUp, UNTIMED);
   }
 
   /** The longest stretch of one call or, if that never reads the clock, of as many as one slice of fuel allows. */
@@ -132,10 +151,9 @@ class Bench {
   }
 
   private rebuild(): void {
-    this.box.evaluate(
-      `big = small = marks = null; big = ${this.input.source}; try { marks = marksOf(big) } catch {}`,
-      UNTIMED,
-    );
+    const { source, isList } = this.input;
+    const made = isList ? `(original ??= ${source}).slice()` : source;
+    this.box.evaluate(`big = marks = null; ${this.smallSetUp}; big = ${made}; try { marks = marksOf(big) } catch {}`, UNTIMED);
   }
 }
 
@@ -148,11 +166,11 @@ export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): b
     const startUsage = process.cpuUsage();
     let bench = new Bench(input, builtins, limit);
     let worst = { ms: 0, name: "" };
-    for (const [index, { name, owner, isConstructor }] of builtins.entries()) {
+    for (const [index, { name, owner, native, isConstructor }] of builtins.entries()) {
       bench.setOwner(owner);
       const calls = [
-        ...(input.receiverOf.test(owner) ? AS_RECEIVER : []),
-        ...AS_ARGUMENT,
+        ...(input.receiverOf.test(owner) ? applications("big", AS_RECEIVER, arityOf(native)) : []),
+        ...applications("small", AS_ARGUMENT, arityOf(native)),
         ...(isConstructor ? AS_CONSTRUCTOR : []),
       ];
       for (const call of calls) {

@@ -6,6 +6,8 @@ export interface WorstInput {
   readonly source: string;
   /** The built-ins that take it as their receiver. Every built-in takes it as an argument. */
   readonly receiverOf: RegExp;
+  /** A dense array, which a call that changes it can get back as a copy of the first. */
+  readonly isList: boolean;
 }
 
 const STRINGS = /^(String|Object)\.prototype/;
@@ -14,7 +16,11 @@ const TYPED = /^(TypedArray|Uint8Array|Array)\.prototype/;
 const ANY = /^(Object|Function|Error)\.prototype/;
 
 function input(name: string, receiverOf: RegExp, source: string): WorstInput {
-  return { name, receiverOf, source };
+  return { name, receiverOf, source, isList: false };
+}
+
+function list(name: string, source: string): WorstInput {
+  return { name, receiverOf: ARRAYS, source, isList: true };
 }
 
 function built(start: string, count: number, step: string): string {
@@ -30,21 +36,25 @@ export function noise(): Float64Array {
 }
 
 export const WORST_INPUTS: readonly WorstInput[] = [
+  input("bigint", /^BigInt\.prototype/, "7n ** 370_000n"),
+  input("many-keys", ANY, built("{}", 2 ** 18, "made['k' + i] = i")),
+  input("sparse", ARRAYS, built("new Array(2 ** 32 - 1)", 2 ** 18, "made[(i * 104729) % 4e9] = i")),
+  list("objects", built("[]", 2 ** 18, "made.push([i, { i }])")),
+  input("floats", TYPED, "noise()"),
+  input("prototype-chain", ARRAYS, built("{ length: 2 ** 30 }", 2 ** 12, "made = Object.create(made)")),
+  input("holes", ARRAYS, "new Array(2 ** 21)"),
+  list("numbers", built("[]", 2 ** 21, "made.push(Math.imul(i, 7919) & 65535)")),
   input("letters", STRINGS, `"a".repeat(2 ** 25)`),
   input("digits", STRINGS, `"1".repeat(2 ** 25)`),
   input("spaces", STRINGS, `" ".repeat(2 ** 25)`),
   input("wide-text", STRINGS, `"İß\\u0323\\u0301😀Σ\\"%\\n".repeat(2 ** 20)`),
   input("combining-marks", STRINGS, `"a" + "\\u0301\\u0323".repeat(2 ** 22)`),
   input("brackets", STRINGS, `"([".repeat(2 ** 21)`),
-  input("numbers", ARRAYS, built("[]", 2 ** 21, "made.push(Math.imul(i, 7919) & 65535)")),
-  input("objects", ARRAYS, built("[]", 2 ** 18, "made.push([i, { i }])")),
   input(
     "long-strings",
     ARRAYS,
     `new Array(2 ** 16).fill("a".repeat(2 ** 23) + "b").fill("a".repeat(2 ** 23) + "c", 2 ** 15)`,
   ),
-  input("holes", ARRAYS, "new Array(2 ** 21)"),
-  input("sparse", ARRAYS, built("new Array(2 ** 32 - 1)", 2 ** 18, "made[(i * 104729) % 4e9] = i")),
   input(
     "array-like",
     ARRAYS,
@@ -52,16 +62,12 @@ export const WORST_INPUTS: readonly WorstInput[] = [
   ),
   input("shared-parts", ARRAYS, built("[]", 60, "made = [made, made]")),
   input("nested", ARRAYS, built("[]", 2 ** 17, "made = [made]")),
-  input("many-keys", ANY, built("{}", 2 ** 18, "made['k' + i] = i")),
-  input("prototype-chain", ARRAYS, built("{ length: 2 ** 30 }", 2 ** 12, "made = Object.create(made)")),
   input("proxy-chain", ARRAYS, built("[1]", 2 ** 12, "made = new Proxy(made, {})")),
   input("bound-chain", ANY, built("function () {}", 2 ** 12, "made = made.bind(null, i)")),
   input("bytes", TYPED, "new Uint8Array(2 ** 25).fill(97)"),
-  input("floats", TYPED, "noise()"),
   input("buffer", /^ArrayBuffer\.prototype/, "new ArrayBuffer(2 ** 25, { maxByteLength: 2 ** 26 })"),
   input("map", /^Map\.prototype/, built("new Map()", 2 ** 19, "made.set(i, i)")),
   input("set", /^Set\.prototype/, built("new Set()", 2 ** 19, "made.add(i)")),
-  input("bigint", /^BigInt\.prototype/, "7n ** 370_000n"),
   input("huge-number", /^Number\.prototype/, "2 ** 25 + 0.5"),
   input("pattern", /^RegExp\.prototype/, "/(a*)*(?=(a|a)+b)\\1c/g"),
   input(
