@@ -1,7 +1,7 @@
 // Checks on JavaScript values, and access to the objects that they prove.
 import { ARRAY_BYTES } from "../runtime/array-storage.ts";
 import { CLOSURE_BYTES, scopeBytes } from "../runtime/closures.ts";
-import { appendSlot, emptyList, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
+import { APPENDED_BYTES, appendSlot, emptyList, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
 import type { Property } from "../runtime/property.ts";
 import { ElementsKind, type Shape } from "../runtime/shape.ts";
 import { Kind } from "../runtime/values.ts";
@@ -223,7 +223,7 @@ export const OBJECT_OPS = defineOps({
     loadedBy: "LoadElement",
     js: "$0[$1] = $2",
   },
-  AppendElement: { ...writing(Heap.Lengths), args: [LIST, Type.Value], js: "$0.push($1)", bytes: () => WORD_BYTES },
+  AppendElement: { ...writing(Heap.Lengths), args: [LIST, Type.Value], js: "$0.push($1)", bytes: () => APPENDED_BYTES },
   /** The list is not empty. */
   DropElement: { ...writing(Heap.Lengths | Heap.Elements), args: [LIST], js: "$0.pop()" },
   ViewLength: { ...reading(Heap.Views), args: [LIST], result: Type.Number, js: "$0.length" },

@@ -1,7 +1,15 @@
 // How arrays keep their elements. Nothing here runs guest code.
 import { BYTES_PER_MS } from "../limits/meter.ts";
 import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
-import { allocateSpecial, emptyList, filledList, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
+import {
+  APPENDED_BYTES,
+  allocateSpecial,
+  emptyList,
+  filledList,
+  LIST_BYTES,
+  NO_VALUES,
+  WORD_BYTES,
+} from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
 import { Flags } from "./property.ts";
 import type { Realm } from "./realm.ts";
@@ -87,7 +95,7 @@ export function storeDense(realm: Realm, array: JSArray, index: number, value: V
   }
   if (index >= length) {
     if (index >= MAX_DENSE_LENGTH) return false;
-    realm.meter.allocate(WORD_BYTES);
+    realm.meter.allocate(APPENDED_BYTES);
     realm.meter.expectGrowth(index);
   }
   if (array.shape.elementsKind === ElementsKind.Double) {

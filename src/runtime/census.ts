@@ -9,7 +9,7 @@ import type { Frame } from "./frame.ts";
 import { Capacity, LIST_BYTES, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags, type Property } from "./property.ts";
-import { ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
+import { DICTIONARY_BYTES, ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
 import { pruneShape } from "./shape-pruning.ts";
 import { LONG_STRING_BYTES, LONG_STRING_SHAPE, STRING_BYTES } from "./strings.ts";
 import {
@@ -285,6 +285,7 @@ export class Census {
     this.accesses(shape.loads);
     this.accesses(shape.stores);
     if (shape.dictionary !== null) {
+      this.bytes += DICTIONARY_BYTES;
       this.visit(shape.dictionary.realm);
       this.visit(shape.dictionary.instanceShape);
       for (const property of shape.dictionary.properties.values()) this.readProperty(property);

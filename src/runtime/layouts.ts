@@ -12,6 +12,8 @@ export const enum Capacity {
 }
 
 export const WORD_BYTES = 8;
+/** What to count for one more element: its word, and a share of the spare room and the box that a double may need. */
+export const APPENDED_BYTES = 2 * WORD_BYTES;
 /** A host array's own header, and that of its store. */
 export const LIST_BYTES = 48;
 
@@ -29,12 +31,17 @@ export function emptyList(): Value[] {
   return list;
 }
 
+/** A longer list is joined from copies in one step, since doubling would fill its memory up to three times over. */
+const MAX_DOUBLED_LENGTH = 2 ** 15;
+
 /** A list of the same host kind. `new Array(n).fill` gives another, which would spread to every list that met it. */
 export function filledList(length: number, value: Value): Value[] {
   let list = emptyList();
   while (list.length < Math.min(length, 32)) list.push(value);
-  while (2 * list.length <= length && length > 0) list = list.concat(list);
-  return list.length === length ? list : list.concat(list.slice(0, length - list.length));
+  while (2 * list.length <= Math.min(length, MAX_DOUBLED_LENGTH) && length > 0) list = list.concat(list);
+  if (list.length === length) return list;
+  const copies = new Array<Value[]>(Math.floor(length / list.length) - 1).fill(list);
+  return list.concat(...copies, list.slice(0, length % list.length));
 }
 
 export function capacityFor(propertyCount: number): Capacity {

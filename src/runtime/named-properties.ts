@@ -6,7 +6,15 @@ import { appendSlot, Capacity, emptyList, NO_VALUES, readSlot, WORD_BYTES, write
 import { Flags, IN_DICTIONARY, Property, type Stored } from "./property.ts";
 import { rootShape } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
-import { Dictionary, type ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape, Sharing } from "./shape.ts";
+import {
+  DICTIONARY_BYTES,
+  Dictionary,
+  type ElementsKind,
+  PROPERTY_BYTES,
+  SHAPE_BYTES,
+  Shape,
+  Sharing,
+} from "./shape.ts";
 import { INDEXED_KEY } from "./symbols.ts";
 import { HOLE, type JSFunction, type JSObject, Kind, type NamedKey, type Value } from "./values.ts";
 
@@ -213,7 +221,7 @@ export function toDictionary(realm: Realm, object: JSObject): Dictionary {
   const properties = shape.properties();
   const values = takeValues(object, properties);
   const dictionary = new Dictionary(realm);
-  realm.meter.allocate(SHAPE_BYTES + properties.length * PROPERTY_BYTES);
+  realm.meter.allocate(DICTIONARY_BYTES + properties.length * PROPERTY_BYTES);
   object.shape = dictionaryShapeLike(realm, shape, dictionary);
   for (let position = 0; position < properties.length; position++)
     addToDictionary(object.shape, properties[position].key, values[position], properties[position].flags);

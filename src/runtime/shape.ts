@@ -35,7 +35,9 @@ export const enum ElementsKind {
   BigUint64,
 }
 
-export const SHAPE_BYTES = 240;
+/** With its list of properties, and the room that the host gives that at the first one. */
+export const SHAPE_BYTES = 400;
+export const DICTIONARY_BYTES = 400;
 export const PROPERTY_BYTES = 112;
 const LINEAR_SEARCH_LIMIT = 12;
 

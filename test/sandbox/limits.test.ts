@@ -255,3 +255,27 @@ test("a sandbox forgets the functions that the host has dropped, without being u
   assert.ok(holdings.tokens.length <= 10, `${holdings.tokens.length} are left`);
   assert.equal(make(kept)(), kept);
 });
+
+testInEveryTier("doubles that the host must box are stopped within twice the limit", (create) => {
+  const box = create({ limits: { memoryBytes: 2 * MIB } });
+  assert.throws(() => box.evaluate("var kept = [null]; for (let i = 0; ; i++) kept.push(i + 0.5)"), {
+    limit: "memory",
+  });
+  // A word, half a word of spare room, and a box of two.
+  assert.ok(box.evaluate("const { length } = kept; kept = null; length") * 28 < 4 * MIB);
+});
+
+test("a prototype counts for about what it takes of the host's heap", () => {
+  const box = new Sandbox({ limits: { memoryBytes: 4 * MIB } });
+  assert.throws(() => box.evaluate("var kept = []; for (;;) kept.push(Object.create({ a: 1 }))"), { limit: "memory" });
+  // Measured: 1,500 bytes.
+  assert.ok(box.evaluate("const { length } = kept; kept = null; length") * 1500 < 6 * MIB);
+});
+
+test("a long array of holes has just its length", () => {
+  const lengths = [17, 32, 33, 64, 100, 2 ** 15, 2 ** 15 + 1, 2 ** 16, 100_001];
+  const measure = new Sandbox().evaluate(
+    "(n) => [new Array(n).length, new Array(n).findIndex((item) => item !== undefined)]",
+  );
+  for (const length of lengths) assert.deepEqual(measure(length), [length, -1]);
+});
