@@ -29,7 +29,7 @@ export class CompiledCode implements Dependent {
   exits: Exit[] = [];
   exitCount = 0;
   textLength = 0;
-  /** The cells, scopes and views that its text and its exits refer to, and the shapes and functions. */
+  /** The guest data that its text and its exits refer to, and the shared shapes and functions. */
   private guestConstants: readonly unknown[] = [];
   private engineConstants: readonly unknown[] = [];
 
@@ -44,7 +44,9 @@ export class CompiledCode implements Dependent {
 
   setConstants(constants: readonly unknown[]): void {
     this.guestConstants = constants.filter(isGuestData);
-    this.engineConstants = constants.filter((constant) => constant instanceof Shape || constant instanceof Executable);
+    this.engineConstants = constants.filter(
+      (constant) => (constant instanceof Shape && constant.dictionary === null) || constant instanceof Executable,
+    );
   }
 
   invalidate(): void {
@@ -70,9 +72,10 @@ export class CompiledCode implements Dependent {
   }
 }
 
-/** A cell, a scope or a view. */
+/** A cell, a scope, a view, or the shape of a dictionary, which holds its values. */
 function isGuestData(constant: unknown): boolean {
   if (typeof constant !== "object" || constant === null) return false;
+  if (constant instanceof Shape) return constant.dictionary !== null;
   if (Array.isArray(constant)) return isScope(constant);
   return Object.hasOwn(constant, "spill") || ArrayBuffer.isView(constant);
 }

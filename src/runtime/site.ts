@@ -81,16 +81,18 @@ export class Site {
     else this.seen |= Seen.Generic;
   }
 
-  /** Callees are held weakly: feedback must not keep a dead closure's scope alive. */
+  /** Feedback must not keep garbage alive, so it holds weakly a callee, with its scope, and a dictionary, with its values. */
   trace(census: Census): void {
     census.add(SITE_BYTES);
-    census.visit(this.shape);
-    census.visit(this.access.shape);
-    census.visit(this.earlierAccess.shape);
-    census.visit(this.access.next);
     census.visit(this.key);
     census.visit(this.extra);
-    for (const shape of this.shapes ?? []) census.visit(shape);
+    const { access } = this;
+    let hasDictionary = false;
+    for (const shape of [this.shape, access.shape, access.next, this.earlierAccess.shape, ...(this.shapes ?? [])]) {
+      if (shape?.dictionary) hasDictionary = true;
+      else census.visit(shape);
+    }
+    if (hasDictionary) census.afterward(() => this.forgetDeadShapes(census));
     if (this.target === null) return;
     census.afterward(() => {
       this.target = null;
@@ -98,5 +100,12 @@ export class Site {
       if (live?.length !== this.targets?.length) this.seen |= Seen.ManyClosures;
       this.targets = live;
     });
+  }
+
+  private forgetDeadShapes(census: Census): void {
+    if (!census.isLive(this.shape)) this.shape = null;
+    if (!census.isLive(this.access.shape)) this.access = NO_ACCESS;
+    if (!census.isLive(this.earlierAccess.shape)) this.earlierAccess = NO_ACCESS;
+    this.shapes = this.shapes?.filter((shape) => census.isLive(shape)) ?? null;
   }
 }

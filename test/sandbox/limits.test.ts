@@ -279,3 +279,15 @@ test("a long array of holes has just its length", () => {
   );
   for (const length of lengths) assert.deepEqual(measure(length), [length, -1]);
 });
+
+testInEveryTier("a function does not keep alive the dead tables that it has read", (create) => {
+  const box = create({ limits: { memoryBytes: 4 * MIB } });
+  box.evaluate(`function read(table, key) { let n = 0; for (let i = 0; i < 4000; i++) n += table.k1 + table[key]; return n }
+    function makeTable() {
+      const table = { payload: new ArrayBuffer(1.2e6) };
+      for (let i = 0; i < 100; i++) table["k" + i] = i;
+      return table;
+    }`);
+  for (let round = 0; round < 6; round++) assert.equal(box.evaluate("read(makeTable(), 'k2')"), 12_000);
+  assert.ok(box[ISOLATE].realm.meter.census() < MIB);
+});
