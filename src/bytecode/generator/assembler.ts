@@ -3,10 +3,12 @@ import { SourceError } from "../../syntax/syntax-error.ts";
 import { canonical } from "../canonical.ts";
 import type { Handler, Immediate } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
+import { WordList } from "./word-list.ts";
 
 /** Each call copies the constant registers, so they are few, and loops get more of them than other code. */
 const CONSTANT_REGISTERS = 24;
 const CONSTANT_REGISTERS_FOR_LOOPS = 56;
+const LONGEST_INSTRUCTION = 7;
 const WORDS_PER_TICK = 1024;
 const UNITS_PER_WORD = 8;
 /** Nested clean-up code can make bytecode far larger than its source. */
@@ -62,8 +64,8 @@ export abstract class Assembler {
   readonly sites: string[] = [];
   readonly handlers: Handler[] = [];
 
-  private readonly words: number[] = [];
-  private readonly positions: number[] = [];
+  private readonly words = new WordList();
+  private readonly positions = new WordList();
   private readonly source: Source;
   private lastPosition = -1;
   private nextTickAt = WORDS_PER_TICK;
@@ -127,18 +129,22 @@ export abstract class Assembler {
     if (!this.isReachable) return;
     const { words } = this;
     if (this.position !== this.lastPosition) {
-      this.positions.push(words.length, this.position);
+      this.positions.push(words.length);
+      this.positions.push(this.position);
       this.lastPosition = this.position;
     }
     this.instructionCount++;
     if (words.length >= this.nextTickAt) this.reportWork();
-    if (a === undefined) words.push(op);
-    else if (b === undefined) words.push(op, a);
-    else if (c === undefined) words.push(op, a, b);
-    else if (d === undefined) words.push(op, a, b, c);
-    else words.push(op, a, b, c, d);
-    if (e !== undefined) words.push(e);
-    if (f !== undefined) words.push(f);
+    const items = words.roomFor(LONGEST_INSTRUCTION);
+    let at = words.length;
+    items[at++] = op;
+    if (a !== undefined) items[at++] = a;
+    if (b !== undefined) items[at++] = b;
+    if (c !== undefined) items[at++] = c;
+    if (d !== undefined) items[at++] = d;
+    if (e !== undefined) items[at++] = e;
+    if (f !== undefined) items[at++] = f;
+    words.length = at;
     if (op === Op.Return || op === Op.Throw) this.isReachable = false;
   }
 
@@ -177,8 +183,8 @@ export abstract class Assembler {
     label.offset = words.length;
     while (label.waiting > 0) {
       const at = label.waiting;
-      label.waiting = words[at];
-      words[at] = label.offset;
+      label.waiting = words.items[at];
+      words.items[at] = label.offset;
     }
     if (label.isUsed) this.isReachable = true;
   }
@@ -195,8 +201,8 @@ export abstract class Assembler {
     emitBody(header);
     this.loopDepth--;
     if (isReachable) {
-      this.words[header.offset + 1] = fuelWeight(this.instructionCount);
-      this.words[header.offset + 2] = this.words.length;
+      this.words.items[header.offset + 1] = fuelWeight(this.instructionCount);
+      this.words.items[header.offset + 2] = this.words.length;
     }
     this.instructionCount = outerCount;
   }
@@ -215,13 +221,13 @@ export abstract class Assembler {
   }
 
   assemble(): { words: Int32Array; positions: Int32Array; registers: Immediate[] } {
-    const words = new Int32Array(this.words);
+    const words = this.words.toArray();
     for (let at = 0; at < words.length; at++) if (words[at] < 0) words[at] = this.frameSize + ~words[at];
     const registers: Immediate[] = [];
     for (let index = 0; index < this.frameSize; index++) registers.push(undefined);
     for (let index = 0; index < this.constantKeys.length; index++)
       registers.push(immediateOf(this.constantKeys[index]));
-    return { words, positions: new Int32Array(this.positions), registers };
+    return { words, positions: this.positions.toArray(), registers };
   }
 
   private reportWork(): void {
@@ -233,7 +239,8 @@ export abstract class Assembler {
   private target(label: Label): void {
     if (!this.isReachable) return;
     label.isUsed = true;
-    if (label.offset >= 0) this.words.push(label.offset);
-    else label.waiting = this.words.push(label.waiting) - 1;
+    const isBound = label.offset >= 0;
+    this.words.push(isBound ? label.offset : label.waiting);
+    if (!isBound) label.waiting = this.words.length - 1;
   }
 }
