@@ -48,6 +48,17 @@ test("a counting loop works on registers, with one jump in each turn", () => {
   );
 });
 
+test("each operand of a returned logical expression is tested once, and returns by itself", () => {
+  assert.deepEqual(linesOf("function f(a, b, c) { return a === b || (a && b) || c; }"), [
+    "JumpIfStrictEqual r0, r1, 0, @",
+    "Return true",
+    "JumpIfTruthy r0, 0, @",
+    "JumpIfTruthy r1, 0, @",
+    "Return r1",
+    "Return r2",
+  ]);
+});
+
 test("an operand is copied only if a later one may assign it", () => {
   assert.deepEqual(linesOf("function f(a, b) { return a + (b = 1); }"), [
     "r1 = LoadConstant 1",

@@ -24,6 +24,22 @@ const AS_ON_THE_HOST = {
     "class A { m() { return 1; } } class B extends A { constructor() { const f = async () => { super(); }; f(); } m() { const f = () => { return super.m(); }; return f() + 1; } } new B().m()",
     "class A { static /* c */ m() {} static async *#p() {} static q() { return A.#p; } } `${A.m} ${A.q()}`",
   ],
+  "returned logical expressions": [
+    "a || b && c",
+    "a && b || c",
+    "(a || b) && c",
+    "a && (b || c) && a",
+    "!a || b < c || c",
+    "a == null && !b && c",
+    "(a ?? b) || c",
+    "typeof a === 'string' || (b ? a && c : !c || a)",
+    "(a = b) && (b = c) || a",
+    "true && a || '' || b",
+  ].map(
+    (expression) => `function f(a, b, c) { try { return ${expression}; } finally { a = b = c = 7; } }
+      const values = [0, 1, "", "x", null, NaN];
+      values.flatMap((a) => values.flatMap((b) => values.map((c) => String(f(a, b, c))))).join()`,
+  ),
   "eval and with": [
     "function f() { var a = 1; eval('var b = 2'); return (function () { return a + b; })(); } f()",
     "(function g() { eval('var g = 1'); return g; })()",

@@ -18,7 +18,8 @@ import { guard } from "./control.ts";
 import { hoistFunctions } from "./declarations.ts";
 import { emitDefault, emitDestructuring } from "./destructuring.ts";
 import { withDisposal } from "./disposal.ts";
-import { emitReturnStatement, emitStatement } from "./statements.ts";
+import { emitReturnStatement } from "./returns.ts";
+import { emitStatement } from "./statements.ts";
 import { type Recipe, Template } from "./template.ts";
 import { declared, enterScope, homeFor, initialize, ownerVariable, read, readUnchecked, slotOf } from "./variables.ts";
 

@@ -56,6 +56,10 @@ function fusedJump(op: Op): Op | null {
   }
 }
 
+export function isComparison({ operator }: Ast.BinaryExpression): boolean {
+  return fusedJump(BINARY_OPS[operator]) !== null;
+}
+
 function isNegated({ operator }: Ast.BinaryExpression): boolean {
   return operator === "!=" || operator === "!==";
 }
@@ -136,7 +140,7 @@ export function emitBinary(builder: Builder, node: Ast.BinaryExpression, destina
 }
 
 /** The operands of a chain of one logical operator, in order. */
-function logicalOperands(node: Ast.LogicalExpression): Ast.Expression[] {
+export function logicalOperands(node: Ast.LogicalExpression): Ast.Expression[] {
   const operands: Ast.Expression[] = [];
   let left: Ast.Expression = node;
   for (; left.type === "LogicalExpression" && left.operator === node.operator; left = left.left)

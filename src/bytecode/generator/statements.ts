@@ -5,8 +5,7 @@ import { Op } from "../opcodes.ts";
 import { RuntimeCall } from "../runtime-calls.ts";
 import { Label } from "./assembler.ts";
 import { type Builder, DISCARD } from "./builder.ts";
-import { directLabel, emitFinally, emitJump, emitReturn, findTarget, withTarget } from "./control.ts";
-import { emitAwait } from "./coroutines.ts";
+import { directLabel, emitFinally, emitJump, findTarget, withTarget } from "./control.ts";
 import {
   emitBlock,
   emitClassDeclaration,
@@ -22,6 +21,7 @@ import { emitInto, emitOperand, emitValue } from "./expressions.ts";
 import { emitLoop, type Loop } from "./loops.ts";
 import { constantOf } from "./node-facts.ts";
 import { emitBranch } from "./operators.ts";
+import { emitReturnStatement } from "./returns.ts";
 import { initialize, withScope } from "./variables.ts";
 
 const MIN_TABLE_CASES = 4;
@@ -93,26 +93,6 @@ export function emitStatement(builder: Builder, node: Ast.Declared): void {
       break;
     }
   }
-  builder.top = top;
-}
-
-export function emitReturnStatement(builder: Builder, argument: Ast.Expression | null | undefined): void {
-  const { top } = builder;
-  if (argument?.type === "ConditionalExpression") {
-    // Each arm returns by itself, which saves a move and a jump.
-    let rest: Ast.Expression = argument;
-    for (; rest.type === "ConditionalExpression"; rest = rest.alternate) {
-      const otherwise = new Label();
-      emitBranch(builder, rest.test, false, otherwise);
-      emitReturnStatement(builder, rest.consequent);
-      builder.bind(otherwise);
-    }
-    emitReturnStatement(builder, rest);
-    return;
-  }
-  const { isAsync, isGenerator } = builder.summary;
-  const value = argument ? emitValue(builder, argument) : builder.constant(undefined);
-  emitReturn(builder, argument && isAsync && isGenerator ? emitAwait(builder, value, builder.temporary()) : value);
   builder.top = top;
 }
 
