@@ -15,13 +15,16 @@ const limits = { timeoutMs: 600_000 };
 const WORKLOADS: Readonly<Record<string, () => (index: number) => unknown>> = {
   "sandboxes, each with a rule": () => (index) =>
     new Sandbox({ limits }).evaluate(`(order) => order.total + ${index}`)({ total: 1 }),
-  "one-off async runs": () => (index) => run("await ping(1)", { language: "js", limits, globals: { ping: async () => index } }),
+  "one-off async runs": () => (index) =>
+    run("await ping(1)", { language: "js", limits, globals: { ping: async () => index } }),
   "calls of one rule": () => {
     const rule = new Sandbox({ limits }).evaluate("(order) => ({ total: order.total * 1.2, tags: [order.id] })");
     return (index) => rule({ id: `order ${index}`, total: index });
   },
   "calls with new keys": () => {
-    const rule = new Sandbox({ limits: { ...limits, memoryBytes: 2 * MIB } }).evaluate("(order) => Object.keys(order).length");
+    const rule = new Sandbox({ limits: { ...limits, memoryBytes: 2 * MIB } }).evaluate(
+      "(order) => Object.keys(order).length",
+    );
     return (index) => rule({ [`key${index}`]: index });
   },
   "calls that trade functions": () => {

@@ -153,7 +153,10 @@ class Bench {
   private rebuild(): void {
     const { source, isList } = this.input;
     const made = isList ? `(original ??= ${source}).slice()` : source;
-    this.box.evaluate(`big = marks = null; ${this.smallSetUp}; big = ${made}; try { marks = marksOf(big) } catch {}`, UNTIMED);
+    this.box.evaluate(
+      `big = marks = null; ${this.smallSetUp}; big = ${made}; try { marks = marksOf(big) } catch {}`,
+      UNTIMED,
+    );
   }
 }
 

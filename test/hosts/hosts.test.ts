@@ -7,6 +7,7 @@ import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { build } from "esbuild";
 import { BUNDLE_OPTIONS } from "../../scripts/bundle.ts";
+import { Sandbox } from "../../src/index.ts";
 import { prepareHostFolder } from "./prepare.ts";
 
 const FOLDER = ".build/test/hosts/dist";
@@ -41,6 +42,24 @@ test("the minified package keeps its public names", async () => {
     const exported = await import(pathToFileURL(`${FOLDER}/${entry}.js`).href);
     for (const [name, value] of Object.entries(exported)) assert.equal(value.name, name);
   }
+});
+
+test("every built-in of the package can be made at first use, as it is from source", async () => {
+  const walk = `const seen = new Set([globalThis, function* () {}, async function* () {}, [].values(), "".matchAll(/a/g)]);
+    const keys = [];
+    for (const object of seen) {
+      seen.add(Object.getPrototypeOf(object) ?? object);
+      for (const key of Reflect.ownKeys(object)) {
+        const { value } = Object.getOwnPropertyDescriptor(object, key);
+        keys.push(String(key));
+        if (Object(value) === value) seen.add(value);
+      }
+    }
+    keys`;
+  const built = await import(pathToFileURL(`${FOLDER}/index.js`).href);
+  const keys = new built.Sandbox().evaluate(walk);
+  assert.ok(keys.includes("getFloat64"));
+  assert.deepEqual(keys, new Sandbox().evaluate(walk));
 });
 
 test("the source map leads from deferred code back to its file", () => {
