@@ -81,6 +81,9 @@ export const EXPRESSIONS: Rules = {
       Number(<big>)
       parseInt(<text>)
       (M@.get(<number>) ?? 0)
+      M@.size
+      <array>.findIndex((x, j) => <test:closure>)
+      (<array>.find((x) => <test:closure>) ?? 0)
       V@.getInt16(<index>)`),
   },
 
@@ -152,6 +155,9 @@ export const EXPRESSIONS: Rules = {
       Secret@.has(<object>)
       /^a|c$/.test(<text>)
       M@.has(<value>)
+      U@.add(<number>).has(<value>)
+      <array>.some((x, j) => <test:closure>)
+      <array>.every((x) => <test:closure>)
       <array>.includes(<value>)
       Object.hasOwn(<object>, <name>)
       (delete <object>.<key>)`),
@@ -317,7 +323,11 @@ export const EXPRESSIONS: Rules = {
       "(await (i > <when> ? Promise.reject(x) : y))",
     ],
   },
-  awaitOrYield: { simple: ["(await u)", "(yield u)"], nested: ["<await>", "<yield>"] },
+  // It delegates only to a generator: Node follows an older edition where the iterator has no `throw`.
+  awaitOrYield: {
+    simple: ["(await u)", "(yield u)"],
+    nested: ["<await>", "<await>", "<await>", "(yield <number>)", "(yield <value>)", "(yield* count@(<number>), u)"],
+  },
 
   ownArgument: { simple: ["x"] },
   argument: { simple: ["arguments[0]", "arguments.length", "arguments[j]", "arguments[i & 1]", "arguments[<index>]"] },

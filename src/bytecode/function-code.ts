@@ -17,6 +17,8 @@ export const enum FunctionKind {
   DerivedConstructor,
   /** The top level of a script, a module or an `eval`. */
   TopLevel,
+  /** Bytecode that compiled code inlines in place of a built-in. As with the built-in, no trace shows its frame. */
+  BuiltIn,
 }
 
 export interface SourceFile {

@@ -1,5 +1,6 @@
 // Calls and constructions. One of an interpreted closure becomes a new frame of the running loop, and so takes none of
 // the host's stack. That holds through `call`, `apply` and bound functions too.
+
 import { BOUND_FUNCTION } from "../builtins/function/bound.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { createArguments } from "../runtime/arguments.ts";
@@ -7,12 +8,14 @@ import { isArrayObject, type JSArray, taggedElements } from "../runtime/array-st
 import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
 import { abbreviate } from "../runtime/describe.ts";
 import type { GuestThrow } from "../runtime/errors.ts";
+import type { Executable } from "../runtime/executable.ts";
 import { createFrame, type Frame } from "../runtime/frame.ts";
 import { emptyList } from "../runtime/layouts.ts";
 import { createListFromArrayLike, MAX_ARGUMENTS } from "../runtime/objects.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { Seen, Site } from "../runtime/site.ts";
+import { CACHE_SHIFT, cacheSeen, countCall } from "../runtime/site-caches.ts";
 import {
   argumentAt,
   type Closure,
@@ -132,8 +135,8 @@ export function staysInterpreted(callee: Closure): boolean {
   const executable = callee.data;
   if (executable.isCoroutine) return false;
   const { stack, agent } = executable.realm;
-  const code = executable.code ?? executable.prepare();
-  if (!executable.isCompiled && executable.patience < code.entryWeight) agent.compiler.onHotCall(callee);
+  if (executable.code === null) executable.prepare();
+  if (!executable.isCompiled && executable.patience < 0) agent.compiler.onHotCall(callee);
   if (!executable.isCompiled) return true;
   if (stack.top >= stack.limit) stack.updateLimit();
   return stack.top >= stack.limit;
@@ -148,12 +151,16 @@ function pushCall(frame: Frame, resultRegister: number, returnPc: number): Frame
   return frame;
 }
 
+export function recordCallee({ sites, caches }: Executable, site: number, callee: JSFunction): void {
+  sites[site].recordTarget(callee);
+  cacheSeen(caches, site, callee);
+}
+
 export const callStep: Step = (frame, words, pc) => {
   const { registers, executable } = frame;
   const callee = registers[words[pc + 3]];
   if (isCallable(callee)) {
-    const site = executable.sites[words[pc + 2]];
-    if (callee !== site.target) site.recordTarget(callee);
+    if (callee !== executable.caches[words[pc + 2] << CACHE_SHIFT]) recordCallee(executable, words[pc + 2], callee);
     const value = callOut(frame, callee, words, pc);
     if (value !== HOLE) {
       registers[words[pc + 1]] = value;
@@ -225,6 +232,7 @@ function constructWith(frame: Frame, words: Int32Array, pc: number, values: Valu
   const callee = registers[words[pc + 3]];
   const newTarget = registers[words[pc + 4]] as JSFunction;
   if (!isConstructor(callee)) throw notConstructor(realm, site, callee);
+  countCall(executable.caches, words[pc + 2]);
   if (callee !== site.target) site.recordTarget(callee);
   if (callee !== newTarget) forwardedSite(site).recordTarget(newTarget);
   if (!isClosure(callee) || !staysInterpreted(callee)) {

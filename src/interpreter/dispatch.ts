@@ -1,24 +1,18 @@
 // The hot loop. It has only the common case of the common instructions: all else leaves through one call to `STEPS`.
 // The host discards and recompiles this function whenever a path in it first runs, so it must have few paths.
+
 import { ScopeSlot } from "../bytecode/function-code.ts";
 import { Op, Register } from "../bytecode/opcodes.ts";
-import { AccessKind } from "../runtime/access.ts";
+import type { Access } from "../runtime/access.ts";
 import type { ArrayOrigin, JSArray } from "../runtime/array-storage.ts";
 import { Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
-import { ElementsKind, type Shape } from "../runtime/shape.ts";
-import {
-  type Closure,
-  HOLE,
-  isObject,
-  type JSFunction,
-  Kind,
-  type Scope,
-  type SpecialObject,
-  type Value,
-} from "../runtime/values.ts";
-import { chargeEntry } from "./frames.ts";
+import { ElementsKind } from "../runtime/shape.ts";
+import { CACHE_SHIFT, countCall, TAGGED_LENGTH } from "../runtime/site-caches.ts";
+import { type Closure, HOLE, isObject, Kind, type Scope, type SpecialObject, type Value } from "../runtime/values.ts";
+import { recordCallee } from "./call-steps.ts";
+import { spendPatience } from "./frames.ts";
 import { STEPS } from "./steps.ts";
 import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
@@ -30,10 +24,12 @@ export function dispatch(start: Frame, bottom: Frame): Value {
 
   for (;;) {
     const { executable, registers } = frame;
-    const { words, sites, hints } = executable;
+    const { words, caches, hints } = executable;
     let result: Value;
+    let work = 0;
 
     running: for (;;) {
+      work++;
       switch (words[pc] as Op) {
         case Op.Move:
           registers[words[pc + 1]] = registers[words[pc + 2]];
@@ -71,10 +67,19 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           continue;
         }
         case Op.GetGlobal: {
-          const { access } = sites[words[pc + 2]];
-          if (access.shape === null) break;
+          const access = caches[(words[pc + 2] << CACHE_SHIFT) + 1] as Access | 0;
+          if (typeof access === "number" || access.shape === null) break;
           registers[words[pc + 1]] = access.property.value;
           pc += 4;
+          continue;
+        }
+        case Op.SetGlobal: {
+          const access = caches[(words[pc + 1] << CACHE_SHIFT) + 1] as Access | 0;
+          if (typeof access === "number" || access.shape === null) break;
+          const value = registers[words[pc + 2]];
+          if (typeof value !== "number" && access.property.holdsOnlyNumbers === true) break;
+          access.property.value = value;
+          pc += 3;
           continue;
         }
         case Op.Add: {
@@ -249,26 +254,28 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         }
         case Op.LoopHeader: {
           const weight = words[pc + 1];
-          if (meter.fuel < weight || executable.loopPatience < weight) break;
+          spendPatience(executable, work);
+          work = 0;
+          if (meter.fuel < weight || executable.loopPatience < 0) break;
           meter.fuel -= weight;
-          executable.loopPatience -= weight;
-          executable.patience -= weight;
           pc += 3;
           continue;
         }
         case Op.GetNamed: {
           const object = registers[words[pc + 2]];
           if (typeof object !== "object" || object === null) break;
-          const site = sites[words[pc + 3]];
-          const { shape } = object;
-          const access = site.access.shape === shape ? site.access : site.earlierAccess;
-          if (access.shape !== shape) break;
+          let at = words[pc + 3] << CACHE_SHIFT;
+          if (caches[at] !== object.shape) at += 2;
+          if (caches[at] !== object.shape) break;
+          const answer = caches[at + 1] as Access | number;
           let value: Value;
-          if (access.kind === AccessKind.Slot) value = readSlot(object as JSArray, access.slot);
-          else if (access.kind === AccessKind.Dictionary) value = access.property.value;
-          else if (access.kind === AccessKind.ArrayLength && object.shape.elementsKind === ElementsKind.Tagged)
-            value = (object as JSArray).elements.length;
-          else break;
+          if (typeof answer !== "number") {
+            if (answer.shape === null) break;
+            value = answer.property.value;
+          } else {
+            value =
+              answer === TAGGED_LENGTH ? (object as JSArray).elements.length : readSlot(object as JSArray, answer);
+          }
           registers[words[pc + 1]] = value;
           pc += 4;
           continue;
@@ -277,18 +284,19 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         case Op.DefineNamed: {
           const object = registers[words[pc + 1]];
           if (typeof object !== "object" || object === null) break;
-          const { access } = sites[words[pc + 2]];
-          if (access.shape !== object.shape) break;
+          let at = words[pc + 2] << CACHE_SHIFT;
+          if (caches[at] !== object.shape) at += 2;
+          if (caches[at] !== object.shape) break;
+          const answer = caches[at + 1] as Access | number;
           const value = registers[words[pc + 3]];
-          if (typeof value !== "number" && access.property.holdsOnlyNumbers) break;
-          if (access.kind === AccessKind.Slot) {
-            writeSlot(object as JSArray, access.slot, value);
-          } else if (access.kind === AccessKind.Add) {
-            meter.allocated += 2 * WORD_BYTES;
-            appendSlot(object as JSArray, access.slot, value);
-            object.shape = access.next as Shape;
+          if (typeof answer === "number") {
+            if (typeof value !== "number" && answer < 0) break;
+            writeSlot(object as JSArray, answer ^ (answer >> 31), value);
           } else {
-            break;
+            if (answer.next === null || (typeof value !== "number" && answer.property.holdsOnlyNumbers === true)) break;
+            meter.allocated += 2 * WORD_BYTES;
+            appendSlot(object as JSArray, answer.slot, value);
+            object.shape = answer.next;
           }
           pc += 4;
           continue;
@@ -299,7 +307,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           if (typeof object !== "object" || object === null || typeof key !== "number") break;
           const { shape } = object;
           const index = key | 0;
-          if (shape !== sites[words[pc + 4]].shape || index !== key || index < 0) break;
+          if (shape !== caches[words[pc + 4] << CACHE_SHIFT] || index !== key || index < 0) break;
           let value: Value;
           if (shape.elementsKind === ElementsKind.Tagged) {
             const { elements } = object as JSArray;
@@ -319,7 +327,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           if (typeof object !== "object" || object === null || typeof key !== "number") break;
           const { shape } = object;
           const index = key | 0;
-          if (shape !== sites[words[pc + 3]].shape || index !== key || index < 0) break;
+          if (shape !== caches[words[pc + 3] << CACHE_SHIFT] || index !== key || index < 0) break;
           const value = registers[words[pc + 4]];
           if (shape.elementsKind === ElementsKind.Tagged) {
             const { elements, data } = object as JSArray;
@@ -338,15 +346,16 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         }
         case Op.Call: {
           const callee = registers[words[pc + 3]];
+          countCall(caches, words[pc + 2]);
           if (typeof callee !== "object" || callee === null || callee.shape.kind !== Kind.Closure) break;
           const target = (callee as Closure).data;
-          if (!target.isPlainlyInterpreted) break;
-          const site = sites[words[pc + 2]];
-          if (callee !== site.target) site.recordTarget(callee as JSFunction);
+          if (target.isPlainlyInterpreted !== true || target.patience < 0) break;
+          const code = target.code as NonNullable<typeof target.code>;
+          if (meter.fuel < code.entryWeight || frame.depth >= stack.safeDepth) break;
+          if (callee !== caches[words[pc + 2] << CACHE_SHIFT])
+            recordCallee(executable, words[pc + 2], callee as Closure);
           const count = words[pc + 5];
           frame.pc = pc;
-          const code = target.code as NonNullable<typeof target.code>;
-          if (target.patience < code.entryWeight) break;
           const inner: Value[] = code.registers.slice();
           inner[Register.Callee] = callee;
           inner[Register.This] = registers[words[pc + 4]];
@@ -354,11 +363,15 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           const passed = Math.min(count, code.parameterCount);
           for (let index = 0; index < passed; index++)
             inner[Register.FirstParameter + index] = registers[words[pc + 6 + index]];
+          const caller = frame;
           frame = new Frame(target, inner);
           frame.resultRegister = words[pc + 1];
           frame.returnPc = pc + 6 + count;
-          stack.push(frame);
-          chargeEntry(meter, target, code);
+          frame.parent = caller;
+          frame.depth = caller.depth + 1;
+          frame.base = caller.base;
+          target.entries = (target.entries + 1) & 0xfffffff;
+          meter.fuel -= code.entryWeight;
           pc = 0;
           result = HOLE;
           break running;
@@ -369,6 +382,8 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       }
 
       frame.pc = pc;
+      // Only a step looks at the stack. Storing a new frame in it is slow, so a call leaves that until here.
+      if (stack.frame !== frame) stack.frame = frame;
       const next = STEPS[words[pc]](frame, words, pc);
       if (typeof next === "number") {
         pc = next;
@@ -385,13 +400,14 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       break;
     }
 
+    spendPatience(executable, work);
     // `HOLE` says that a frame was pushed. Anything else is what the frame gave.
     if (typeof result === "symbol" && result === HOLE) continue;
     if (frame.constructed !== undefined && !isObject(result)) result = frame.constructed;
     if (frame === bottom) return result;
     const { resultRegister, returnPc } = frame;
+    if (stack.frame === frame) stack.frame = frame.parent;
     frame = frame.parent as Frame;
-    stack.frame = frame;
     if (resultRegister >= 0) frame.registers[resultRegister] = result;
     pc = returnPc;
   }

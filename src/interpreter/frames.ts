@@ -12,26 +12,27 @@ export type Step = (frame: Frame, words: Int32Array, pc: number) => number | Fra
 
 /** The frame is already on the stack, so that a census sees its arguments. */
 export function chargeEntry(meter: Meter, executable: Executable, code: FunctionCode): void {
-  const weight = code.entryWeight;
-  if (executable.patience >= 0) executable.patience -= weight;
-  meter.fuel -= weight;
+  executable.entries = (executable.entries + 1) & 0xfffffff;
+  meter.fuel -= code.entryWeight;
   if (meter.fuel < 0) meter.poll();
+}
+
+/** `work` is a number of interpreted instructions. */
+export function spendPatience(executable: Executable, work: number): void {
+  if (executable.patience >= 0) executable.patience -= work;
+  if (executable.loopPatience >= 0) executable.loopPatience -= work;
 }
 
 /** The offset of a frame whose handlers have all had their turn in compiled code. */
 const LEFT_FRAME = -1;
 
 /**
- * Spends patience and, once that is gone, lets compiled code take the frame over where it stands. Gives `undefined` if
+ * Once its patience is gone, lets compiled code take the frame over where it stands. Gives `undefined` if
  * none did, `null` if it ran until the frame ended or suspended, or the innermost frame that an exit left to go on with.
  */
-export function offerFrame(frame: Frame, weight: number): Frame | null | undefined {
+export function offerFrame(frame: Frame): Frame | null | undefined {
   const { executable } = frame;
-  if (executable.loopPatience >= weight) {
-    executable.loopPatience -= weight;
-    executable.patience -= weight;
-    return undefined;
-  }
+  if (executable.loopPatience >= 0) return undefined;
   const { stack, agent } = executable.realm;
   const entry = agent.compiler.onHotFrame(frame, frame.pc);
   if (entry === null) return undefined;

@@ -7,10 +7,10 @@ import { enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow, isHostStackOverflow } from "../runtime/errors.ts";
 import { type Entry, Hint } from "../runtime/executable.ts";
 import { createFrame, Frame } from "../runtime/frame.ts";
-import { type Closure, HOLE, type Value } from "../runtime/values.ts";
+import { type Closure, HOLE, type JSFunction, type Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
 import { dispatch } from "./dispatch.ts";
-import { chargeEntry, offerFrame } from "./frames.ts";
+import { chargeEntry, offerFrame, spendPatience } from "./frames.ts";
 import { createDynamicFunction, evaluateIndirectly } from "./scripts.ts";
 import { warmUp } from "./warm-up.ts";
 
@@ -36,7 +36,8 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
     if (inner !== null) for (const frame of inner) stack.push(frame);
     if (start === Start.Fresh) chargeEntry(realm.meter, bottom.executable, bottom.code);
     const isResumed = start !== Start.Continue && bottom.executable.isCoroutine;
-    if (isResumed && offerFrame(bottom, RESUMPTION_WEIGHT) === null) return takeResult(bottom);
+    spendPatience(bottom.executable, ENTRY_WORK);
+    if (isResumed && offerFrame(bottom) === null) return takeResult(bottom);
     for (;;) {
       try {
         return dispatch(stack.frame as Frame, bottom);
@@ -55,7 +56,8 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
   }
 }
 
-const RESUMPTION_WEIGHT = 16;
+/** Entering the loop costs about as much as this many instructions. */
+const ENTRY_WORK = 8;
 
 function takeResult(frame: Frame): Value {
   const { result } = frame;
@@ -113,7 +115,10 @@ function resume(frame: Frame, resumption: Resumption, value: Value): Value {
   }
 }
 
-const entry: Entry = (callee, receiver, _count, ...values) => call(callee as Closure, receiver, values);
+/** Not an arrow function, so that all entries are of one host class. */
+function entry(callee: JSFunction, receiver: Value, _count: number, ...values: Value[]): Value {
+  return call(callee as Closure, receiver, values);
+}
 
 function shortEntry(
   callee: Closure,
@@ -126,7 +131,7 @@ function shortEntry(
 ): Value {
   const executable = callee.data;
   const code = executable.code as FunctionCode;
-  if (executable.patience < code.entryWeight) return call(callee, receiver, [first, second, third, fourth]);
+  if (executable.patience < 0) return call(callee, receiver, [first, second, third, fourth]);
   const registers: Value[] = code.registers.slice();
   const count = code.parameterCount;
   registers[Register.Callee] = callee;

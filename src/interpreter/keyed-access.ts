@@ -3,7 +3,7 @@ import { denseElement, isWritableDense, type JSArray, storeDense, tryDouble } fr
 import { call } from "../runtime/calls.ts";
 import { describeKey } from "../runtime/describe.ts";
 import { type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
-import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
+import { addProperty, assignProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
 import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
 import { mayBeIndex, nameToKey, toPropertyKey } from "../runtime/property-keys.ts";
@@ -99,7 +99,7 @@ function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value: Value)
   const own = shape.find(key);
   if (own !== undefined) {
     if ((own.flags & (Flags.Writable | Flags.Lazy)) !== Flags.Writable) return false;
-    writeProperty(base, own, value);
+    assignProperty(realm, base, own, value);
     return true;
   }
   if (!shape.isExtensible || (typeof key === "string" && mayBeIndex(key))) return false;

@@ -14,7 +14,7 @@ import type { Realm } from "../runtime/realm.ts";
 import type { Shape } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
 import { stringLength } from "../runtime/strings.ts";
-import { isObject, isString, type JSObject, type Value } from "../runtime/values.ts";
+import { HOLE, isObject, isString, type JSObject, type Value } from "../runtime/values.ts";
 
 export function getNamed(realm: Realm, site: Site, base: Value): Value {
   if (!isObject(base)) return getOnPrimitive(realm, site, base);
@@ -24,22 +24,52 @@ export function getNamed(realm: Realm, site: Site, base: Value): Value {
   const { shape } = base;
   if (access.shape !== shape) {
     // Tables come and go, and each has a shape to itself: caching them all would cost more than it saves.
-    if (site.seen & Seen.Generic && shape.dictionary !== null && shape.loads === null)
+    if (site.seen & Seen.Generic && shape.dictionary !== null && shape.loads === null) {
+      const value = tryGetNamed(realm, site, base);
+      if (value !== HOLE) return value;
+      site.seen |= Seen.Irregular;
       return getV(realm, base, site.name);
+    }
     access = realm.agent.accessCache.load(realm, shape, site);
     if (access.kind === AccessKind.Uncacheable) return getUncached(realm, site, base);
-    site.earlierAccess = site.access;
     site.access = access;
-    site.recordShape(shape);
+    site.recordNamedShape(shape, false);
   }
   if (access.kind === AccessKind.Slot) return readSlot(base, access.slot);
   if (access.kind === AccessKind.Dictionary) return access.property.value;
   if (access.kind === AccessKind.ArrayLength) return arrayLength(base as JSArray);
+  site.seen |= Seen.Irregular;
   return resolveStored(realm, readProperty(base, access.property), Flags.Accessor, base);
+}
+
+/** The common case of a megamorphic read, which runs no guest code and no census. `HOLE` for all else. */
+export function tryGetNamed(realm: Realm, site: Site, base: Value): Value {
+  if (typeof base !== "object" || base === null) return HOLE;
+  const access = realm.agent.accessCache.knownLoad(base.shape, site);
+  if (access === null) return tryGetUncached(realm, site, base);
+  if (access.kind === AccessKind.Slot) return readSlot(base as JSObject, access.slot);
+  if (access.kind === AccessKind.Dictionary) return access.property.value;
+  return access.kind === AccessKind.ArrayLength ? arrayLength(base as JSArray) : HOLE;
+}
+
+function tryGetUncached(realm: Realm, site: Site, base: Value): Value {
+  if (!isObject(base)) return HOLE;
+  let { shape } = base;
+  if (shape.dictionary !== null && shape.loads === null) {
+    if (shape.exotic !== null) return HOLE;
+    const own = shape.find(site.name);
+    if (own !== undefined) return own.flags & (Flags.Accessor | Flags.Lazy) ? HOLE : own.value;
+    if (shape.prototype === null) return undefined;
+    shape = shape.prototype.shape;
+  }
+  const { kind, property } = realm.agent.accessCache.load(realm, shape, site);
+  if (kind <= AccessKind.Dictionary) return readProperty(base, property);
+  return kind === AccessKind.ArrayLength && shape === base.shape ? arrayLength(base as JSArray) : HOLE;
 }
 
 function getUncached(realm: Realm, site: Site, base: JSObject): Value {
   const { isUnfinished } = base.shape;
+  site.seen |= Seen.Irregular;
   const value = getV(realm, base, site.name);
   if (isUnfinished && !base.shape.isUnfinished) site.recordShape(base.shape);
   else site.seen |= Seen.Generic;
@@ -47,6 +77,7 @@ function getUncached(realm: Realm, site: Site, base: JSObject): Value {
 }
 
 function getOnPrimitive(realm: Realm, site: Site, base: Value): Value {
+  site.seen |= Seen.Irregular;
   if (!isString(base)) {
     site.seen |= Seen.Generic;
     return getV(realm, base, site.name);
@@ -85,7 +116,7 @@ function findStore(realm: Realm, site: Site, shape: Shape): Access | null {
   const access = realm.agent.accessCache.store(realm, shape, site);
   if (access === null) return null;
   site.access = access;
-  site.recordShape(shape);
+  site.recordNamedShape(shape, true);
   return access;
 }
 
@@ -94,7 +125,7 @@ function setUncached(realm: Realm, site: Site, base: JSObject, value: Value, isS
   const { shape } = base;
   if (shape.isUnfinished || (shape.dictionary !== null && shape.find(site.name) === undefined))
     site.seen |= Seen.Generic;
-  else site.recordShape(shape);
+  else site.recordNamedShape(shape, true);
   const isPlainAddition =
     shape.dictionary === null && !shape.isUnfinished && shape.isExtensible && shape.find(site.name) === undefined;
   if (isPlainAddition) addProperty(realm, base, site.name, value, Flags.Default, false);

@@ -1,4 +1,5 @@
 // Each instruction in full. The hot loop comes here for whatever it does not finish itself.
+
 import { createRegExp } from "../builtins/regexp/create.ts";
 import type { ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
 import { Op, Register, type Suspension } from "../bytecode/opcodes.ts";
@@ -11,6 +12,7 @@ import { get, getV } from "../runtime/objects.ts";
 import { isInstanceOf } from "../runtime/operators.ts";
 import { toPropertyKey } from "../runtime/property-keys.ts";
 import { Seen } from "../runtime/site.ts";
+import { cacheGlobal, cacheLoad, cacheSeen, cacheStore } from "../runtime/site-caches.ts";
 import { HOLE, isCallable, type JSObject, type Scope, type Value } from "../runtime/values.ts";
 import {
   applyArgumentsStep,
@@ -60,51 +62,50 @@ const VARIABLE_STEPS: Partial<Record<Op, Step>> = {
     return pc + 3;
   },
   [Op.GetGlobal]: ({ registers, executable }, words, pc) => {
-    registers[words[pc + 1]] = getGlobalAt(executable.realm, executable.sites[words[pc + 2]], words[pc + 3] === 1);
+    const site = executable.sites[words[pc + 2]];
+    registers[words[pc + 1]] = getGlobalAt(executable.realm, site, words[pc + 3] === 1);
+    cacheGlobal(executable.caches, words[pc + 2], site.access);
     return pc + 4;
   },
   [Op.SetGlobal]: ({ registers, executable }, words, pc) => {
-    setGlobalAt(
-      executable.realm,
-      executable.sites[words[pc + 1]],
-      registers[words[pc + 2]],
-      executable.template.isStrict,
-    );
+    const site = executable.sites[words[pc + 1]];
+    setGlobalAt(executable.realm, site, registers[words[pc + 2]], executable.template.isStrict);
+    cacheGlobal(executable.caches, words[pc + 1], site.access);
     return pc + 3;
   },
 };
 
 const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
-  [Op.GetNamed]: ({ registers, executable }, words, pc) => {
-    registers[words[pc + 1]] = getNamed(executable.realm, executable.sites[words[pc + 3]], registers[words[pc + 2]]);
+  [Op.GetNamed]: ({ registers, executable: { realm, sites, caches } }, words, pc) => {
+    const site = sites[words[pc + 3]];
+    const base = registers[words[pc + 2]];
+    registers[words[pc + 1]] = getNamed(realm, site, base);
+    if (typeof base === "object") cacheLoad(caches, words[pc + 3], site.access);
     return pc + 4;
   },
-  [Op.SetNamed]: ({ registers, executable: { realm, sites, template } }, words, pc) => {
-    setNamed(realm, sites[words[pc + 2]], registers[words[pc + 1]], registers[words[pc + 3]], template.isStrict);
+  [Op.SetNamed]: ({ registers, executable: { realm, sites, caches, template } }, words, pc) => {
+    const site = sites[words[pc + 2]];
+    setNamed(realm, site, registers[words[pc + 1]], registers[words[pc + 3]], template.isStrict);
+    cacheStore(caches, words[pc + 2], site.access);
     return pc + 4;
   },
-  [Op.DefineNamed]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    defineNamed(realm, sites[words[pc + 2]], registers[words[pc + 1]] as JSObject, registers[words[pc + 3]]);
+  [Op.DefineNamed]: ({ registers, executable: { realm, sites, caches } }, words, pc) => {
+    const site = sites[words[pc + 2]];
+    defineNamed(realm, site, registers[words[pc + 1]] as JSObject, registers[words[pc + 3]]);
+    cacheStore(caches, words[pc + 2], site.access);
     return pc + 4;
   },
-  [Op.GetKeyed]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    registers[words[pc + 1]] = getKeyed(
-      realm,
-      sites[words[pc + 4]],
-      registers[words[pc + 2]],
-      registers[words[pc + 3]],
-    );
+  [Op.GetKeyed]: ({ registers, executable: { realm, sites, caches } }, words, pc) => {
+    const site = sites[words[pc + 4]];
+    registers[words[pc + 1]] = getKeyed(realm, site, registers[words[pc + 2]], registers[words[pc + 3]]);
+    cacheSeen(caches, words[pc + 4], site.shape);
     return pc + 5;
   },
-  [Op.SetKeyed]: ({ registers, executable: { realm, sites, template } }, words, pc) => {
-    setKeyed(
-      realm,
-      sites[words[pc + 3]],
-      registers[words[pc + 1]],
-      registers[words[pc + 2]],
-      registers[words[pc + 4]],
-      template.isStrict,
-    );
+  [Op.SetKeyed]: ({ registers, executable: { realm, sites, caches, template } }, words, pc) => {
+    const site = sites[words[pc + 3]];
+    const base = registers[words[pc + 1]];
+    setKeyed(realm, site, base, registers[words[pc + 2]], registers[words[pc + 4]], template.isStrict);
+    cacheSeen(caches, words[pc + 3], site.shape);
     return pc + 5;
   },
   [Op.GetPrivate]: ({ registers, executable: { realm, sites } }, words, pc) => {
@@ -221,7 +222,7 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   [Op.LoopHeader]: (frame, words, pc) => {
     const { executable } = frame;
     const weight = words[pc + 1];
-    const next = offerFrame(frame, weight);
+    const next = offerFrame(frame);
     if (next !== undefined) return next;
     executable.realm.meter.charge(weight);
     return pc + 3;

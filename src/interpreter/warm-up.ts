@@ -27,7 +27,7 @@ import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 /** The host compiles the loop after some hundreds of instructions that show it nothing new, so there are no such runs. */
 const PROGRAM = `
 function Maker(v) { this.a = v; }
-let late = 0;
+let late = 0, kept = 0;
 var cells = [() => ({ a: 1 }), () => ({ a: 1, b: 1, c: 1, d: 1 }), () => ({ a: 1, b: 1, c: 1, d: 1, e: 1, f: 1, g: 1, h: 1, i: 1 }), () => []];
 function numbers(a, b) {
   var r = [a + b, a - b, a * b, a / b, a % b, a & b, a | b, a ^ b, a << b, a >> b, a >>> b, +a, !a];
@@ -40,7 +40,7 @@ function any(v, w) {
   if (v === w || v == null || !v) inner();
   return this;
 }
-function fields(make, v) { var o = make(); o.x = v; o.x = v; o.x; o.toString; o.length; o[0]; o[0] = v; any.call(o, o, v); return o; }
+function fields(make, v) { var o = make(); o.x = v; o.x = v; kept = kept = v; o.x; o.toString; o.length; o[0]; o[0] = v; any.call(o, o, v); return o; }
 function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list.length; list[i] = v; } }
 function* steps(v) { yield v; }
 for (var make of cells) for (var v of [1, "s", "s"]) fields(make, v);

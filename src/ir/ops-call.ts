@@ -1,5 +1,4 @@
 // Calls from JavaScript code into guest functions and into the engine. The front end sets each result's type.
-import type { Entry } from "../runtime/executable.ts";
 import type { Node } from "./graph.ts";
 import { defineOps, type Emission, Heap, Trait } from "./op-info.ts";
 import { Type } from "./types.ts";
@@ -12,8 +11,6 @@ function callData(inputs: readonly string[], node: Node, emission: Emission): st
   return `${emission.constant(node.data)}(${inputs.join(", ")})`;
 }
 
-const enterAny: Entry = (callee, ...rest) => callee.data.entry(callee, ...rest);
-
 /** A field of an engine object. Its name is the compiler's own text. */
 export interface EngineField {
   readonly name: string;
@@ -22,7 +19,10 @@ export interface EngineField {
 const fieldName = (node: Node): string => (node.data as EngineField).name;
 
 export const CALL_OPS = defineOps({
-  /** callee, receiver, arguments. Data: the callee's `data`, where that is known. */
+  /**
+   * callee, receiver, arguments. Data: the callee's `data`, where that is known. The host binds a plain call to the entry
+   * that it has seen, and discards its code when another comes. It does not bind one made through `call`.
+   */
   Call: {
     ...ANYTHING,
     args: [Type.Callable, Type.Any],
@@ -30,18 +30,19 @@ export const CALL_OPS = defineOps({
     traits: CALLS | Trait.RepeatsInputs,
     js([callee, receiver, ...values], node, emission) {
       const passed = [callee, receiver, values.length, ...values].join(", ");
-      const holder = node.data === null ? `${callee}.data` : emission.constant(node.data);
-      return `${holder}.entry(${passed})`;
+      return node.data === null
+        ? `${callee}.data.entry.call(void 0, ${passed})`
+        : `${emission.constant(node.data)}.entry(${passed})`;
     },
   },
-  /** For a callee that is still interpreted. The host would bind a `Call` to the interpreter, and later discard it. */
+  /** For a known callee that is still interpreted, so that its entry will change. */
   CallInterpreted: {
     ...ANYTHING,
     args: [Type.Callable, Type.Any],
     result: Type.Value,
     traits: CALLS,
-    js: ([callee, receiver, ...values], _node, emission) =>
-      `${emission.constant(enterAny)}(${[callee, receiver, values.length, ...values].join(", ")})`,
+    js: ([callee, receiver, ...values], node, emission) =>
+      `${emission.constant(node.data)}.entry.call(void 0, ${[callee, receiver, values.length, ...values].join(", ")})`,
   },
   /** Data: an engine function, which may run guest code. */
   CallEngine: { ...ANYTHING, args: ANY, result: Type.Register, traits: CALLS | Trait.NeedsRootedInputs, js: callData },
@@ -71,6 +72,15 @@ export const CALL_OPS = defineOps({
   /** As `CallAllocator`, for a function that changes the engine's own state. */
   CallWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Engine, js: callData },
 
+  /** As `CallWriter`, for a function that may throw to the guest. */
+  CallThrowingWriter: {
+    args: ANY,
+    result: Type.Register,
+    reads: Heap.All,
+    writes: Heap.Engine,
+    traits: CALLS | Trait.NeedsRootedInputs,
+    js: callData,
+  },
   /** As `CallAllocator`, for a function that overwrites or adds fields. */
   CallSlotWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Slots | Heap.Shapes, js: callData },
 

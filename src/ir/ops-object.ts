@@ -39,6 +39,16 @@ function shapeTest(value: string, node: Node, emission: Emission): string {
   return tests.join(" || ");
 }
 
+/** As `isInFamily`. The head is a constant though the text may not name it, so that the code keeps it alive. */
+function familyTest(value: string, node: Node, emission: Emission): string {
+  const head = node.data as Shape;
+  const { count } = head;
+  const shape = `${value}${node.inputs[0].type & Type.Nullish ? "?." : "."}shape`;
+  const headName = emission.constant(head);
+  if (count === 0) return `${shape}?.root === ${headName}`;
+  return `(t = ${shape})?.count >= ${count} && t.list.items[${count - 1}] === ${emission.constant(head.lastProperty)}`;
+}
+
 function slotText(object: string, slot: number): string {
   return slot < FIRST_SPILL_SLOT ? `${object}.s${slot}` : `${object}.spill[${slot - FIRST_SPILL_SLOT}]`;
 }
@@ -102,6 +112,23 @@ export const OBJECT_OPS = defineOps({
     exit: "wrong-shape",
     failsIf: ([value], node, emission) => `!(${shapeTest(value, node, emission)})`,
     typeOf: (node) => typeOfShapes(node.data as Shape[]),
+  },
+  /** Data: the head of a family of shapes, as for `CheckFamily`. */
+  InFamily: {
+    ...reading(Heap.Shapes),
+    args: ANY,
+    result: Type.Boolean,
+    js: ([value], node, emission) => familyTest(value, node, emission),
+  },
+  CheckFamily: {
+    ...reading(Heap.Shapes),
+    args: ANY,
+    result: Type.Object,
+    traits: GUARD,
+    exit: "wrong-shape",
+    failsIf: ([value], node, emission) => `!(${familyTest(value, node, emission)})`,
+    // Adding a property keeps an object in its family.
+    alias: dataItself,
   },
   /** A branch of which one side has never run. Data: whether the input has been truthy. */
   CheckBranch: {

@@ -1,4 +1,5 @@
 // Wraps an emitted body in the frame protocol of runtime/call-stack.ts, and makes the host function.
+import { FunctionKind } from "../bytecode/function-code.ts";
 import { ConstantTable } from "../emit/constants.ts";
 import { emitBody } from "../emit/emitter.ts";
 import { type LineOrigins, originsAfter } from "../emit/origins.ts";
@@ -178,7 +179,8 @@ class JavaScriptTarget implements Target, FrameLayout {
   private pointAt(node: Node, variables: readonly number[]): string {
     const positions: Position[] = [];
     for (let origin = node.origin as Origin | null; origin !== null; origin = origin.caller) {
-      positions.push({ code: origin.executable.prepare(), pc: origin.pc });
+      const { executable, pc } = origin;
+      if (executable.template.kind !== FunctionKind.BuiltIn) positions.push({ code: executable.prepare(), pc });
     }
     const point = new CallPoint(
       0,

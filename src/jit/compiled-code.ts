@@ -28,6 +28,8 @@ export class CompiledCode implements Dependent {
   frameSize = 0;
   exits: Exit[] = [];
   exitCount = 0;
+  /** What its exits have cost, in interpreted instructions. */
+  exitWork = 0;
   textLength = 0;
   /** The guest data that its text and its exits refer to, and the shared shapes and functions. */
   private guestConstants: readonly unknown[] = [];

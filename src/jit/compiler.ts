@@ -14,7 +14,7 @@ import { buildFrameEntry, buildFunction } from "./build/entries.ts";
 import { BYTES_PER_CHARACTER, type CodeOwner, CompiledCode } from "./compiled-code.ts";
 import type { Exit } from "./deoptimizer.ts";
 import type { EventListener } from "./events.ts";
-import { CALL_ENTRY, recordOf } from "./function-record.ts";
+import { CALL_ENTRY, type FunctionRecord, recordOf } from "./function-record.ts";
 import { StressPolicy } from "./stress.ts";
 
 export type Tier = "auto" | "interpreter" | "stress";
@@ -42,11 +42,18 @@ export interface CompilerStatistics {
   completedFunctions: number;
 }
 
-/** Compiling costs about as much as interpreting this much fuel, plus this much for each word of bytecode. */
-export const BASE_PATIENCE = 30_000;
-const PATIENCE_PER_WORD = 300;
-/** Most of a larger function is never reached, and its fuel understates its work, so its further words count for less. */
+/** A function is hot after this many interpreted instructions, and this many more for each word of its bytecode. */
+export const BASE_PATIENCE = 5_000;
+const PATIENCE_PER_WORD = 120;
+/** That is one round. Later functions wait for more: one for each so many characters of code made so far. */
+const LENGTH_PER_ROUND = 20_000;
+const MAX_ROUNDS = 16;
+/** Code made while feedback still changes is soon discarded, so such a function waits up to this many times as long. */
+const MAX_POSTPONEMENT = 2;
+/** Most of a larger function is never reached, so its further words count for less. */
 const SMALL_FUNCTION_WORDS = 200;
+/** Code for a loop serves only frames that are already in it, so it waits this many times as long. */
+const LOOP_ENTRY_ROUNDS = 3;
 /** How much a loop runs between two offers of its frame. */
 const LOOP_QUANTUM = 1000;
 const RESUMPTION_HEAT = 50;
@@ -56,8 +63,9 @@ const MAX_WORDS = 60_000;
 /** A slow machine's time for all that follows building, and how far that may run past the deadline. */
 const MS_PER_SIZE_UNIT = 0.02;
 const LEEWAY_MS = 20;
-/** An exit costs far less than a compilation, so code survives this many, and more as it grows or keeps failing. */
-const BASE_EXITS = 8;
+/** In interpreted instructions: what one exit costs, and what code may lose to exits for each character of its text. */
+const EXIT_WORK = 300;
+const EXIT_WORK_PER_CHARACTER = 150;
 
 /** Most programs never get hot, so nothing else here may name the compiler's parts. */
 const PARTS = once(() => ({ Compilation, buildFunction, buildFrameEntry, optimize, assemble }));
@@ -81,6 +89,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
   private readonly stress: StressPolicy | null;
   private isAllowed: boolean | null = null;
   private compilations = 0;
+  private compiledLength = 0;
 
   constructor({ tier, seed, patience = 1, onEvent, disabledPasses, verify }: CompilerOptions) {
     this.verify = verify ?? tier === "stress";
@@ -111,6 +120,8 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const executable = callee.data;
     if (this.stress?.postpones(executable)) return;
     executable.patience = this.retryPatience(executable);
+    const record = recordOf(executable);
+    if (this.tier === "auto" && !this.isRipe(record)) return;
     this.compile(executable, CALL_ENTRY, (unit) => PARTS().buildFunction(unit, callee));
   }
 
@@ -119,15 +130,22 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const { stack } = executable.realm;
     const record = recordOf(executable);
     const isEager = this.stress !== null || (executable.isCoroutine && record.codes.size > 0);
-    executable.patience = Math.max(executable.patience, -1);
+    const work = this.scaled(LOOP_QUANTUM) - executable.loopPatience;
     executable.loopPatience =
       this.tier === "interpreter" || record.isRefused ? ENDLESS_PATIENCE : isEager ? 0 : this.scaled(LOOP_QUANTUM);
     let code = record.codes.get(pc) ?? null;
+    // Code that has exits is why the frame is here, so it is that code which may need replacing.
+    const exited = isEager ? undefined : (code ?? record.codes.get(CALL_ENTRY));
+    if (exited !== undefined && exited.exitCount > 0) {
+      this.chargeExits(exited, work);
+      if (exited !== code || !code.isValid) return null;
+    }
     if (code === null) {
-      const heat = (record.heat.get(pc) ?? 0) + (isEager ? RESUMPTION_HEAT : this.scaled(LOOP_QUANTUM));
+      const heat = (record.heat.get(pc) ?? 0) + (isEager ? RESUMPTION_HEAT : work);
       record.heat.set(pc, heat);
       const needed =
-        this.stress?.heatFor(executable, record) ?? this.retryPatience(executable) * (executable.isCoroutine ? 1 : 2);
+        this.stress?.heatFor(executable, record) ??
+        this.retryPatience(executable) * this.roundsNeeded * (executable.isCoroutine ? 1 : LOOP_ENTRY_ROUNDS);
       if (heat < needed) return null;
       record.heat.delete(pc);
       code = this.compile(executable, pc, (unit) => PARTS().buildFrameEntry(unit, frame));
@@ -141,14 +159,21 @@ export class TieringCompiler implements Compiler, CodeOwner {
     this.statistics.deopts++;
     this.listener?.({ kind: "exit", id: code.id, reason: exit.reason, origin: exit.origin, frames });
     exit.isTaken = true;
-    const { discards } = recordOf(code.executable);
-    const allowance =
-      this.stress === null ? this.scaled(BASE_EXITS + (code.textLength >> 9)) * 2 ** Math.min(discards, 12) : 0;
-    if (!code.isValid || ++code.exitCount <= allowance) return;
+    code.exitCount++;
+    this.chargeExits(code, this.scaled(EXIT_WORK + (code.executable.words.length >> 2)));
+  }
+
+  /** Discards the code once its exits have cost a fair share of what compiling again would. */
+  private chargeExits(code: CompiledCode, work: number): void {
+    const record = recordOf(code.executable);
+    const allowance = this.scaled(EXIT_WORK_PER_CHARACTER * code.textLength) * 2 ** Math.min(record.discards, 12);
+    code.exitWork += work;
+    if (!code.isValid || (code.exitWork <= allowance && this.stress === null)) return;
     const failed = new Map<Executable, Set<number>>();
     const surprised = new Set<Executable>();
     for (const { isTaken, reason, origin } of code.exits) {
       if (!isTaken || reason === "forced") continue;
+      record.hasMissedShapes ||= reason === "wrong-shape";
       if (reason === "unreached") surprised.add(origin.executable);
       else failed.set(origin.executable, (failed.get(origin.executable) ?? new Set<number>()).add(origin.pc));
     }
@@ -156,7 +181,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       const { failures } = recordOf(executable);
       for (const pc of offsets) failures.set(pc, (failures.get(pc) ?? 0) + 1);
     }
-    if (surprised.has(code.executable)) recordOf(code.executable).surprises++;
+    if (surprised.has(code.executable)) record.surprises++;
     code.invalidate();
   }
 
@@ -170,6 +195,24 @@ export class TieringCompiler implements Compiler, CodeOwner {
     if (entryPc !== CALL_ENTRY) return;
     executable.setCompiledEntry(null);
     executable.patience = this.stress === null ? this.retryPatience(executable) >> 1 : -1;
+  }
+
+  /** Counts one more time that its patience has run out. */
+  private isRipe(record: FunctionRecord): boolean {
+    const needed = this.roundsNeeded;
+    if (++record.rounds < needed - 1) return false;
+    const isSettled = !record.hasLearned();
+    if (record.rounds < (isSettled ? needed : needed * MAX_POSTPONEMENT)) return false;
+    record.rounds = 0;
+    return true;
+  }
+
+  /**
+   * The host runs the interpreter slowly at first, and a small program has few hot functions. A large one has many that
+   * are only warm, and by then the host's optimizer has a queue. So the wait grows with what has been compiled.
+   */
+  private get roundsNeeded(): number {
+    return Math.min(MAX_ROUNDS, 1 + Math.floor(this.compiledLength / LENGTH_PER_ROUND));
   }
 
   private scaled(threshold: number): number {
@@ -217,6 +260,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       speculates: true,
       prunes: true,
       inlines: !disabledPasses.has("inlining"),
+      hasMissedShapes: recordOf(executable).hasMissedShapes,
       isFuelExact,
       forcedExitDelay: null,
       listener,
@@ -244,6 +288,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();
     recordOf(executable).codes.set(entryPc, code);
     this.statistics.optimized++;
+    this.compiledLength += text.length;
     listener?.({
       kind: "compiled",
       id: code.id,

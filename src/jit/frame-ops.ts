@@ -23,6 +23,14 @@ function nativeCall(realm: Realm, call: unknown, inputs: readonly string[], emis
 export const FRAME_OPS = defineOps({
   /** Resets the stack to this frame after a throw, from the prologue's variables. Gives the guest's exception. */
   Recover: { args: [Type.Raw], result: Type.Value, reads: Heap.All, writes: Heap.All, js: "$d($0, s, r, q)" },
+  /** Data: the `CallStack`. Whoever catches an exception resets the count. */
+  CountReentries: {
+    args: [Type.Int32],
+    result: Type.None,
+    reads: Heap.None,
+    writes: Heap.Order,
+    js: "$d.reentries += $0",
+  },
   /** receiver, arguments. Data: a `NativeFunction` with a fixed signature. */
   CallNative: {
     ...CALLS_NATIVE,

@@ -1,6 +1,7 @@
 import { BytecodeAnalysis } from "../bytecode/analysis.ts";
 import type { Census } from "../runtime/census.ts";
 import type { Executable } from "../runtime/executable.ts";
+import type { Closure } from "../runtime/values.ts";
 import type { CompiledCode } from "./compiled-code.ts";
 
 /** After this many discarded compilations that failed at one instruction, it gets the general operation. */
@@ -14,9 +15,15 @@ export class FunctionRecord {
   readonly heat = new Map<number, number>();
   /** By offset. */
   readonly failures = new Map<number, number>();
+  /** What it inlines for the array methods that it calls, by offset and name. Each has feedback of its own. */
+  readonly arrayLoops = new Map<string, Closure>();
   discards = 0;
   /** How often its code was discarded for reaching a branch that had never been taken. */
   surprises = 0;
+  hasMissedShapes = false;
+  /** How often its patience has run out since it was last compiled, and a digest of its feedback at the last of those. */
+  rounds = 0;
+  feedbackDigest = -1;
   isRefused = false;
   private readonly executable: Executable;
   private knownAnalysis: BytecodeAnalysis | null = null;
@@ -32,6 +39,17 @@ export class FunctionRecord {
     return this.knownAnalysis;
   }
 
+  /** Whether its feedback has changed since this was last asked. */
+  hasLearned(): boolean {
+    const { hints, sites } = this.executable;
+    const earlier = this.feedbackDigest;
+    let digest = 0;
+    for (let pc = 0; pc < hints.length; pc++) digest += hints[pc];
+    for (const { seen, shapes, targets } of sites) digest += seen + (shapes?.length ?? 0) + (targets?.length ?? 0);
+    this.feedbackDigest = digest;
+    return digest !== earlier;
+  }
+
   hasFailedAt(pc: number): boolean {
     return this.failures.size > 0 && (this.failures.get(pc) ?? 0) >= MAX_FAILURES;
   }
@@ -39,6 +57,7 @@ export class FunctionRecord {
   trace(census: Census): void {
     this.knownAnalysis = null;
     census.add(512);
+    for (const loop of this.arrayLoops.values()) census.visit(loop);
     for (const code of this.codes.values()) code.traceWeakly(census);
   }
 }

@@ -1,4 +1,5 @@
 // Engine functions that only compiled code calls.
+
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
@@ -6,10 +7,11 @@ import { storeThrough } from "../interpreter/named-access.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { AccessKind } from "../runtime/access.ts";
+import { denseElement, isArrayObject } from "../runtime/array-storage.ts";
 import { constructWithList, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
-import { emptyList, readSlot } from "../runtime/layouts.ts";
+import { emptyList } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
 import { createListFromArrayLike } from "../runtime/objects.ts";
 import type { Realm } from "../runtime/realm.ts";
@@ -76,16 +78,6 @@ export function releaseRegisters(frame: Frame): void {
   frame.registers.fill(undefined, Register.FirstParameter, frame.code.firstConstantRegister);
 }
 
-/** The common case of a megamorphic read, which needs no safepoint. `HOLE` for all else. */
-export function tryGetNamed(realm: Realm, site: Site, base: Value): Value {
-  if (!isObject(base)) return HOLE;
-  const { shape } = base;
-  if (shape.dictionary !== null && shape.loads === null) return HOLE;
-  const access = realm.agent.accessCache.load(realm, shape, site);
-  if (access.kind === AccessKind.Slot) return readSlot(base, access.slot);
-  return access.kind === AccessKind.Dictionary ? access.property.value : HOLE;
-}
-
 /** As `tryGetNamed`, for overwriting or adding a field. */
 export function trySetNamed(realm: Realm, site: Site, base: Value, value: Value): boolean {
   if (!isObject(base) || base.shape.dictionary !== null || base.shape.isUnfinished) return false;
@@ -94,6 +86,11 @@ export function trySetNamed(realm: Realm, site: Site, base: Value, value: Value)
   return (
     (access.kind === AccessKind.Slot || access.kind === AccessKind.Add) && storeThrough(realm, access, base, value)
   );
+}
+
+export function hasDenseElement(array: Value, index: Value): boolean {
+  if (!isArrayObject(array) || typeof index !== "number" || (index | 0) !== index || index < 0) return false;
+  return denseElement(array, index | 0) !== HOLE;
 }
 
 /** `HOLE` unless both are short, and so is the result. */

@@ -19,8 +19,8 @@ export const BYTES_PER_MS = 640 * 1024;
 const LONG_LIST_LENGTH = 1 << 19;
 /** A word, in a list that gains half its length in spare room. */
 const MOVED_BYTES_PER_ITEM = 12;
-/** Far below the limit no census is needed, so the peak is sampled each time that the growth quadruples, between these. */
-const FIRST_SAMPLE_BYTES = 1 << 19;
+/** Far below the limit no census is needed, so the peak is sampled at about these two amounts of growth. */
+const FIRST_SAMPLE_BYTES = 1 << 21;
 const LAST_SAMPLE_BYTES = 1 << 24;
 /** Only a census drops what is held weakly. So with no limit one still follows this much growth, or the live size if greater. */
 const TIDY_BYTES = 1 << 27;
@@ -231,7 +231,7 @@ export class Meter {
     const { memoryBytes } = this.budget.limits;
     const limit = Math.max(memoryBytes, this.reserveCeiling);
     const growth = this.bytesSinceCensus + comingBytes;
-    if (growth > this.nextSampleBytes) this.nextSampleBytes = growth > LAST_SAMPLE_BYTES ? Infinity : 4 * growth;
+    if (growth > this.nextSampleBytes) this.nextSampleBytes = growth > LAST_SAMPLE_BYTES ? Infinity : LAST_SAMPLE_BYTES;
     else if (limit === Infinity && growth > this.nextTidyBytes) this.nextTidyBytes = 2 * growth;
     else if (this.liveBytes + growth <= limit) return;
     else if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;

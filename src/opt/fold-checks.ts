@@ -5,6 +5,7 @@ import { OPS } from "../ir/ops.ts";
 import { typeOfShapes } from "../ir/ops-object.ts";
 import { isWithin, Type } from "../ir/types.ts";
 import type { Shape } from "../runtime/shape.ts";
+import { isInFamily } from "../runtime/shape-families.ts";
 import { inferTypes } from "./infer-types.ts";
 import { simplify } from "./simplify.ts";
 import { simplifyPhis } from "./simplify-phis.ts";
@@ -161,6 +162,7 @@ class AbstractInterpreter {
     const { op } = node;
     if (op === OPS.CheckType || op === OPS.IsType) this.visitTypeTest(node);
     else if (op === OPS.CheckShape || op === OPS.HasShape) this.visitShapeTest(node);
+    else if (op === OPS.CheckFamily) this.visitFamilyCheck(node);
     else if (op === OPS.NewObject || op === OPS.NewArray || op === OPS.NewClosure)
       this.learnShapes(node, [node.data as Shape]);
     else if (op === OPS.AddSlot) this.visitTransition(node);
@@ -217,6 +219,16 @@ class AbstractInterpreter {
     if (possible.length > 0) node.data = possible;
     if (value.type & Type.Nullish && !(this.typeOf(value) & Type.Nullish)) this.refineInput(node);
     if (node.op === OPS.CheckShape) this.learnShapes(value, node.data as Shape[]);
+  }
+
+  private visitFamilyCheck(node: Node): void {
+    const [value] = node.inputs;
+    if (this.shapesOf(value)?.every((shape) => isInFamily(node.data as Shape, shape))) {
+      node.become(OPS.Refine, [value], node.type);
+      return;
+    }
+    if (value.type & Type.Nullish && !(this.typeOf(value) & Type.Nullish)) this.refineInput(node);
+    this.narrow(value, Type.Object);
   }
 
   /** Shows a test what is known of its input here, which shortens its text. */

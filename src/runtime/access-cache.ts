@@ -14,10 +14,20 @@ export class AccessCache {
   private shapeCount = 0;
   private missesToSkip = MISSES_WITHOUT_TABLES;
 
-  load(realm: Realm, shape: Shape, site: Site): Access {
+  knownLoad(shape: Shape, site: Site): Access | null {
     const { loads } = this;
     const index = (shape.hash ^ site.hash) & (SIZE - 1);
-    if (index < loads.length && loads[index].shape === shape && loads[index].key === site.name) return loads[index];
+    if (index >= loads.length) return null;
+    const access = loads[index];
+    return access.shape === shape && access.key === site.name ? access : null;
+  }
+
+  load(realm: Realm, shape: Shape, site: Site): Access {
+    return this.knownLoad(shape, site) ?? this.findLoad(realm, shape, site);
+  }
+
+  private findLoad(realm: Realm, shape: Shape, site: Site): Access {
+    const { loads } = this;
     const access = loadAccess(realm, shape, site.name);
     if (this.skipsMiss()) return access;
     if (loads.length === 0) this.loads = new Array<Access>(SIZE).fill(NO_ACCESS);

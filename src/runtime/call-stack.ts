@@ -1,4 +1,4 @@
-import type { FunctionCode } from "../bytecode/function-code.ts";
+import { type FunctionCode, FunctionKind } from "../bytecode/function-code.ts";
 import type { Census } from "./census.ts";
 import type { GuestThrow } from "./errors.ts";
 import type { Executable } from "./executable.ts";
@@ -56,6 +56,8 @@ export class CallStack {
   /** Set just before a constructor that reads it is entered, and taken by that constructor at once. */
   newTarget: Value = undefined;
   maxDepth = 0;
+  /** A frame up to this deep cannot reach the limit, whatever compiled frames there are. */
+  safeDepth = 0;
   private readonly roots: unknown[] = [];
   private lastAge = 0;
 
@@ -65,6 +67,7 @@ export class CallStack {
 
   setMaxDepth(maxDepth: number): void {
     this.maxDepth = Math.min(maxDepth, 2 ** 29) | 0;
+    this.safeDepth = this.maxDepth - HOST_STACK_SHARE - 2 * MAX_INLINED_FRAMES;
     this.updateLimit();
   }
 
@@ -87,7 +90,7 @@ export class CallStack {
   push(frame: Frame): void {
     const parent = this.frame;
     const depth = parent === null ? 1 : parent.depth + 1;
-    if (depth + HOST_STACK_SHARE + 2 * MAX_INLINED_FRAMES > this.maxDepth) this.checkDepth(frame, depth);
+    if (depth > this.safeDepth) this.checkDepth(frame, depth);
     frame.parent = parent;
     frame.depth = depth;
     frame.base = this.top;
@@ -165,7 +168,9 @@ export class CallStack {
       const points: CallPoint[] = [];
       this.forEachCompiledFrame(frame?.base ?? 0, top, (point) => points.push(point));
       for (const { positions, owner } of points.reverse()) if (positions.some(isWanted)) return owner?.executable;
-      if (frame === null || isWanted({ code: frame.code, pc: frame.pc })) return frame?.executable;
+      if (frame === null) return undefined;
+      const { code, pc, executable } = frame;
+      if (code.template.kind !== FunctionKind.BuiltIn && isWanted({ code, pc })) return executable;
     }
   }
 

@@ -1,9 +1,12 @@
 // Calls from the engine into guest functions. Each one leaves the stack as it found it, also when it throws.
+
 import { FunctionKind } from "../bytecode/function-code.ts";
+import { AccessKind, loadAccess } from "./access.ts";
+import type { Executable } from "./executable.ts";
+import { Capacity } from "./layouts.ts";
 import { readProperty } from "./named-properties.ts";
 import { type ConstructCall, callNative } from "./natives.ts";
 import { getPrototypeFromConstructor } from "./objects.ts";
-import { Flags } from "./property.ts";
 import { createPlain, instanceShape } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import {
@@ -99,11 +102,23 @@ export function constructWithList(callee: JSFunction, values: Value[], newTarget
 export function createReceiver(callee: Closure, newTarget: JSFunction): Value {
   const { realm, template } = callee.data;
   if (template.kind === FunctionKind.DerivedConstructor) return HOLE;
-  const own = newTarget.shape.exotic === null ? newTarget.shape.find("prototype") : undefined;
-  const stored =
-    own === undefined || own.flags & (Flags.Accessor | Flags.Lazy) ? undefined : readProperty(newTarget, own);
+  const stored = storedPrototype(callee.data, newTarget);
   const prototype = isObject(stored) ? stored : getPrototypeFromConstructor(realm, newTarget, "Object.prototype");
-  return createPlain(realm, instanceShape(realm, prototype, expectedPropertyCount(callee, newTarget)));
+  const known = prototype.shape.dictionary?.instanceShape ?? null;
+  const isSettled = known !== null && (known.greatestCount <= known.capacity || known.capacity === Capacity.Large);
+  return createPlain(
+    realm,
+    isSettled ? known : instanceShape(realm, prototype, expectedPropertyCount(callee, newTarget)),
+  );
+}
+
+/** `undefined` where reading it takes more than a cached access. */
+function storedPrototype(executable: Executable, newTarget: JSFunction): Value {
+  const { shape } = newTarget;
+  if (executable.prototypeLoad.shape !== shape)
+    executable.prototypeLoad = loadAccess(executable.realm, shape, "prototype");
+  const { kind, property } = executable.prototypeLoad;
+  return kind <= AccessKind.Dictionary ? readProperty(newTarget, property) : undefined;
 }
 
 export function expectedPropertyCount(callee: Closure, newTarget: JSFunction): number {

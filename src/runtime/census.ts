@@ -282,6 +282,7 @@ export class Census {
     this.bytes += SHAPE_BYTES + (shape.keyLists?.bytes ?? 0);
     this.visit(shape.prototype);
     this.visit(shape.parent);
+    this.watchpoint(shape.absentKeys);
     this.accesses(shape.loads);
     this.accesses(shape.stores);
     if (shape.dictionary !== null) {

@@ -1,5 +1,6 @@
 import { type FunctionCode, FunctionKind, type FunctionTemplate } from "../bytecode/function-code.ts";
 import { SourceError } from "../syntax/syntax-error.ts";
+import { type Access, NO_ACCESS } from "./access.ts";
 import type { FrameEntry } from "./agent.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
@@ -7,6 +8,7 @@ import { WORD_BYTES } from "./layouts.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { SITE_BYTES, Site } from "./site.ts";
+import { CACHE_BYTES, clearCaches, createCaches, type SiteCaches } from "./site-caches.ts";
 import { makeString } from "./strings.ts";
 import type { JSFunction, Value } from "./values.ts";
 import type { Watchpoint } from "./watchpoint.ts";
@@ -47,22 +49,27 @@ export class Executable {
   readonly definition = null;
   readonly template: FunctionTemplate;
   readonly isCoroutine: boolean;
-  /** Set by `prepare`, with the five fields after it. */
+  /** Set by `prepare`, with the six fields after it. */
   code: FunctionCode | null = null;
   words: Int32Array = NO_WORDS;
   constants: Value[] = [];
   sites: Site[] = [];
+  caches: SiteCaches = [];
   /** By bytecode offset. */
   hints: Uint8Array = NO_HINTS;
   children: (Executable | null)[] = [];
   /** The shape of its new closures. */
   closureShape: Shape | null = null;
+  /** Of the last new target's `prototype`. */
+  prototypeLoad: Access = NO_ACCESS;
   /** Counts up to 2. While it is 1, compiled code may treat the closure's scope as a constant. */
   closureCount = 0;
   onlyClosure: Watchpoint | null = null;
-  /** The interpreter spends this as it spends fuel, and asks the compiler when it runs out. */
+  /** How often the interpreter has entered it. */
+  entries = 0;
+  /** The interpreter takes one from this for each instruction, and asks the compiler once it is negative. */
   patience: number;
-  /** The same, for loops and resumptions alone. When it runs out, the running frame is offered to the compiler. */
+  /** The same, for loop headers and resumptions, which then offer their frame to the compiler. */
   loopPatience = 0;
   /** Whether `entry` is compiled code. */
   isCompiled = false;
@@ -95,9 +102,10 @@ export class Executable {
     if (this.code !== null) return this.code;
     const { realm } = this;
     const code = generateCode(realm, this.template);
-    realm.meter.allocateLate(codeBytes(code) + code.sites.length * SITE_BYTES);
+    realm.meter.allocateLate(codeBytes(code) + code.sites.length * (SITE_BYTES + CACHE_BYTES));
     this.constants = mapToList(code.constants, (constant) => toGuestConstant(realm, constant));
     this.sites = mapToList(code.sites, (name) => new Site(name));
+    this.caches = createCaches(code.sites.length);
     this.hints = new Uint8Array(code.words.length);
     this.children = mapToList(code.children, () => null);
     this.patience = realm.agent.compiler.patienceFor(code);
@@ -131,6 +139,9 @@ export class Executable {
     census.visit(this.compilerState);
     census.watchpoint(this.onlyClosure);
     census.watchpoint(this.withoutArgumentsObject);
+    census.add(this.sites.length * CACHE_BYTES);
+    clearCaches(this.caches);
+    this.prototypeLoad = NO_ACCESS;
     for (const site of this.sites) site.trace(census);
     for (const child of this.children) census.visit(child);
     for (const [index, constant] of this.constants.entries()) {

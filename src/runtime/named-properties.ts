@@ -16,7 +16,7 @@ import {
   Sharing,
 } from "./shape.ts";
 import { INDEXED_KEY } from "./symbols.ts";
-import { HOLE, type JSFunction, type JSObject, Kind, type NamedKey, type Value } from "./values.ts";
+import { HOLE, isClosure, type JSFunction, type JSObject, Kind, type NamedKey, type Value } from "./values.ts";
 
 /** Past this many properties an object becomes a dictionary. */
 export const MAX_SHARED_PROPERTIES = 1020;
@@ -77,6 +77,16 @@ export function writeProperty(object: JSObject, property: Property, value: Value
   else writeSlot(object, property.slot, value);
 }
 
+/** An assignment. Functions share their record of `prototype`, so one that replaces it leaves: for the rest it is a constant. */
+export function assignProperty(realm: Realm, object: JSObject, property: Property, value: Value): void {
+  if (property.key === "prototype" && property.isConstant && property.slot !== IN_DICTIONARY && isClosure(object)) {
+    toDictionary(realm, object);
+    addToDictionary(object.shape, property.key, value, property.flags);
+  } else {
+    writeProperty(object, property, value);
+  }
+}
+
 /** Adds a property that the object does not have. `isComputed` says that the key did not come from source text. */
 export function addProperty(
   realm: Realm,
@@ -129,7 +139,7 @@ export function redefineProperty(
   }
   const { shape } = object;
   if (shape.dictionary === null && shape.count <= MAX_RESHAPED_PROPERTIES) {
-    writeProperty(object, property, stored as Value);
+    if (!Object.is(readProperty(object, property), stored)) writeProperty(object, property, stored as Value);
     reshape(realm, object, shape.prototype, (each) => (each === property ? flags : each.flags));
     return;
   }
@@ -142,7 +152,7 @@ export function removeProperty(realm: Realm, object: JSObject, property: Propert
   const { shape } = object;
   const { parent } = shape;
   if (parent !== null && parent.count < shape.count && property === shape.lastProperty) {
-    if (property.isFolded) property.markMutable();
+    if (property.foldedIn?.has(object)) property.markMutable();
     writeSlot(object, property.slot, undefined);
     object.shape = parent;
     return;
@@ -180,7 +190,7 @@ export function reshape(
   for (let position = 0; position < shape.count; position++) {
     const property = items[position];
     // Later writes go through other records, which code that folded this one does not watch.
-    if (property.isFolded) property.markMutable();
+    if (property.foldedIn?.has(object)) property.markMutable();
     const flags = flagsOf(property);
     if (flags === null) continue;
     const value = readSlot(object, property.slot);
@@ -250,7 +260,7 @@ function takeValues(object: JSObject, properties: readonly Property[]): Value[] 
   const values = emptyList();
   for (const property of properties) {
     // Later writes go through other records, which code that folded this one does not watch.
-    if (property.isFolded) property.markMutable();
+    if (property.foldedIn?.has(object)) property.markMutable();
     values.push(readSlot(object, property.slot));
     if (property.slot < Capacity.Large) writeSlot(object, property.slot, undefined);
   }

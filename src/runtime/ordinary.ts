@@ -9,6 +9,7 @@ import { keyListsOf } from "./key-lists.ts";
 import { emptyList, WORD_BYTES } from "./layouts.ts";
 import {
   addProperty,
+  assignProperty,
   changeVariant,
   findOwn,
   finishedShape,
@@ -16,7 +17,6 @@ import {
   redefineProperty,
   removeProperty,
   reshape,
-  writeProperty,
 } from "./named-properties.ts";
 import { defineOwnProperty, getOwnProperty } from "./objects.ts";
 import { type AccessorPair, Flags } from "./property.ts";
@@ -153,7 +153,7 @@ export function ordinarySet(realm: Realm, object: JSObject, key: PropertyKey, va
       const property = findOwn(holder, key);
       if (property === undefined) continue;
       if (holder === receiver && property.flags & Flags.Writable) {
-        writeProperty(holder, property, value);
+        assignProperty(realm, holder, property, value);
         return true;
       }
     }

@@ -46,8 +46,8 @@ export class Property {
   holdsOnlyNumbers: boolean;
   /** No object has changed it since it was added. */
   isConstant = true;
-  /** Compiled code has taken its value in some object for a constant. */
-  isFolded = false;
+  /** The objects in which compiled code has taken its value for a constant. */
+  foldedIn: WeakSet<object> | null = null;
   /** Fires when either fact above is lost. */
   watchpoint: Watchpoint | null = null;
 
@@ -73,7 +73,7 @@ export class Property {
   markMutable(): void {
     if (!this.isConstant) return;
     this.isConstant = false;
-    if (this.isFolded) this.fire();
+    if (this.foldedIn !== null) this.fire();
   }
 
   private fire(): void {

@@ -36,6 +36,6 @@ export function settleFields(): void {
   unfix(new Watchpoint());
   const access = unfix(new Access(null, "", AccessKind.Slot, ABSENT), "kind", "slot");
   access.property = newProperty();
-  Object.assign(unfix(new Site("")), { access, earlierAccess: access });
+  Object.assign(unfix(new Site("")), { access });
   unfix(new ArrayOrigin());
 }

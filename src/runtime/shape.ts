@@ -6,6 +6,7 @@ import { type Capacity, cellBytes, emptyList, slotFor, WORD_BYTES } from "./layo
 import type { ExoticTable, ObjectClass } from "./object-class.ts";
 import { type Flags, Property } from "./property.ts";
 import type { Realm } from "./realm.ts";
+import type { AbsentKeys } from "./shape-families.ts";
 import { INDEXED_KEY } from "./symbols.ts";
 import type { JSObject, Kind, NamedKey } from "./values.ts";
 
@@ -44,6 +45,8 @@ const LINEAR_SEARCH_LIMIT = 12;
 /** The properties along one chain of transitions. Each shape on the chain uses a prefix of it. */
 export class PropertyList {
   readonly items: Property[];
+  /** One site has seen objects at several stages along it. */
+  isGrowing = false;
   /** The host searches a list several times faster than a loop can compare keys that may be names or symbols. */
   private readonly keys: NamedKey[];
   private positions: Map<NamedKey, number> | null = null;
@@ -134,6 +137,8 @@ export class Shape {
   root: Shape = this;
   /** On a root: the most properties that any shape below it has. */
   greatestCount = 0;
+  /** On a root. */
+  absentKeys: AbsentKeys | null = null;
   /** By the key added. Shapes that add the same key with other flags follow through `sibling`. */
   transitions: Map<NamedKey, Shape> | null = null;
   sibling: Shape | null = null;
@@ -208,6 +213,7 @@ export class Shape {
     next.count++;
     if (key === INDEXED_KEY) next.indexed = property;
     this.root.greatestCount = Math.max(this.root.greatestCount, next.count);
+    if (this.root.absentKeys?.keys.has(key)) this.root.absentKeys.invalidate();
     this.transitions ??= new Map();
     next.sibling = this.transitions.get(key) ?? null;
     this.transitions.set(key, next);

@@ -1,6 +1,7 @@
 import { type Access, NO_ACCESS } from "./access.ts";
 import type { Census } from "./census.ts";
 import type { Shape } from "./shape.ts";
+import { familiesOf, isSameInFamily } from "./shape-families.ts";
 import type { JSFunction, NamedKey } from "./values.ts";
 
 export const SITE_BYTES = 112;
@@ -30,6 +31,10 @@ export const enum Seen {
   Gap = 512,
   /** An array that cannot be unboxed, where others are. */
   Mixed = 1024,
+  /** Its shapes stand for their descendants too. */
+  Families = 2048,
+  /** A named access that took more than a cached read or write of data. */
+  Irregular = 4096,
 }
 
 /** The inline cache and the feedback of one instruction, in one sandbox. */
@@ -38,8 +43,6 @@ export class Site {
   readonly name: string;
   /** The last access, for a named site. */
   access: Access = NO_ACCESS;
-  /** The one before it, for a load. */
-  earlierAccess: Access = NO_ACCESS;
   /** The last shape, for a keyed site; the one to allocate, for a literal. */
   shape: Shape | null = null;
   /** The last callee. */
@@ -67,6 +70,24 @@ export class Site {
     else this.seen |= Seen.Generic;
   }
 
+  /** As `recordShape`, for an access by the site's own name. Before it gives up, it tries to cover the shapes by families. */
+  recordNamedShape(shape: Shape, isStore: boolean): void {
+    const { shapes, seen, name } = this;
+    if (shapes === null || seen & Seen.Generic) {
+      this.recordShape(shape);
+      return;
+    }
+    for (let index = 0; index < shapes.length; index++) {
+      const known = shapes[index];
+      if (known === shape || (seen & Seen.Families && isSameInFamily(known, shape, name, isStore))) return;
+      if (known.list === shape.list && known.count !== shape.count) shape.list.isGrowing = true;
+    }
+    shapes.push(shape);
+    if (shapes.length <= MAX_POLYMORPHISM) return;
+    this.shapes = familiesOf(shapes, name, isStore);
+    this.seen |= this.shapes.length < MAX_POLYMORPHISM ? Seen.Families : Seen.Generic;
+  }
+
   recordTarget(target: JSFunction): void {
     this.target = target;
     if (this.seen & Seen.Generic) return;
@@ -88,7 +109,7 @@ export class Site {
     census.visit(this.extra);
     const { access } = this;
     let hasDictionary = false;
-    for (const shape of [this.shape, access.shape, access.next, this.earlierAccess.shape, ...(this.shapes ?? [])]) {
+    for (const shape of [this.shape, access.shape, access.next, ...(this.shapes ?? [])]) {
       if (shape?.dictionary) hasDictionary = true;
       else census.visit(shape);
     }
@@ -105,7 +126,6 @@ export class Site {
   private forgetDeadShapes(census: Census): void {
     if (!census.isLive(this.shape)) this.shape = null;
     if (!census.isLive(this.access.shape)) this.access = NO_ACCESS;
-    if (!census.isLive(this.earlierAccess.shape)) this.earlierAccess = NO_ACCESS;
     this.shapes = this.shapes?.filter((shape) => census.isLive(shape)) ?? null;
   }
 }

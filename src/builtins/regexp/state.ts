@@ -117,7 +117,7 @@ export class RegExpState {
     for (const [owner, key] of SKIPPED_LOOKUPS) {
       const access = loadAccess(realm, realm.intrinsic(owner).shape, key);
       access.watch(this.unmodified);
-      access.property.isFolded = true;
+      access.property.foldedIn ??= new WeakSet();
       access.property.watch(this.unmodified);
     }
     return true;

@@ -1,8 +1,9 @@
 // What the builders of single instructions work with: the current path, guards, calls and frame states.
+
 import { type BytecodeAnalysis, hasRegister, type RegisterSet } from "../../bytecode/analysis.ts";
-import { type FunctionCode, handlerAt } from "../../bytecode/function-code.ts";
+import { type FunctionCode, FunctionKind, handlerAt } from "../../bytecode/function-code.ts";
 import { instructionLength, writtenRegister } from "../../bytecode/instructions.ts";
-import { Register } from "../../bytecode/opcodes.ts";
+import { Op, Register } from "../../bytecode/opcodes.ts";
 import { type Environment, mergeValues } from "../../ir/environment.ts";
 import { type Graph, Node } from "../../ir/graph.ts";
 import { type ExitReason, Heap, type OpInfo, Trait } from "../../ir/op-info.ts";
@@ -11,6 +12,7 @@ import { isWithin, Type } from "../../ir/types.ts";
 import type { Executable, Hint } from "../../runtime/executable.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Site } from "../../runtime/site.ts";
+import { callCount } from "../../runtime/site-caches.ts";
 import type { CompiledCode } from "../compiled-code.ts";
 import type { FrameDescription, UnreachedOrigin } from "../deoptimizer.ts";
 import type { Origin } from "../events.ts";
@@ -47,6 +49,8 @@ export class Builder {
   readonly analysis: BytecodeAnalysis;
   readonly caller: InlinedCall | null;
   readonly depth: number;
+  /** How many built-ins are inlined here. Each would have called back into the guest, which the stack counts. */
+  readonly reentries: number;
   /** The interpreter frame that the code takes over, if it does. */
   frame: Node | null = null;
   /** The closure, where it is a constant. Exits pass it on, so that a later loop entry can specialize on it too. */
@@ -72,6 +76,7 @@ export class Builder {
     this.analysis = this.record.analysis;
     this.caller = caller;
     this.depth = caller === null ? 1 : caller.builder.depth + 1;
+    this.reentries = (caller?.builder.reentries ?? 0) + (executable.template.kind === FunctionKind.BuiltIn ? 1 : 0);
     this.loopDepth = caller?.builder.loopDepth ?? 0;
     this.origin = this.moveTo(0);
   }
@@ -87,6 +92,14 @@ export class Builder {
 
   get hint(): Hint {
     return this.executable.hints[this.pc];
+  }
+
+  /** How often this instruction has run for each run of the whole code. Only calls are counted. */
+  get callFrequency(): number {
+    const op = this.word(0);
+    const { caches, entries } = this.executable;
+    const own = op === Op.Call || op === Op.Construct ? callCount(caches, this.word(2)) / Math.max(1, entries) : 1;
+    return own * (this.caller?.builder.callFrequency ?? 1);
   }
 
   get nextPc(): number {
@@ -144,7 +157,7 @@ export class Builder {
       target.id > checkpoint.id;
     if (!isUnseen) path.checkpoint = null;
     if (op.writes & Heap.Validity) path.mayBeInvalid = true;
-    if (op.writes & Heap.Shapes && op.alias === null) path.knownShapes = [];
+    if (op.writes & Heap.Shapes && op.alias === null) path.forgetShapes();
     return node;
   }
 
@@ -159,15 +172,25 @@ export class Builder {
   /** An op that may throw. Inside a `try` it ends the block. */
   call(op: OpInfo, inputs: Node[], data: unknown, type: Type = Type.Value): Node {
     this.path.flushFuel(this.realm.meter);
+    const reentries = op.writes === Heap.All ? this.reentries : 0;
+    this.countReentries(reentries);
     const node = this.add(op, inputs, data, type);
     const catcher = this.catcher();
-    if (catcher === null) return node;
+    if (catcher !== null) this.catchInto(catcher);
+    this.countReentries(-reentries);
+    return node;
+  }
+
+  private countReentries(count: number): void {
+    if (count !== 0) this.add(FRAME_OPS.CountReentries, [this.constant(count)], this.realm.stack);
+  }
+
+  private catchInto(catcher: Builder): void {
     const { path } = this;
     const [returned, thrown] = path.env.split(OPS.Catch, [], 2);
     this.current = path.with(thrown);
     this.throwTo(catcher, this.add(FRAME_OPS.Recover, [this.add(OPS.Caught, [])], this.unit.helpers.recover));
     this.current = path.with(returned);
-    return node;
   }
 
   /** Calls an engine function whose first parameter is the realm. Arguments that are not nodes are constants. */

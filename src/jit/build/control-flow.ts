@@ -308,7 +308,7 @@ class Walker {
 }
 
 /** After this many discards for taking a new branch, a function is compiled whole. */
-const MAX_SURPRISES = 2;
+const MAX_SURPRISES = 4;
 
 function lookUpTarget(table: SwitchTable, value: number | string): number {
   return table.get(value) ?? -1;

@@ -7,6 +7,8 @@ import type { Builder } from "./builder.ts";
 const TRIVIAL_SIZE = 40;
 const MAX_SIZE = 200;
 const MAX_SIZE_IN_LOOP = 400;
+/** What a call may add if it runs once for each run of the code. A rarer one may add that much less. */
+const SIZE_AT_EVERY_CALL = 500;
 /** The host does not optimize a function past a size, and takes long over one near it. */
 const BUDGET = 1200;
 const HARD_BUDGET = 3000;
@@ -28,6 +30,13 @@ export function shouldInline(builder: Builder, callee: Executable): boolean {
   if (size <= TRIVIAL_SIZE) return recursions < 3 && unit.inlinedSize < HARD_BUDGET;
   // Its own code shows what it grows to with all that it inlines. A second copy of much would only cost compile time.
   if ((recordOf(callee).codes.get(CALL_ENTRY)?.textLength ?? 0) > MAX_COMPILED_LENGTH) return false;
+  if (size > builder.callFrequency * SIZE_AT_EVERY_CALL) return false;
   if (recursions > 0 || unit.code.executable.words.length > MAX_CALLER_SIZE) return false;
   return size <= (builder.loopDepth > 0 ? MAX_SIZE_IN_LOOP : MAX_SIZE) && unit.inlinedSize + size <= BUDGET;
+}
+
+/** For the loop of an array method, which is of use only if its callback may be inlined too. */
+export function hasRoomForLoop({ unit, depth, callFrequency }: Builder): boolean {
+  if (!unit.options.inlines || depth >= MAX_INLINED_FRAMES - 3) return false;
+  return unit.inlinedSize < BUDGET && TRIVIAL_SIZE <= callFrequency * SIZE_AT_EVERY_CALL;
 }

@@ -1,17 +1,24 @@
 // Built-ins that compiled code does itself. Each charges the same fuel as the built-in that it replaces.
+
+import type { OrderedTable } from "../../builtins/collections/ordered-table.ts";
+import { type Collection, MAP, SET } from "../../builtins/collections/tables.ts";
 import type { Node } from "../../ir/graph.ts";
+import { type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
 import { findDefinition } from "../../runtime/definitions.ts";
 import type { NativeDefinition } from "../../runtime/natives.ts";
+import type { ObjectClass } from "../../runtime/object-class.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Kind, type NativeObject, type Value } from "../../runtime/values.ts";
+import { buildArrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-callbacks.ts";
+import { LOOP_NAMES } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
 import { assumeBarePrototypes, loadPresent, storable, textOf, toIndex, viewOf } from "./elements.ts";
 import type { Outcome } from "./path.ts";
-import { groupBy, shapeCase } from "./shapes.ts";
+import { checkShapes, groupBy, receiverShapes, shapeCase } from "./shapes.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
 type Intrinsic = (builder: Builder, receiver: Node, values: readonly Node[]) => Node | Outcome[] | null;
@@ -53,12 +60,6 @@ function character(op: typeof OPS.CodeUnitAt, outside: unknown): Intrinsic {
       () => builder.done(builder.constant(outside)),
     );
   };
-}
-
-/** The shapes for which the method was loaded from `receiver`. */
-function receiverShapes(builder: Builder, receiver: Node): readonly Shape[] {
-  const known = builder.path.shapeOf(receiver);
-  return known === null ? (builder.unit.expectedShapes.get(receiver.root) ?? []) : [known];
 }
 
 function onDenseArray(
@@ -128,6 +129,31 @@ const isArray: Intrinsic = (builder, _receiver, values) =>
         Type.Boolean,
       );
 
+/** A method of Map or Set that costs no fuel, and runs neither guest code nor a census. */
+function onTable(owner: ObjectClass<OrderedTable>, op: OpInfo, arity: number, operate: unknown, type: Type): Intrinsic {
+  return (builder, receiver, values) => {
+    const shapes = receiverShapes(builder, receiver);
+    if (values.length !== arity || shapes.length === 0 || shapes.some(({ objectClass }) => objectClass !== owner))
+      return null;
+    const inputs = [builder.constant(builder.realm), checkShapes(builder, receiver, shapes), ...values];
+    return op.traits & Trait.Throws ? builder.call(op, inputs, operate, type) : builder.add(op, inputs, operate, type);
+  };
+}
+
+const tableGet = (realm: Realm, map: Collection, key: Value): Value => map.data.get(realm, key);
+const tableHas = (realm: Realm, table: Collection, key: Value): boolean => table.data.has(realm, key);
+const tableSize = (_realm: Realm, table: Collection): number => table.data.size;
+
+function mapSet(realm: Realm, map: Collection, key: Value, value: Value): Value {
+  map.data.set(realm, key, value);
+  return map;
+}
+
+function setAdd(realm: Realm, set: Collection, key: Value): Value {
+  set.data.add(realm, key);
+  return set;
+}
+
 const INTRINSICS: readonly (readonly [string, string, Intrinsic])[] = [
   ...UNARY_MATH.map((name) => ["Math", name, numeric(Math[name], 1, Type.Number)] as const),
   ["Math", "clz32", numeric(Math.clz32, 1, Type.Int32)],
@@ -142,6 +168,18 @@ const INTRINSICS: readonly (readonly [string, string, Intrinsic])[] = [
   ["Array", "isArray", isArray],
   ["Array.prototype", "push", push],
   ["Array.prototype", "pop", pop],
+  ...LOOP_NAMES.map((name): [string, string, Intrinsic] => [
+    "Array.prototype",
+    name,
+    (builder, receiver, values) => buildArrayCallback(builder, name, receiver, values),
+  ]),
+  ["Map.prototype", "get", onTable(MAP, OPS.CallReader, 1, tableGet, Type.Value)],
+  ["Map.prototype", "has", onTable(MAP, OPS.CallReader, 1, tableHas, Type.Boolean)],
+  ["Map.prototype", "size", onTable(MAP, OPS.CallReader, 0, tableSize, Type.Int32)],
+  ["Map.prototype", "set", onTable(MAP, OPS.CallThrowingWriter, 2, mapSet, Type.Object)],
+  ["Set.prototype", "has", onTable(SET, OPS.CallReader, 1, tableHas, Type.Boolean)],
+  ["Set.prototype", "size", onTable(SET, OPS.CallReader, 0, tableSize, Type.Int32)],
+  ["Set.prototype", "add", onTable(SET, OPS.CallThrowingWriter, 1, setAdd, Type.Object)],
   ["TypedArray.prototype", "length", typedArrayLength],
 ];
 
@@ -149,6 +187,7 @@ function intrinsicsByDefinition({ agent }: Realm): { find(definition: NativeDefi
   const table = new Map(
     INTRINSICS.map(([owner, key, build]) => [findDefinition(agent.intrinsics, owner, key)?.native, build]),
   );
+  table.set(DEFINE_ELEMENT, buildDefineElement);
   return { find: (definition) => table.get(definition) };
 }
 

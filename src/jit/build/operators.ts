@@ -5,11 +5,12 @@ import { canFold, type OpInfo } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type, typeOfConstant } from "../../ir/types.ts";
 import { Hint } from "../../runtime/executable.ts";
-import { add } from "../../runtime/operators.ts";
+import { add, isIn } from "../../runtime/operators.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
-import { tryConcatenate } from "../helpers.ts";
+import { hasDenseElement, tryConcatenate } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
+import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
 
 const ARITHMETIC: ReadonlyMap<Op, OpInfo> = new Map([
@@ -102,6 +103,8 @@ export function buildBinary(builder: Builder, op: Op): Node {
 
 export function buildComparison(builder: Builder, op: Op, left: Node, right: Node): Node {
   if (op === Op.StrictEqual) return strictlyEqual(builder, left, right);
+  if (op === Op.In && builder.speculates && builder.hint === (Hint.Number | Hint.Other))
+    return hasIndex(builder, left, right);
   const operands = [left, right];
   const numbers = op === Op.In ? null : operandsWithin(builder, operands, Type.Arithmetic);
   const strings = op === Op.In || numbers !== null ? null : operandsWithin(builder, operands, Type.String);
@@ -116,6 +119,18 @@ export function buildComparison(builder: Builder, op: Op, left: Node, right: Nod
     return builder.add(op === Op.Less || op === Op.Greater ? OPS.Less : OPS.LessOrEqual, ordered);
   }
   return builder.callEngine(BINARY_OPERATIONS.get(op), operands, Type.Boolean);
+}
+
+/** `index in object`. It expects an element until that has proved wrong. */
+function hasIndex(builder: Builder, index: Node, object: Node): Node {
+  const isPresent = builder.add(OPS.CallReader, [object, index], hasDenseElement, Type.Boolean);
+  const yes = builder.constant(true);
+  if (!builder.record.failures.has(builder.pc)) {
+    builder.guard(OPS.CheckValue, [isPresent, yes]);
+    return yes;
+  }
+  const general = (): Outcome[] => builder.done(builder.callEngine(isIn, [index, object], Type.Boolean));
+  return builder.join(builder.ifElse(isPresent, () => builder.done(yes), general)) as Node;
 }
 
 /** The host's `==` is the guest's among short primitives, and among objects and nullish values. */

@@ -9,6 +9,12 @@ interface KnownShape {
   readonly shape: Shape;
 }
 
+interface KnownFamily {
+  /** The check's result. */
+  readonly checked: Node;
+  readonly head: Shape;
+}
+
 const MAX_KNOWN_SHAPES = 8;
 
 /** An environment, and what the JavaScript front end knows on the way to it. */
@@ -22,6 +28,8 @@ export class Path {
   checkpoint: Node | null = null;
   /** Lets an inlined function specialize on its caller's objects, where its own feedback has seen too many. */
   knownShapes: readonly KnownShape[] = [];
+  /** Sites name different heads for one object, so no later pass could merge their checks. */
+  knownFamilies: readonly KnownFamily[] = [];
 
   constructor(env: Environment) {
     this.env = env;
@@ -33,6 +41,7 @@ export class Path {
     path.mayBeInvalid = this.mayBeInvalid;
     path.checkpoint = this.checkpoint;
     path.knownShapes = this.knownShapes;
+    path.knownFamilies = this.knownFamilies;
     return path;
   }
 
@@ -47,6 +56,20 @@ export class Path {
       ...this.knownShapes.filter((known) => known.object !== root).slice(-MAX_KNOWN_SHAPES),
       { object: root, shape },
     ];
+  }
+
+  familyOf({ root }: Node): KnownFamily | undefined {
+    return this.knownFamilies.findLast(({ checked }) => checked.root === root);
+  }
+
+  learnFamily(checked: Node, head: Shape): Node {
+    this.knownFamilies = this.knownFamilies.slice(-MAX_KNOWN_SHAPES).concat({ checked, head });
+    return checked;
+  }
+
+  forgetShapes(): void {
+    if (this.knownShapes.length > 0) this.knownShapes = [];
+    if (this.knownFamilies.length > 0) this.knownFamilies = [];
   }
 
   /** Charges what is pending, but for `kept`. */
@@ -71,6 +94,10 @@ export class Path {
     merged.mayBeInvalid = paths.some((path) => path.mayBeInvalid);
     if (paths.some((path) => path.checkpoint !== first.checkpoint)) merged.checkpoint = null;
     merged.knownShapes = first.knownShapes.filter((known) => paths.every((path) => path.knownShapes.includes(known)));
+    if (first.knownFamilies.length > 0)
+      merged.knownFamilies = first.knownFamilies.filter((known) =>
+        paths.every((path) => path.knownFamilies.includes(known)),
+      );
     return merged;
   }
 }

@@ -1,6 +1,6 @@
 // Properties with a known name: slots, dictionary cells, transitions and accessors.
 import { PRIVATE_FIELD_FLAGS } from "../../interpreter/keyed-access.ts";
-import { defineNamed, getNamed, setNamed } from "../../interpreter/named-access.ts";
+import { defineNamed, getNamed, setNamed, tryGetNamed } from "../../interpreter/named-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
@@ -10,12 +10,13 @@ import { type AccessorPair, Flags, IN_DICTIONARY, type Property } from "../../ru
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import { HOLE, type JSObject, type NamedKey } from "../../runtime/values.ts";
-import { tryGetNamed, trySetNamed } from "../helpers.ts";
+import { trySetNamed } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
 import { callKnown } from "./calls.ts";
 import { stringLength } from "./elements.ts";
+import { type Expectation, expectationFor, familyCase } from "./families.ts";
 import type { Outcome } from "./path.ts";
-import { constantObject, expectedShapes, groupBy, seenStrings, shapeCase, typeCase } from "./shapes.ts";
+import { constantObject, groupBy, seenStrings, shapeCase, typeCase } from "./shapes.ts";
 
 export const enum StoreKind {
   Assign,
@@ -29,7 +30,8 @@ function foldProperty(builder: Builder, object: JSObject | null, property: Prope
   if (!property.isConstant || (object === null && property.slot !== IN_DICTIONARY)) return null;
   const value = readProperty(object as JSObject, property);
   if (value === undefined || value === HOLE) return null;
-  property.isFolded = true;
+  property.foldedIn ??= new WeakSet();
+  if (object !== null) property.foldedIn.add(object);
   builder.depend(property);
   return builder.constant(value);
 }
@@ -78,6 +80,31 @@ function behaviourOf(access: Access): unknown {
   return access.kind === AccessKind.Slot ? access.slot : access.property;
 }
 
+/** One case for each behaviour among the exact shapes, and one for each family. `null` if any access is of no use. */
+function accessCases(
+  builder: Builder,
+  object: Node,
+  { exact, heads }: Expectation,
+  accessOf: (shape: Shape) => Access | null,
+  build: (checked: Node, accesses: readonly Access[]) => Outcome[],
+): Case[] | null {
+  const accesses: Access[] = [];
+  for (const shape of exact.concat(heads)) {
+    const access = accessOf(shape);
+    if (access === null || !isUsable(access)) return null;
+    accesses.push(access);
+  }
+  const cases: Case[] = [];
+  const ofHeads = accesses.splice(exact.length);
+  for (const group of groupBy(accesses, behaviourOf)) {
+    const shapes = group.map(({ shape }) => shape as Shape);
+    cases.push(shapeCase(builder, object, shapes, (checked) => build(checked, group)));
+  }
+  for (const access of ofHeads)
+    cases.push(familyCase(builder, object, access.shape as Shape, (checked) => build(checked, [access])));
+  return cases;
+}
+
 function loadThrough(builder: Builder, object: Node, accesses: readonly Access[]): Outcome[] {
   const [first] = accesses;
   if (first.kind === AccessKind.ArrayLength)
@@ -122,19 +149,17 @@ export function loadProperty(
   if (folded !== null) return builder.done(folded);
 
   const isString = isWithin(object.type, Type.String);
-  const shapes = isString ? [] : expectedShapes(builder, object, site);
-  if (shapes === null) return null;
-  const accesses = shapes.map((shape) => (isPrivate ? privateAccess(shape, key) : loadAccess(realm, shape, key)));
-  if (!accesses.every(isUsable)) return null;
-  builder.unit.expectedShapes.set(object.root, shapes);
-  const cases: Case[] = groupBy(accesses, behaviourOf).map((group) =>
-    shapeCase(
-      builder,
-      object,
-      group.map(({ shape }) => shape as Shape),
-      (checked) => loadThrough(builder, checked, group),
-    ),
+  const expected = isString ? { exact: [], heads: [] } : expectationFor(builder, object, site, key, false);
+  if (expected === null) return null;
+  const cases = accessCases(
+    builder,
+    object,
+    expected,
+    (shape) => (isPrivate ? privateAccess(shape, key) : loadAccess(realm, shape, key)),
+    (checked, group) => loadThrough(builder, checked, group),
   );
+  if (cases === null) return null;
+  builder.unit.expectedShapes.set(object.root, expected.exact.concat(expected.heads));
   const strings = isString ? Type.String : seenStrings(site);
   if (strings & object.type && !isPrivate) {
     const access = key === "length" ? null : loadAccess(realm, realm.stringPrototype.shape, key);
@@ -155,16 +180,10 @@ export function buildGetNamed(builder: Builder): Outcome[] {
   if (specialized !== null) return specialized;
   const general = (): Outcome[] => builder.done(builder.callEngine(getNamed, [site, object]));
   if (!(site.seen & Seen.Generic)) return general();
-  return tryFirst(
-    builder,
-    builder.add(
-      OPS.CallReader,
-      [builder.constant(builder.realm), builder.constant(site), object],
-      tryGetNamed,
-      Type.Value | Type.Hole,
-    ),
-    general,
-  );
+  const inputs = [builder.constant(builder.realm), builder.constant(site), object];
+  const attempt = builder.add(OPS.CallReader, inputs, tryGetNamed, Type.Value | Type.Hole);
+  if (site.seen & Seen.Irregular || !builder.speculates) return tryFirst(builder, attempt, general);
+  return builder.done(builder.checkType(attempt, Type.Value));
 }
 
 /** `attempt` is `HOLE` where it could not give the value. */
@@ -233,20 +252,16 @@ export function storeProperty(
   value: Node,
   kind: StoreKind,
 ): Outcome[] | null {
-  const shapes = expectedShapes(builder, object, site);
-  if (shapes === null || shapes.length === 0) return null;
-  const accesses = shapes.map((shape) => accessForStore(builder, shape, key, kind));
-  if (!accesses.every((access) => access !== null && isUsable(access))) return null;
-  return builder.dispatch(
-    groupBy(accesses as Access[], behaviourOf).map((group) =>
-      shapeCase(
-        builder,
-        object,
-        group.map(({ shape }) => shape as Shape),
-        (checked) => storeThrough(builder, checked, group, value, kind),
-      ),
-    ),
+  const expected = expectationFor(builder, object, site, key, true);
+  if (expected === null) return null;
+  const cases = accessCases(
+    builder,
+    object,
+    expected,
+    (shape) => accessForStore(builder, shape, key, kind),
+    (checked, group) => storeThrough(builder, checked, group, value, kind),
   );
+  return cases === null || cases.length === 0 ? null : builder.dispatch(cases);
 }
 
 export function buildSetNamed(builder: Builder): Outcome[] {

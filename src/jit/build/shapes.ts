@@ -1,4 +1,5 @@
 // Dispatch on the shapes that a site has seen.
+
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { typeOfShapes } from "../../ir/ops-object.ts";
@@ -22,6 +23,12 @@ export function expectedShapes(builder: Builder, object: Node, site: Site): read
   const current = constantObject(object)?.shape;
   if (current !== undefined) return [current];
   return site.seen & Seen.Generic ? null : (site.shapes ?? []);
+}
+
+/** The shapes for which the method was loaded from `receiver`. */
+export function receiverShapes(builder: Builder, receiver: Node): readonly Shape[] {
+  const known = builder.path.shapeOf(receiver);
+  return known === null ? (builder.unit.expectedShapes.get(receiver.root) ?? []) : [known];
 }
 
 export function checkShapes(builder: Builder, object: Node, shapes: readonly Shape[]): Node {

@@ -1,0 +1,95 @@
+// Calls of the array methods that take a callback: see array-loops.ts.
+
+import type { Node } from "../../ir/graph.ts";
+import { OPS } from "../../ir/ops.ts";
+import { Type } from "../../ir/types.ts";
+import { AccessKind, loadAccess } from "../../runtime/access.ts";
+import { createArray, isWritableDense, type JSArray, storeDense } from "../../runtime/array-storage.ts";
+import { MAX_REENTRIES } from "../../runtime/call-stack.ts";
+import { defineNative } from "../../runtime/natives.ts";
+import { createDataPropertyOrThrow } from "../../runtime/objects.ts";
+import type { AccessorPair } from "../../runtime/property.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import { ElementsKind, type Shape } from "../../runtime/shape.ts";
+import { SYMBOLS } from "../../runtime/symbols.ts";
+import { type JSObject, Kind, type Value } from "../../runtime/values.ts";
+import { createArrayLoop, expectArrays, type LoopName } from "./array-loops.ts";
+import type { Builder } from "./builder.ts";
+import { buildInlined } from "./entries.ts";
+import { hasRoomForLoop } from "./inlining.ts";
+import type { Outcome } from "./path.ts";
+import { loadCell } from "./properties.ts";
+import { checkShapes, receiverShapes } from "./shapes.ts";
+
+const REENTRIES = { name: "reentries" };
+
+export const DEFINE_ELEMENT = defineNative("define", 3, {
+  call(realm, _receiver, array, index, value) {
+    createDataPropertyOrThrow(realm, array as JSObject, index as number, value);
+    return undefined;
+  },
+});
+
+function tryAppend(realm: Realm, array: JSArray, index: number, value: Value): boolean {
+  return isWritableDense(array.shape) && index === array.elements.length && storeDense(realm, array, index, value);
+}
+
+/** Nothing else can see the array yet, so the write concerns no load or check in the graph. */
+export function buildDefineElement(builder: Builder, _receiver: Node, values: readonly Node[]): Node {
+  const isAppended = builder.add(OPS.CallWriter, [builder.constant(builder.realm), ...values], tryAppend, Type.Boolean);
+  builder.guard(OPS.CheckValue, [isAppended, builder.constant(true)]);
+  return builder.constant(undefined);
+}
+
+/** Relies on ArraySpeciesCreate making a plain array for each of the shapes. False if it may not. */
+function assumePlainSpecies(builder: Builder, shapes: readonly Shape[]): boolean {
+  const { realm } = builder;
+  const maker = realm.intrinsic("Array");
+  const species = loadAccess(realm, maker.shape, SYMBOLS.species);
+  const getter =
+    species.kind === AccessKind.Accessor ? (species.property.value as unknown as AccessorPair).getter : null;
+  if (maker.shape.dictionary === null || getter !== realm.original("Array", SYMBOLS.species)) return false;
+  builder.depend(species);
+  return shapes.every((shape) => {
+    const access = loadAccess(realm, shape, "constructor");
+    return access.kind === AccessKind.Dictionary && loadCell(builder, access) === builder.constant(maker);
+  });
+}
+
+export function buildArrayCallback(
+  builder: Builder,
+  name: LoopName,
+  receiver: Node,
+  values: readonly Node[],
+): Outcome[] | null {
+  const { realm, record } = builder;
+  const shapes = receiverShapes(builder, receiver);
+  const isDense = ({ kind, elementsKind }: Shape): boolean => kind === Kind.Array && elementsKind !== ElementsKind.None;
+  if (values.length !== (name === "reduce" ? 2 : 1) || !(values[0].type & Type.Callable)) return null;
+  if (shapes.length === 0 || !shapes.every(isDense) || !hasRoomForLoop(builder)) return null;
+  const makesArray = name === "map" || name === "filter";
+  if (makesArray && !assumePlainSpecies(builder, shapes)) return null;
+
+  const key = `${builder.pc} ${name}`;
+  const loop = record.arrayLoops.get(key) ?? createArrayLoop(realm, name);
+  record.arrayLoops.set(key, loop);
+  expectArrays(loop, shapes);
+  const array = checkShapes(builder, receiver, shapes);
+  const callback = builder.checkType(values[0], Type.Callable);
+  const reentries = builder.add(OPS.LoadField, [builder.constant(realm.stack)], REENTRIES, Type.Int32);
+  builder.guard(OPS.CheckBounds, [reentries, builder.constant(MAX_REENTRIES - builder.reentries)]);
+  const length = builder.add(OPS.ListLength, [builder.add(OPS.LoadList, [array])]);
+  const rest = makesArray
+    ? [
+        builder.add(OPS.CallAllocator, [builder.constant(realm)], createArray, Type.Object),
+        builder.constant(realm.nativeFunction(DEFINE_ELEMENT)),
+      ]
+    : values.slice(1);
+  const call = {
+    callee: builder.constant(loop),
+    receiver: array,
+    values: [callback, length, ...rest],
+    newTarget: null,
+  };
+  return buildInlined(builder, loop.data, call);
+}
