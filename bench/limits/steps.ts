@@ -1,5 +1,5 @@
 // Single steps on values so large that a short limit would not let them start, and operators, which are no built-ins.
-import { MIB } from "./heap.ts";
+import { collectGarbage, MIB } from "./heap.ts";
 import { ATTEMPTS, MAX_OVERRUN_MS, Stopwatch } from "./stopwatch.ts";
 
 const LIMITS = { timeoutMs: Infinity, memoryBytes: 512 * MIB };
@@ -36,6 +36,7 @@ function longestStretchMs(input: string, step: string): number {
   const watch = new Stopwatch();
   const box = watch.createSandbox({ limits: LIMITS });
   const run = box.evaluate(`const big = ${input}; () => { ${step} }`);
+  collectGarbage();
   watch.start();
   run();
   watch.lap();

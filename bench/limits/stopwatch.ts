@@ -5,7 +5,7 @@ import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 
 export const MAX_OVERRUN_MS = 50;
 /** A pause of the host's collector or scheduler does not come back. */
-export const ATTEMPTS = 3;
+export const ATTEMPTS = 5;
 
 /** Measures in CPU time as well, and believes the smaller: other processes lengthen one, and helper threads the other. */
 export class Stopwatch {

@@ -8,6 +8,7 @@ import type { JSObject } from "../../src/runtime/values.ts";
 import { GuestError } from "../../src/sandbox/errors.ts";
 import { SANDBOX_INTRINSICS } from "../../src/sandbox/globals.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
+import { collectGarbage } from "./heap.ts";
 import { ATTEMPTS, MAX_OVERRUN_MS, Stopwatch } from "./stopwatch.ts";
 import { noise, SMALL_RECEIVERS, WORST_INPUTS, type WorstInput } from "./worst-inputs.ts";
 
@@ -184,6 +185,8 @@ export function measureTime({ limit, inputs, builtins: wanted }: TimeOptions): b
             bench.dispose();
             bench = new Bench(input, builtins, limit);
             bench.setOwner(owner);
+            // Or the collection that building the input has brought on would fall in each attempt.
+            collectGarbage();
           }
           ms = Math.min(ms, bench.measure(index, CALLS.indexOf(call)));
         }
