@@ -160,6 +160,7 @@ export const EXPRESSIONS: Rules = {
       <array>.every((x) => <test:closure>)
       <array>.includes(<value>)
       Object.hasOwn(<object>, <name>)
+      ({}).hasOwnProperty.call(<object>, <name>)
       (delete <object>.<key>)`),
   },
 

@@ -163,6 +163,7 @@ export const DECLARATIONS: Readonly<Record<string, string>> = {
   K: "const K@ = <newObject>;",
   M: "const M@ = new Map([[1, 2], [0, 3]]);",
   T: "var T@ = <newTyped>;",
+  kin: "const kin@ = [0, 1, 2, 3, 4, 5, 6, 7].map((n) => Object.assign(n & 1 ? { p: n, q: 1 } : new Point@(n, 1), { ['k' + n]: n }));",
   U: "const U@ = new <elementType>Array(new ArrayBuffer(32, { maxByteLength: 64 }));",
   V: "const V@ = new DataView(new Uint8Array([1, 2, 3, 4, 5, 6, 7, 8, 9]).buffer);",
   B: "const B@ = <newArray>;",

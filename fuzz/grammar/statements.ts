@@ -55,6 +55,8 @@ export const STATEMENTS: Rules = {
       <array>.forEach((x, j) => { <block:closure> });
       <array>.length = <small>;
       <array>.push(<value>);
+      for (const each of kin@) { u = each.p; v = each.z; each.q = <number>; }
+      for (const each of kin@) { if (i === <when>) each.<key> = <odd>; v = each.z; }
       M@.set(<number>, <number>);
       3* if (i === <when>) { <change> }
       2* churn();

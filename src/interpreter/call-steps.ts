@@ -15,7 +15,7 @@ import { createListFromArrayLike, MAX_ARGUMENTS } from "../runtime/objects.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { Seen, Site } from "../runtime/site.ts";
-import { CACHE_SHIFT, cacheSeen, countCall } from "../runtime/site-caches.ts";
+import { Cache, cacheSeen, countCall } from "../runtime/site-caches.ts";
 import {
   argumentAt,
   type Closure,
@@ -160,7 +160,7 @@ export const callStep: Step = (frame, words, pc) => {
   const { registers, executable } = frame;
   const callee = registers[words[pc + 3]];
   if (isCallable(callee)) {
-    if (callee !== executable.caches[words[pc + 2] << CACHE_SHIFT]) recordCallee(executable, words[pc + 2], callee);
+    if (callee !== executable.caches[words[pc + 2] << Cache.Shift]) recordCallee(executable, words[pc + 2], callee);
     const value = callOut(frame, callee, words, pc);
     if (value !== HOLE) {
       registers[words[pc + 1]] = value;

@@ -9,7 +9,7 @@ import { Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { ElementsKind } from "../runtime/shape.ts";
-import { CACHE_SHIFT, countCall, TAGGED_LENGTH } from "../runtime/site-caches.ts";
+import { Cache, countCall } from "../runtime/site-caches.ts";
 import { type Closure, HOLE, isObject, Kind, type Scope, type SpecialObject, type Value } from "../runtime/values.ts";
 import { recordCallee } from "./call-steps.ts";
 import { spendPatience } from "./frames.ts";
@@ -20,7 +20,7 @@ import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 export function dispatch(start: Frame, bottom: Frame): Value {
   const { meter, stack } = start.executable.realm;
   let frame = start;
-  let pc = frame.pc;
+  let pc = frame.pc | 0;
 
   for (;;) {
     const { executable, registers } = frame;
@@ -29,7 +29,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
     let work = 0;
 
     running: for (;;) {
-      work++;
+      work = (work + 1) | 0;
       switch (words[pc] as Op) {
         case Op.Move:
           registers[words[pc + 1]] = registers[words[pc + 2]];
@@ -67,14 +67,14 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           continue;
         }
         case Op.GetGlobal: {
-          const access = caches[(words[pc + 2] << CACHE_SHIFT) + 1] as Access | 0;
+          const access = caches[(words[pc + 2] << Cache.Shift) + 1] as Access | 0;
           if (typeof access === "number" || access.shape === null) break;
           registers[words[pc + 1]] = access.property.value;
           pc += 4;
           continue;
         }
         case Op.SetGlobal: {
-          const access = caches[(words[pc + 1] << CACHE_SHIFT) + 1] as Access | 0;
+          const access = caches[(words[pc + 1] << Cache.Shift) + 1] as Access | 0;
           if (typeof access === "number" || access.shape === null) break;
           const value = registers[words[pc + 2]];
           if (typeof value !== "number" && access.property.holdsOnlyNumbers === true) break;
@@ -200,11 +200,11 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           pc = words[pc + 1];
           continue;
         case Op.JumpIfTruthy:
-          pc = branch(words, hints, pc, 2, Boolean(registers[words[pc + 1]]));
+          pc = branch(words, hints, pc, 2, Boolean(registers[words[pc + 1]])) | 0;
           continue;
         case Op.JumpIfNullish: {
           const value = registers[words[pc + 1]];
-          pc = branch(words, hints, pc, 2, value === undefined || value === null);
+          pc = branch(words, hints, pc, 2, value === undefined || value === null) | 0;
           continue;
         }
         case Op.JumpIfStrictEqual: {
@@ -214,42 +214,42 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           if (typeof left === "number" && typeof right === "number") isEqual = left === right;
           else if (typeof left === "object" && left !== null && left.shape.kind < Kind.Plain) break;
           else isEqual = left === right;
-          pc = branch(words, hints, pc, 3, isEqual);
+          pc = branch(words, hints, pc, 3, isEqual) | 0;
           continue;
         }
         case Op.JumpIfEqual: {
           const left = registers[words[pc + 1]];
           const right = registers[words[pc + 2]];
           if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left === right);
+          pc = branch(words, hints, pc, 3, left === right) | 0;
           continue;
         }
         case Op.JumpIfLess: {
           const left = registers[words[pc + 1]];
           const right = registers[words[pc + 2]];
           if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left < right);
+          pc = branch(words, hints, pc, 3, left < right) | 0;
           continue;
         }
         case Op.JumpIfLessOrEqual: {
           const left = registers[words[pc + 1]];
           const right = registers[words[pc + 2]];
           if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left <= right);
+          pc = branch(words, hints, pc, 3, left <= right) | 0;
           continue;
         }
         case Op.JumpIfGreater: {
           const left = registers[words[pc + 1]];
           const right = registers[words[pc + 2]];
           if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left > right);
+          pc = branch(words, hints, pc, 3, left > right) | 0;
           continue;
         }
         case Op.JumpIfGreaterOrEqual: {
           const left = registers[words[pc + 1]];
           const right = registers[words[pc + 2]];
           if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left >= right);
+          pc = branch(words, hints, pc, 3, left >= right) | 0;
           continue;
         }
         case Op.LoopHeader: {
@@ -264,7 +264,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         case Op.GetNamed: {
           const object = registers[words[pc + 2]];
           if (typeof object !== "object" || object === null) break;
-          let at = words[pc + 3] << CACHE_SHIFT;
+          let at = words[pc + 3] << Cache.Shift;
           if (caches[at] !== object.shape) at += 2;
           if (caches[at] !== object.shape) break;
           const answer = caches[at + 1] as Access | number;
@@ -274,7 +274,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             value = answer.property.value;
           } else {
             value =
-              answer === TAGGED_LENGTH ? (object as JSArray).elements.length : readSlot(object as JSArray, answer);
+              answer === Cache.TaggedLength ? (object as JSArray).elements.length : readSlot(object as JSArray, answer);
           }
           registers[words[pc + 1]] = value;
           pc += 4;
@@ -284,7 +284,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         case Op.DefineNamed: {
           const object = registers[words[pc + 1]];
           if (typeof object !== "object" || object === null) break;
-          let at = words[pc + 2] << CACHE_SHIFT;
+          let at = words[pc + 2] << Cache.Shift;
           if (caches[at] !== object.shape) at += 2;
           if (caches[at] !== object.shape) break;
           const answer = caches[at + 1] as Access | number;
@@ -307,7 +307,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           if (typeof object !== "object" || object === null || typeof key !== "number") break;
           const { shape } = object;
           const index = key | 0;
-          if (shape !== caches[words[pc + 4] << CACHE_SHIFT] || index !== key || index < 0) break;
+          if (shape !== caches[words[pc + 4] << Cache.Shift] || index !== key || index < 0) break;
           let value: Value;
           if (shape.elementsKind === ElementsKind.Tagged) {
             const { elements } = object as JSArray;
@@ -327,7 +327,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           if (typeof object !== "object" || object === null || typeof key !== "number") break;
           const { shape } = object;
           const index = key | 0;
-          if (shape !== caches[words[pc + 3] << CACHE_SHIFT] || index !== key || index < 0) break;
+          if (shape !== caches[words[pc + 3] << Cache.Shift] || index !== key || index < 0) break;
           const value = registers[words[pc + 4]];
           if (shape.elementsKind === ElementsKind.Tagged) {
             const { elements, data } = object as JSArray;
@@ -352,7 +352,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           if (target.isPlainlyInterpreted !== true || target.patience < 0) break;
           const code = target.code as NonNullable<typeof target.code>;
           if (meter.fuel < code.entryWeight || frame.depth >= stack.safeDepth) break;
-          if (callee !== caches[words[pc + 2] << CACHE_SHIFT])
+          if (callee !== caches[words[pc + 2] << Cache.Shift])
             recordCallee(executable, words[pc + 2], callee as Closure);
           const count = words[pc + 5];
           frame.pc = pc;
@@ -386,7 +386,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       if (stack.frame !== frame) stack.frame = frame;
       const next = STEPS[words[pc]](frame, words, pc);
       if (typeof next === "number") {
-        pc = next;
+        pc = next | 0;
         continue;
       }
       if (next === null) {
@@ -394,7 +394,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
         frame.result = undefined;
       } else {
         frame = next;
-        pc = frame.pc;
+        pc = frame.pc | 0;
         result = HOLE;
       }
       break;
@@ -409,7 +409,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
     if (stack.frame === frame) stack.frame = frame.parent;
     frame = frame.parent as Frame;
     if (resultRegister >= 0) frame.registers[resultRegister] = result;
-    pc = returnPc;
+    pc = returnPc | 0;
   }
 }
 

@@ -21,11 +21,18 @@ export function loadTypedElement(object: SpecialObject, kind: ElementsKind, inde
   }
 }
 
-/** The host ignores a store past the end, as the guest must. False for a kind that is not handled here. */
+function overwriteDouble(numbers: number[], index: number, value: number): boolean {
+  if (index >= numbers.length || numbers[index] !== numbers[index] || value !== value) return false;
+  numbers[index] = value;
+  return true;
+}
+
+/** The host ignores a store past a view's end, as the guest must. False for a store that is not handled here. */
 // biome-ignore format: one line a kind
 export function storeTypedElement(object: SpecialObject, kind: ElementsKind, index: number, value: number): boolean {
   const view = object.elements as number[];
   switch (kind) {
+    case ElementsKind.Double: return overwriteDouble(view, index, value);
     case ElementsKind.Int8: view[index] = value; return true;
     case ElementsKind.Uint8: view[index] = value; return true;
     case ElementsKind.Uint8Clamped: view[index] = value; return true;

@@ -110,4 +110,6 @@ export function warmUp({ intrinsics, interpreter, host }: Agent): void {
   unfix(new Dictionary(realm));
   exerciseAccessors();
   runScript(realm, script);
+  // The host may be compiling the loop already, from what it had seen. Changing a field that it took for constant stops that.
+  Object.assign(new Frame(executable, []), { executable: new Executable(realm, script.template) });
 }

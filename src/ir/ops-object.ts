@@ -27,26 +27,30 @@ export function typeOfShapes(shapes: readonly Shape[]): Type {
   return shapes.reduce((type, shape) => type | typeOfKind(shape.kind), Type.None);
 }
 
+/** With `?.` the host would merge the two paths, and then have to check what it compares. */
+function unlessNullish(value: string, { inputs: [{ type }] }: Node, test: string): string {
+  const notNull = type & Type.Null ? `${value} !== null && ` : "";
+  return `${notNull}${type & Type.Undefined ? `${value} !== void 0 && ` : ""}${test}`;
+}
+
 /** A primitive has no `shape`, and whatever the host's prototypes may give for one is no `Shape`. */
 function shapeTest(value: string, node: Node, emission: Emission): string {
-  const isNullable = (node.inputs[0].type & Type.Nullish) !== 0;
   const shapes = node.data as Shape[];
-  if (shapes.length === 1) return `${value}${isNullable ? "?." : "."}shape === ${emission.constant(shapes[0])}`;
+  if (shapes.length === 1) return unlessNullish(value, node, `${value}.shape === ${emission.constant(shapes[0])}`);
   const tests = shapes.map(
-    (shape, index) =>
-      `${index === 0 ? `(t = ${value}${isNullable ? "?." : "."}shape)` : "t"} === ${emission.constant(shape)}`,
+    (shape, index) => `${index === 0 ? `(t = ${value}.shape)` : "t"} === ${emission.constant(shape)}`,
   );
-  return tests.join(" || ");
+  return unlessNullish(value, node, `(${tests.join(" || ")})`);
 }
 
 /** As `isInFamily`. The head is a constant though the text may not name it, so that the code keeps it alive. */
 function familyTest(value: string, node: Node, emission: Emission): string {
   const head = node.data as Shape;
   const { count } = head;
-  const shape = `${value}${node.inputs[0].type & Type.Nullish ? "?." : "."}shape`;
   const headName = emission.constant(head);
-  if (count === 0) return `${shape}?.root === ${headName}`;
-  return `(t = ${shape})?.count >= ${count} && t.list.items[${count - 1}] === ${emission.constant(head.lastProperty)}`;
+  const hasLast = (): string => `t.list.items[${count - 1}] === ${emission.constant(head.lastProperty)}`;
+  const test = count === 0 ? `t.root === ${headName}` : `t.count >= ${count} && ${hasLast()}`;
+  return unlessNullish(value, node, `(t = ${value}.shape) !== void 0 && t !== null && ${test}`);
 }
 
 function slotText(object: string, slot: number): string {
@@ -102,6 +106,7 @@ export const OBJECT_OPS = defineOps({
     ...reading(Heap.Shapes),
     args: ANY,
     result: Type.Boolean,
+    traits: Trait.RepeatsInputs,
     js: ([value], node, emission) => shapeTest(value, node, emission),
   },
   CheckShape: {
@@ -118,6 +123,7 @@ export const OBJECT_OPS = defineOps({
     ...reading(Heap.Shapes),
     args: ANY,
     result: Type.Boolean,
+    traits: Trait.RepeatsInputs,
     js: ([value], node, emission) => familyTest(value, node, emission),
   },
   CheckFamily: {
@@ -146,10 +152,10 @@ export const OBJECT_OPS = defineOps({
     args: ANY,
     result: Type.Callable,
     traits: GUARD,
-    failsIf: "$0?.data !== $d",
+    failsIf: "$0 === null || $0 === void 0 || $0.data !== $d",
     exit: "wrong-target",
   },
-  HasExecutable: { ...PURE, args: ANY, result: Type.Boolean, js: "$0?.data === $d" },
+  HasExecutable: { ...PURE, args: ANY, result: Type.Boolean, js: "$0 !== null && $0 !== void 0 && $0.data === $d" },
   /** Data: the compiled code. It follows calls, before the next thing that relies on a watchpoint. */
   CheckValid: { ...reading(Heap.Validity), args: [], result: Type.None, failsIf: "!$d.isValid", exit: "invalidated" },
   /** Exits when the countdown in the data ends. Only the stress tier has it. */

@@ -1,4 +1,5 @@
 // The tiering policy: when a function is compiled, and when its code is thrown away.
+
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Graph } from "../ir/graph.ts";
 import { optimize } from "../opt/pipeline.ts";
@@ -15,6 +16,7 @@ import { BYTES_PER_CHARACTER, type CodeOwner, CompiledCode } from "./compiled-co
 import type { Exit } from "./deoptimizer.ts";
 import type { EventListener } from "./events.ts";
 import { CALL_ENTRY, type FunctionRecord, recordOf } from "./function-record.ts";
+import { exercisePolls } from "./polls.ts";
 import { StressPolicy } from "./stress.ts";
 
 export type Tier = "auto" | "interpreter" | "stress";
@@ -68,7 +70,10 @@ const EXIT_WORK = 300;
 const EXIT_WORK_PER_CHARACTER = 150;
 
 /** Most programs never get hot, so nothing else here may name the compiler's parts. */
-const PARTS = once(() => ({ Compilation, buildFunction, buildFrameEntry, optimize, assemble }));
+const PARTS = once(() => {
+  exercisePolls();
+  return { Compilation, buildFunction, buildFrameEntry, optimize, assemble };
+});
 
 function canGenerateCode(): boolean {
   try {

@@ -6,7 +6,7 @@ import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
 import { storeThrough } from "../interpreter/named-access.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
-import { AccessKind } from "../runtime/access.ts";
+import { ABSENT, AccessKind } from "../runtime/access.ts";
 import { denseElement, isArrayObject } from "../runtime/array-storage.ts";
 import { constructWithList, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
@@ -14,6 +14,7 @@ import type { Frame } from "../runtime/frame.ts";
 import { emptyList } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
 import { createListFromArrayLike } from "../runtime/objects.ts";
+import { mayBeIndex } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Site } from "../runtime/site.ts";
 import { JOIN_BYTES, MAX_SHORT_STRING_LENGTH } from "../runtime/strings.ts";
@@ -86,6 +87,20 @@ export function trySetNamed(realm: Realm, site: Site, base: Value, value: Value)
   return (
     (access.kind === AccessKind.Slot || access.kind === AccessKind.Add) && storeThrough(realm, access, base, value)
   );
+}
+
+/** `HOLE` where it takes more than a cached access. */
+export function tryHasNamed(realm: Realm, site: Site, base: Value): Value {
+  if (!isObject(base) || (base.shape.dictionary !== null && base.shape.loads === null)) return HOLE;
+  const { kind, property } = realm.agent.accessCache.load(realm, base.shape, site);
+  return kind === AccessKind.Uncacheable ? HOLE : property !== ABSENT || kind === AccessKind.ArrayLength;
+}
+
+/** `HOLE` unless the key is a name, and the object's shape lists all that it has by name. */
+export function tryHasOwn(base: Value, key: Value): Value {
+  if (!isObject(base) || base.shape.exotic !== null || base.shape.isUnfinished) return HOLE;
+  if (typeof key !== "string") return HOLE;
+  return base.shape.find(key) !== undefined || (mayBeIndex(key) && HOLE);
 }
 
 export function hasDenseElement(array: Value, index: Value): boolean {

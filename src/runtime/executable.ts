@@ -8,7 +8,7 @@ import { WORD_BYTES } from "./layouts.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { SITE_BYTES, Site } from "./site.ts";
-import { CACHE_BYTES, clearCaches, createCaches, type SiteCaches } from "./site-caches.ts";
+import { Cache, clearCaches, createCaches, type SiteCaches } from "./site-caches.ts";
 import { makeString } from "./strings.ts";
 import type { JSFunction, Value } from "./values.ts";
 import type { Watchpoint } from "./watchpoint.ts";
@@ -102,7 +102,7 @@ export class Executable {
     if (this.code !== null) return this.code;
     const { realm } = this;
     const code = generateCode(realm, this.template);
-    realm.meter.allocateLate(codeBytes(code) + code.sites.length * (SITE_BYTES + CACHE_BYTES));
+    realm.meter.allocateLate(codeBytes(code) + code.sites.length * (SITE_BYTES + Cache.Bytes));
     this.constants = mapToList(code.constants, (constant) => toGuestConstant(realm, constant));
     this.sites = mapToList(code.sites, (name) => new Site(name));
     this.caches = createCaches(code.sites.length);
@@ -139,7 +139,7 @@ export class Executable {
     census.visit(this.compilerState);
     census.watchpoint(this.onlyClosure);
     census.watchpoint(this.withoutArgumentsObject);
-    census.add(this.sites.length * CACHE_BYTES);
+    census.add(this.sites.length * Cache.Bytes);
     clearCaches(this.caches);
     this.prototypeLoad = NO_ACCESS;
     for (const site of this.sites) site.trace(census);

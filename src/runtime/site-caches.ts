@@ -3,11 +3,15 @@
 import { type Access, AccessKind } from "./access.ts";
 import { ElementsKind } from "./shape.ts";
 
-/** A site has two pairs of entries: what was seen, and what follows from it. */
-export const CACHE_SHIFT = 2;
-export const CACHE_BYTES = 8 << CACHE_SHIFT;
-/** In place of a slot. */
-export const TAGGED_LENGTH = -1;
+/** An enum, since the host does not fold a module's constants into a loop that it enters mid-way. */
+export const enum Cache {
+  /** A site has two pairs of entries: what was seen, and what follows from it. */
+  Shift = 2,
+  Bytes = 32,
+  /** In place of a slot. */
+  TaggedLength = -1,
+}
+
 /** An object, so that the host only ever compares objects. */
 const NOTHING_SEEN = {};
 
@@ -29,20 +33,20 @@ export function clearCaches(caches: SiteCaches): void {
 
 /** For a site that needs only what it saw last: a shape, or a callee. */
 export function cacheSeen(caches: SiteCaches, site: number, seen: object | null): void {
-  caches[site << CACHE_SHIFT] = seen ?? NOTHING_SEEN;
+  caches[site << Cache.Shift] = seen ?? NOTHING_SEEN;
 }
 
 /** How often a call or a `new` has run in the interpreter. */
 export function callCount(caches: SiteCaches, site: number): number {
-  return caches[(site << CACHE_SHIFT) + 1] as number;
+  return caches[(site << Cache.Shift) + 1] as number;
 }
 
 export function countCall(caches: SiteCaches, site: number): void {
-  caches[(site << CACHE_SHIFT) + 1] = (callCount(caches, site) + 1) & 0xfffffff;
+  caches[(site << Cache.Shift) + 1] = (callCount(caches, site) + 1) & 0xfffffff;
 }
 
 function cachePair(caches: SiteCaches, site: number, { shape }: Access, answer: Access | number): void {
-  const at = site << CACHE_SHIFT;
+  const at = site << Cache.Shift;
   if (shape === null) return;
   if (caches[at] !== shape) {
     caches[at + 2] = caches[at];
@@ -52,13 +56,13 @@ function cachePair(caches: SiteCaches, site: number, { shape }: Access, answer: 
   caches[at + 1] = answer;
 }
 
-/** Its answer is a slot, `TAGGED_LENGTH`, or a `Dictionary` access, which may have fired since. */
+/** Its answer is a slot, `Cache.TaggedLength`, or a `Dictionary` access, which may have fired since. */
 export function cacheLoad(caches: SiteCaches, site: number, access: Access): void {
   const { kind } = access;
   if (kind === AccessKind.Slot) cachePair(caches, site, access, access.slot);
   else if (kind === AccessKind.Dictionary) cachePair(caches, site, access, access);
   else if (kind === AccessKind.ArrayLength && access.shape?.elementsKind === ElementsKind.Tagged)
-    cachePair(caches, site, access, TAGGED_LENGTH);
+    cachePair(caches, site, access, Cache.TaggedLength);
 }
 
 /** Its answer is a slot, the complement of one that takes only numbers, or an `Add` access, which may have fired since. */
@@ -70,5 +74,5 @@ export function cacheStore(caches: SiteCaches, site: number, access: Access): vo
 
 /** Its answer is the global's access, which may have fired since, or 0. */
 export function cacheGlobal(caches: SiteCaches, site: number, access: Access): void {
-  caches[(site << CACHE_SHIFT) + 1] = access;
+  caches[(site << Cache.Shift) + 1] = access;
 }

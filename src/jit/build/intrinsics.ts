@@ -7,17 +7,22 @@ import { type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
+import { toObject } from "../../runtime/conversions.ts";
 import { findDefinition } from "../../runtime/definitions.ts";
 import type { NativeDefinition } from "../../runtime/natives.ts";
 import type { ObjectClass } from "../../runtime/object-class.ts";
+import { hasOwnProperty } from "../../runtime/objects.ts";
+import { toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Kind, type NativeObject, type Value } from "../../runtime/values.ts";
+import { tryHasOwn } from "../helpers.ts";
 import { buildArrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-callbacks.ts";
 import { LOOP_NAMES } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
 import { assumeBarePrototypes, loadPresent, storable, textOf, toIndex, viewOf } from "./elements.ts";
 import type { Outcome } from "./path.ts";
+import { tryFirst } from "./properties.ts";
 import { checkShapes, groupBy, receiverShapes, shapeCase } from "./shapes.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
@@ -154,6 +159,18 @@ function setAdd(realm: Realm, set: Collection, key: Value): Value {
   return set;
 }
 
+function hasOwnKey(realm: Realm, base: Value, value: Value): boolean {
+  const key = toPropertyKey(realm, value);
+  return hasOwnProperty(realm, toObject(realm, base), key);
+}
+
+const hasOwn: Intrinsic = (builder, receiver, values) => {
+  if (values.length !== 1) return null;
+  const operands = [receiver, values[0]];
+  const attempt = builder.add(OPS.CallReader, operands, tryHasOwn, Type.Boolean | Type.Hole);
+  return tryFirst(builder, attempt, () => builder.done(builder.callEngine(hasOwnKey, [...operands], Type.Boolean)));
+};
+
 const INTRINSICS: readonly (readonly [string, string, Intrinsic])[] = [
   ...UNARY_MATH.map((name) => ["Math", name, numeric(Math[name], 1, Type.Number)] as const),
   ["Math", "clz32", numeric(Math.clz32, 1, Type.Int32)],
@@ -165,6 +182,7 @@ const INTRINSICS: readonly (readonly [string, string, Intrinsic])[] = [
   ["String", "fromCharCode", numeric(String.fromCharCode, 1, Type.ShortString)],
   ["String.prototype", "charCodeAt", character(OPS.CodeUnitAt, NaN)],
   ["String.prototype", "charAt", character(OPS.CharacterAt, "")],
+  ["Object.prototype", "hasOwnProperty", hasOwn],
   ["Array", "isArray", isArray],
   ["Array.prototype", "push", push],
   ["Array.prototype", "pop", pop],

@@ -6,9 +6,11 @@ import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type, typeOfConstant } from "../../ir/types.ts";
 import { Hint } from "../../runtime/executable.ts";
 import { add, isIn } from "../../runtime/operators.ts";
+import { nameToKey } from "../../runtime/property-keys.ts";
+import { Site } from "../../runtime/site.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
-import { hasDenseElement, tryConcatenate } from "../helpers.ts";
+import { hasDenseElement, tryConcatenate, tryHasNamed } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
@@ -105,6 +107,7 @@ export function buildComparison(builder: Builder, op: Op, left: Node, right: Nod
   if (op === Op.StrictEqual) return strictlyEqual(builder, left, right);
   if (op === Op.In && builder.speculates && builder.hint === (Hint.Number | Hint.Other))
     return hasIndex(builder, left, right);
+  if (op === Op.In && builder.speculates && isConstantName(left)) return hasName(builder, left, right);
   const operands = [left, right];
   const numbers = op === Op.In ? null : operandsWithin(builder, operands, Type.Arithmetic);
   const strings = op === Op.In || numbers !== null ? null : operandsWithin(builder, operands, Type.String);
@@ -131,6 +134,18 @@ function hasIndex(builder: Builder, index: Node, object: Node): Node {
   }
   const general = (): Outcome[] => builder.done(builder.callEngine(isIn, [index, object], Type.Boolean));
   return builder.join(builder.ifElse(isPresent, () => builder.done(yes), general)) as Node;
+}
+
+function isConstantName({ root: { isConstant, data } }: Node): boolean {
+  return isConstant && typeof data === "string" && nameToKey(data) === data;
+}
+
+/** `"name" in object`, through the cache of megamorphic reads. */
+function hasName(builder: Builder, name: Node, object: Node): Node {
+  const inputs = [builder.constant(builder.realm), builder.constant(new Site(name.root.data as string)), object];
+  const attempt = builder.add(OPS.CallReader, inputs, tryHasNamed, Type.Boolean | Type.Hole);
+  const general = (): Outcome[] => builder.done(builder.callEngine(isIn, [name, object], Type.Boolean));
+  return builder.join(tryFirst(builder, attempt, general)) as Node;
 }
 
 /** The host's `==` is the guest's among short primitives, and among objects and nullish values. */
