@@ -26,12 +26,8 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
     frames !== null,
     frames?.dropsGarbage === true,
   );
-  const body = new StructureWriter(
-    graph,
-    target,
-    new StatementWriter(target, schedule, variables, marks),
-    variables,
-  ).tree(graph.entry, null);
+  const statements = new StatementWriter(target, schedule, variables, marks);
+  const body = statements.finish(new StructureWriter(graph, target, statements, variables).tree(graph.entry, null));
   const names = ["t", "e", "x", "f"];
   for (let index = target.parameterCount; index < variables.count; index++) names.push(`v${index}`);
   const text = `var ${names.join(", ")};\n${body}`;

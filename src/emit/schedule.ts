@@ -10,6 +10,8 @@ const MAX_EXPRESSION_DEPTH = 24;
 export class Schedule {
   /** By node: how many inputs and frame states refer to it. */
   readonly useCounts: Int32Array;
+  /** How many values the distinct frame states hold in all. */
+  exitValueCount = 0;
   private readonly nested: Uint8Array;
   private readonly leavesByState = new Map<Node, Node[]>();
 
@@ -60,6 +62,7 @@ export class Schedule {
     if (leaves === undefined) {
       leaves = stateLeaves(state);
       this.leavesByState.set(state, leaves);
+      this.exitValueCount += leaves.length;
     }
     return leaves;
   }

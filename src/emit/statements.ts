@@ -16,8 +16,8 @@ export interface Target {
   readonly epilogue: string;
   /** `null` where no census walks the frames. */
   readonly frames: FrameLayout | null;
-  /** Numbers a guard's exit. `leaves` are the values that it passes. */
-  registerExit(guard: Node, reason: ExitReason, leaves: readonly Node[]): number;
+  /** Numbers a guard's exit. `leaves` are the values that it passes, with `null` for each that it does not need. */
+  registerExit(guard: Node, reason: ExitReason, leaves: readonly (Node | null)[]): number;
   /** An expression that takes an exit, and gives the function's result. */
   takeExit(exit: string, leaves: readonly string[]): string;
 }
@@ -35,6 +35,8 @@ export interface FrameLayout {
 }
 
 const PLACEHOLDER = /\$([\drd])/;
+/** Past this many values in all its exits, a function has one exit that passes every variable. */
+const MAX_EXIT_VALUES = 3000;
 const SPLIT_TEMPLATES = new Map<string, readonly string[]>();
 
 /** Writes the straight-line code of blocks. */
@@ -48,6 +50,7 @@ export class StatementWriter {
   private readonly saved: Node[] = [];
   private readonly isSaved = new Set<Node>();
   private readonly marks: OriginMarks | null;
+  private readonly sharesExit: boolean;
   private labelCount = 0;
 
   constructor(target: Target, schedule: Schedule, variables: Variables, marks: OriginMarks | null) {
@@ -55,6 +58,14 @@ export class StatementWriter {
     this.target = target;
     this.schedule = schedule;
     this.variables = variables;
+    this.sharesExit = schedule.exitValueCount > MAX_EXIT_VALUES;
+  }
+
+  /** Adds what follows the whole body. Without the shared exit, a huge function would be too long for the host to optimize. */
+  finish(body: string): string {
+    if (!this.sharesExit) return body;
+    const names = Array.from({ length: this.variables.count }, (_, index) => `v${index}`);
+    return `exit: {\n${body}}\nreturn ${this.target.takeExit("x", names)};\n`;
   }
 
   get savedCount(): number {
@@ -208,10 +219,17 @@ export class StatementWriter {
 
   private register(guard: Node): number {
     const reason = (guard.op === OPS.Exit ? guard.data : guard.op.exit) as ExitReason;
-    return this.target.registerExit(guard, reason, this.schedule.leavesOf(guard.state as Node));
+    const leaves = this.schedule.leavesOf(guard.state as Node);
+    if (!this.sharesExit) return this.target.registerExit(guard, reason, leaves);
+    const byVariable = new Array<Node | null>(this.variables.count).fill(null);
+    for (const leaf of leaves) byVariable[this.variables.indices[leaf.id]] = leaf;
+    return this.target.registerExit(guard, reason, byVariable);
   }
 
   private exitText(exit: string, guard: Node): string {
+    // The host leaves out a path on which it has never seen a call run, and would otherwise compile all these.
+    if (this.sharesExit)
+      return `{ x = ${this.target.constants.constant(Number)}(${exit})${this.mark(guard)}; break exit; }\n`;
     const leaves = this.schedule.leavesOf(guard.state as Node).map((leaf) => this.variable(leaf));
     return `return ${this.target.takeExit(exit, leaves)}${this.mark(guard)};\n`;
   }

@@ -135,7 +135,7 @@ class JavaScriptTarget implements Target, FrameLayout {
     this.exitHandler = createExitHandler(code, code.entryPc !== CALL_ENTRY);
   }
 
-  registerExit(guard: Node, reason: ExitReason, leaves: readonly Node[]): number {
+  registerExit(guard: Node, reason: ExitReason, leaves: readonly (Node | null)[]): number {
     const state = guard.state as Node;
     const recipe = this.recipes.get(state) ?? recipeFor(state, leaves, (constant) => this.exitConstants.push(constant));
     this.recipes.set(state, recipe);

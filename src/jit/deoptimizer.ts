@@ -52,7 +52,7 @@ export interface Exit {
 }
 
 /** A recipe holds no node, so the graph can be collected. `keep` is told of each constant. */
-export function recipeFor(state: Node, leaves: readonly Node[], keep: (constant: unknown) => void): Recipe {
+export function recipeFor(state: Node, leaves: readonly (Node | null)[], keep: (constant: unknown) => void): Recipe {
   const places = new Map(leaves.map((leaf, index) => [leaf, index]));
   const steps: Recipe[number][] = [];
   const place = (node: Node): number => {
