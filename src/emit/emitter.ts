@@ -120,12 +120,13 @@ class StructureWriter {
     const saves = hasCalls ? statements.saveRoots(this.variables.liveIn[header.index]) : "";
     const label = `l${header.index}`;
     const isPollOutside = first.op === OPS.Poll && !hasCalls;
-    const poll = isPollOutside ? statements.poll(first) : "";
-    const isFuelLocal =
-      isPollOutside && safepoints.length === 1 && !loop.blocks.some((block) => block.nodes.some(mayTouchMeter));
+    const isOnlyPoll = isPollOutside && safepoints.length === 1;
+    const outsideCount = isOnlyPoll && header.nodes[1].op.traits & Trait.FollowsPoll ? 2 : isPollOutside ? 1 : 0;
+    const poll = statements.write(header, 0, outsideCount);
+    const isFuelLocal = isOnlyPoll && !loop.blocks.some((block) => block.nodes.some(mayTouchMeter));
     statements.localFuelLoop = isFuelLocal ? loop : null;
     const body = this.finish(
-      this.followedBy(this.followers[header.index], header, (after) => this.code(header, isPollOutside ? 1 : 0, after)),
+      this.followedBy(this.followers[header.index], header, (after) => this.code(header, outsideCount, after)),
       header,
     );
     statements.localFuelLoop = null;

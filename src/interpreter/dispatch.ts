@@ -16,11 +16,18 @@ import { spendPatience } from "./frames.ts";
 import { STEPS } from "./steps.ts";
 import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
-/** Runs from `start`, the innermost frame, until `bottom` returns or suspends. Exceptions leave the frames in place. */
+/** The host folds no constants into code that it enters in the middle of a loop, so the loop is left after this many steps. */
+const STEPS_PER_TURN = 256;
+
+/**
+ * Runs from `start`, the innermost frame, until `bottom` returns or suspends. It gives `HOLE` if it must be called again.
+ * Exceptions leave the frames in place.
+ */
 export function dispatch(start: Frame, bottom: Frame): Value {
   const { meter, stack } = start.executable.realm;
   let frame = start;
   let pc = frame.pc | 0;
+  let stepsLeft = STEPS_PER_TURN | 0;
 
   for (;;) {
     const { executable, registers } = frame;
@@ -387,7 +394,10 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       const next = STEPS[words[pc]](frame, words, pc);
       if (typeof next === "number") {
         pc = next | 0;
-        continue;
+        if (--stepsLeft > 0) continue;
+        frame.pc = pc;
+        spendPatience(executable, work);
+        return HOLE;
       }
       if (next === null) {
         result = frame.result;

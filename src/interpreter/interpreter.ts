@@ -40,7 +40,8 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
     if (isResumed && offerFrame(bottom) === null) return takeResult(bottom);
     for (;;) {
       try {
-        return dispatch(stack.frame as Frame, bottom);
+        const result = dispatch(stack.frame as Frame, bottom);
+        if (typeof result !== "symbol" || result !== HOLE) return result;
       } catch (escaping) {
         stack.top = top;
         stack.rootCount = rootCount;

@@ -280,7 +280,7 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   },
   [Op.IteratorAdvance]: ({ registers, executable }, words, pc) => {
     const cursor = registers[words[pc + 2]];
-    if (typeof cursor !== "number") executable.hints[pc] |= Hint.Other;
+    executable.hints[pc] |= typeof cursor === "number" ? Hint.Number : Hint.Other;
     registers[words[pc + 1]] = typeof cursor === "number" ? cursor + 1 : cursor;
     return pc + 3;
   },

@@ -48,6 +48,7 @@ for (var v of [1, 0.5, 4e9, "s"]) { numbers(v, 0.5); numbers(v, 1); }
 for (var list of [[1, 2], [0.5, 1.5], [{}, 0.5], new Int8Array(2)]) elements(list, list[1]);
 for (var v of [0.5, "s".repeat(300), null, undefined, true, Symbol(), 1n, Maker]) { any.call(v, v, 1); new Maker(v); late++; }
 [...steps(1)];
+for (var i = 0; i < 40; i++) late = -(-(-(-(-(-(-(-i)))))));
 function Returner(make) { return make(); }
 for (var make of cells) new Returner(make);`;
 

@@ -48,6 +48,8 @@ export const enum Trait {
   Floating = 128,
   /** Its text is long or uses an input twice, so its inputs must be variables. Worked out for string templates. */
   RepeatsInputs = 256,
+  /** A guard that need only run when the `Poll` just before it has found the fuel spent. */
+  FollowsPoll = 512,
 }
 
 /** Why compiled code went back to the interpreter. */

@@ -26,6 +26,9 @@ export class CompiledCode implements Dependent {
   frameEntry: FrameEntry | null = null;
   /** The stack slots that it takes. */
   frameSize = 0;
+  /** For code that takes over a frame: the meter's count of polls at the time, and how many more end its turn. */
+  enteredAtPoll = 0;
+  turnPolls = 0;
   exits: Exit[] = [];
   exitCount = 0;
   /** What its exits have cost, in interpreted instructions. */
@@ -38,6 +41,8 @@ export class CompiledCode implements Dependent {
   constructor(id: number, owner: CodeOwner, executable: Executable, entryPc: number) {
     // Assigned twice, or the host would take it for a constant, and discard all emitted code at the first invalidation.
     this.isValid = true;
+    this.turnPolls = 1;
+    this.enteredAtPoll = 1;
     this.id = id;
     this.owner = owner;
     this.executable = executable;

@@ -56,6 +56,8 @@ const MAX_POSTPONEMENT = 2;
 const SMALL_FUNCTION_WORDS = 200;
 /** Code for a loop serves only frames that are already in it, so it waits this many times as long. */
 const LOOP_ENTRY_ROUNDS = 3;
+/** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
+const TURN_POLLS = 500;
 /** How much a loop runs between two offers of its frame. */
 const LOOP_QUANTUM = 1000;
 const RESUMPTION_HEAT = 50;
@@ -156,11 +158,17 @@ export class TieringCompiler implements Compiler, CodeOwner {
       code = this.compile(executable, pc, (unit) => PARTS().buildFrameEntry(unit, frame));
     }
     if (code === null) return null;
+    code.enteredAtPoll = executable.realm.meter.polls;
     if (stack.top + code.frameSize > stack.limit) stack.updateLimit();
     return stack.top + code.frameSize > stack.limit ? null : code.frameEntry;
   }
 
   onExit(code: CompiledCode, exit: Exit, frames: number): void {
+    if (exit.reason === "forced" && this.stress === null) {
+      code.turnPolls = this.scaled(TURN_POLLS);
+      code.executable.loopPatience = -1;
+      return;
+    }
     this.statistics.deopts++;
     this.listener?.({ kind: "exit", id: code.id, reason: exit.reason, origin: exit.origin, frames });
     exit.isTaken = true;
@@ -217,7 +225,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
    * are only warm, and by then the host's optimizer has a queue. So the wait grows with what has been compiled.
    */
   private get roundsNeeded(): number {
-    return Math.min(MAX_ROUNDS, 1 + Math.floor(this.compiledLength / LENGTH_PER_ROUND));
+    return Math.min(MAX_ROUNDS, 1 + Math.floor((this.compiledLength * this.patience) / LENGTH_PER_ROUND));
   }
 
   private scaled(threshold: number): number {
@@ -266,6 +274,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       prunes: true,
       inlines: !disabledPasses.has("inlining"),
       hasMissedShapes: recordOf(executable).hasMissedShapes,
+      takesTurns: stress === null && !executable.isCoroutine,
       isFuelExact,
       forcedExitDelay: null,
       listener,

@@ -23,6 +23,19 @@ function nativeCall(realm: Realm, call: unknown, inputs: readonly string[], emis
 export const FRAME_OPS = defineOps({
   /** Resets the stack to this frame after a throw, from the prologue's variables. Gives the guest's exception. */
   Recover: { args: [Type.Raw], result: Type.Value, reads: Heap.All, writes: Heap.All, js: "$d($0, s, r, q)" },
+  /**
+   * The meter. Data: the code. The host folds no constants into code that it enters in the middle of a loop, so code that
+   * took over a frame hands it back now and then, and is called afresh.
+   */
+  CheckTurn: {
+    args: [Type.Any],
+    result: Type.None,
+    reads: Heap.None,
+    writes: Heap.Order,
+    traits: Trait.FollowsPoll,
+    failsIf: "($0.polls - $d.enteredAtPoll & 0xfffffff) > $d.turnPolls",
+    exit: "forced",
+  },
   /** Data: the `CallStack`. Whoever catches an exception resets the count. */
   CountReentries: {
     args: [Type.Int32],

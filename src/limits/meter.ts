@@ -50,6 +50,8 @@ export class Meter {
   fuel = SLICE;
   /** Bytes allocated since the last poll. Hot code adds to it. Like `fuel`, it stays a small integer. */
   allocated = 0;
+  /** Counts polls, and wraps. */
+  polls = 0;
   budget = new Budget(UNLIMITED, 0);
   peakMemoryBytes = DOUBLE_ZERO;
   /** The last reading of `performance.now()`: while a guest runs, it is at most one slice old. */
@@ -150,6 +152,7 @@ export class Meter {
 
   /** Checks every limit, and starts a new slice. */
   poll(): void {
+    this.polls = (this.polls + 1) & 0xfffffff;
     if (!this.isLongRun && this.fuelUsed >= LONG_RUN_FUEL && this.timeLeftMs() > LONG_RUN_SPARE_MS) {
       this.isLongRun = true;
       this.subject.onLongRun?.();

@@ -65,11 +65,10 @@ export type BigIntOperator = "+" | "-" | "*" | "/" | "%" | "**" | "&" | "|" | "^
 export function bigIntOperation(realm: Realm, operator: BigIntOperator, left: JSBigInt, right: JSBigInt): JSBigInt {
   const a = bigIntValue(left);
   const b = bigIntValue(right);
-  const isProduct = operator === "*" || operator === "/" || operator === "%";
-  const words = bigIntWords(left) + bigIntWords(right);
-  realm.meter.charge(isProduct ? words + Math.floor((bigIntWords(left) * bigIntWords(right)) / 16) : words);
-  if (isProduct) realm.meter.expectMs((2 * Math.min(bigIntWords(left), bigIntWords(right))) / WORDS_DIVIDED_PER_MS);
-  if (b === 0n && (operator === "/" || operator === "%")) throw realm.rangeError("Division by zero");
+  const isDivision = operator === "/" || operator === "%";
+  if (typeof left === "bigint" && typeof right === "bigint") realm.meter.charge(2);
+  else payForLarge(realm, isDivision || operator === "*", bigIntWords(left), bigIntWords(right));
+  if (isDivision && b === 0n) throw realm.rangeError("Division by zero");
   switch (operator) {
     case "+":
       return makeBigInt(realm, a + b);
@@ -96,6 +95,11 @@ export function bigIntOperation(realm: Realm, operator: BigIntOperator, left: JS
     case ">>>":
       throw realm.typeError("BigInts have no unsigned right shift, use >> instead");
   }
+}
+
+function payForLarge({ meter }: Realm, isProduct: boolean, leftWords: number, rightWords: number): void {
+  meter.charge(leftWords + rightWords + (isProduct ? Math.floor((leftWords * rightWords) / 16) : 0));
+  if (isProduct) meter.expectMs((2 * Math.min(leftWords, rightWords)) / WORDS_DIVIDED_PER_MS);
 }
 
 function shiftLeft(realm: Realm, value: bigint, count: bigint): JSBigInt {

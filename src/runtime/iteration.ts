@@ -1,5 +1,5 @@
 // https://tc39.es/ecma262/#sec-operations-on-iterator-objects
-import { peek } from "./access.ts";
+import { AccessKind, loadAccess, peek } from "./access.ts";
 import {
   arrayLength,
   denseElement,
@@ -111,15 +111,20 @@ export function closeAfterThrow(realm: Realm, iterator: JSObject, thrown: unknow
 /** Whether reading it by index cannot be told from using its iterator. */
 export function hasPlainIteration(realm: Realm, value: Value): value is JSArray {
   if (!isArrayObject(value)) return false;
-  const { values, prototype, next } = realm.arrayIteration;
+  const iteration = realm.arrayIteration;
+  const { values, prototype, next } = iteration;
+  if (iteration.returnLoad.shape !== prototype.shape)
+    iteration.returnLoad = loadAccess(realm, prototype.shape, "return");
+  const { kind, property } = iteration.returnLoad;
   return (
     peek(realm, value, SYMBOLS.iterator) === values &&
     peek(realm, prototype, "next") === next &&
-    peek(realm, prototype, "return") === undefined
+    kind === AccessKind.Dictionary &&
+    property.value === undefined
   );
 }
 
-const STEP_FUEL = 2;
+export const STEP_FUEL = 2;
 
 /** All the values of a plain array at once, for the fuel of stepping to its end. `null` for any other iterable. */
 export function tryListValues(realm: Realm, iterable: Value, stepFuel = STEP_FUEL): Value[] | null {

@@ -21,6 +21,7 @@ import {
 
 export function add(realm: Realm, left: Value, right: Value): Value {
   if (isString(left) && isString(right)) return concatenate(realm, left, right);
+  if (typeof left === "bigint" && typeof right === "bigint") return bigIntOperation(realm, "+", left, right);
   if (typeof left === "string" && typeof right === "number") return concatenate(realm, left, `${right}`);
   if (typeof left === "number" && typeof right === "string") return concatenate(realm, `${left}`, right);
   const mark = realm.markRoots();
@@ -81,13 +82,14 @@ export function bitNot(realm: Realm, value: Value): number | JSBigInt {
 /** `step` is 1 or -1. */
 export function increment(realm: Realm, value: Value, step: number): number | JSBigInt {
   const numeric = toNumeric(realm, value);
-  return typeof numeric === "number" ? numeric + step : bigIntOperation(realm, "+", numeric, BigInt(step));
+  return typeof numeric === "number" ? numeric + step : bigIntOperation(realm, "+", numeric, step > 0 ? 1n : -1n);
 }
 
 /** Negative, zero or positive as `left` is below, equal to or above `right`, and NaN if they have no order. */
 export function compare(realm: Realm, left: Value, right: Value): number {
   if (typeof left === "number" && typeof right === "number") return order(left, right);
   if (typeof left === "string" && typeof right === "string") return left < right ? -1 : left === right ? 0 : 1;
+  if (typeof left === "bigint" && typeof right === "bigint") return left < right ? -1 : left === right ? 0 : 1;
   const mark = realm.markRoots();
   const first = realm.root(toPrimitive(realm, left, "number"));
   const second = toPrimitive(realm, right, "number");

@@ -1,5 +1,5 @@
 import type { Meter } from "../limits/meter.ts";
-import type { Access } from "./access.ts";
+import { type Access, NO_ACCESS } from "./access.ts";
 import type { Agent } from "./agent.ts";
 import { arrayShapeFor } from "./array-exotic.ts";
 import type { CallStack } from "./call-stack.ts";
@@ -22,6 +22,8 @@ interface ArrayIteration {
   readonly values: Value;
   readonly prototype: JSObject;
   readonly next: Value;
+  /** Of `return` on the prototype. */
+  returnLoad: Access;
 }
 
 /** The methods of `Function.prototype` that calls and `instanceof` look through. */
@@ -110,6 +112,7 @@ export class Realm {
       values: this.original("Array.prototype", SYMBOLS.iterator),
       prototype: this.intrinsic("ArrayIterator.prototype"),
       next: this.original("ArrayIterator.prototype", "next"),
+      returnLoad: NO_ACCESS,
     };
     return this.knownArrayIteration;
   }

@@ -14,6 +14,7 @@ import { buildInlined, type CallValues } from "./entries.ts";
 import { shouldInline } from "./inlining.ts";
 import { buildIntrinsic } from "./intrinsics.ts";
 import type { Outcome } from "./path.ts";
+import { freshValues } from "./spread.ts";
 
 /** More arguments than this go in a list. */
 export const MAX_POSITIONAL = 32;
@@ -21,17 +22,6 @@ const MAX_DISPATCHED_TARGETS = 4;
 
 export function newList(builder: Builder, values: readonly Node[]): Node {
   return builder.add(OPS.NewList, [...values], false, Type.Internal);
-}
-
-/** The values of a list or an array that this graph has just made, and that nothing can have changed. */
-export function freshValues(builder: Builder, array: Node): Node[] | null {
-  const { root } = array;
-  if (root.op === OPS.Virtual) return root.inputs;
-  const { nodes } = builder.path.env.block;
-  const isLast = root.op === OPS.NewArray && nodes[nodes.length - 1] === root;
-  return isLast && root.inputs[0].op === OPS.NewList && root.inputs[0].inputs.every(({ type }) => !(type & Type.Hole))
-    ? root.inputs[0].inputs
-    : null;
 }
 
 /** A closure whose code is known, though the closure itself may not be. */

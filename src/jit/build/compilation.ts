@@ -14,6 +14,8 @@ export interface BuildOptions {
   /** Whether a branch that has never been taken becomes an exit. */
   readonly prunes: boolean;
   readonly inlines: boolean;
+  /** See `CheckTurn`. */
+  readonly takesTurns: boolean;
   /** Earlier code for this function was discarded because of its shape checks. */
   readonly hasMissedShapes: boolean;
   /** Under a fuel limit each charge is checked where the interpreter checks it. Otherwise charges merge. */

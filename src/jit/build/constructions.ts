@@ -1,4 +1,5 @@
 // `new`, `instanceof` and `super`.
+
 import { constructArray } from "../../builtins/array/constructor.ts";
 import { FunctionKind } from "../../bytecode/function-code.ts";
 import { forwardedSite } from "../../interpreter/call-steps.ts";
@@ -29,10 +30,11 @@ import {
 } from "../../runtime/values.ts";
 import { constructAt, tryInheritsFrom } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
-import { callClosure, freshValues, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
+import { callClosure, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell, loadFromConstant } from "./properties.ts";
 import { checkShapes, constantObject, expectedShapes } from "./shapes.ts";
+import { freshValues } from "./spread.ts";
 import { buildArray } from "./variables.ts";
 
 /** The one function that `value` is, or has always been. `pin` makes sure of it. */

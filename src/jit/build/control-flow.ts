@@ -1,4 +1,5 @@
 // Walks a function's bytecode in offset order, and joins, splits and loops the paths through it.
+
 import { type BytecodeLoop, hasRegister } from "../../bytecode/analysis.ts";
 import type { SwitchTable } from "../../bytecode/function-code.ts";
 import { writtenRegister } from "../../bytecode/instructions.ts";
@@ -9,6 +10,7 @@ import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { Hint } from "../../runtime/executable.ts";
+import { FRAME_OPS } from "../frame-ops.ts";
 import { guestThrow } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
 import { buildCall } from "./calls.ts";
@@ -172,6 +174,10 @@ class Walker {
     builder.loopDepth++;
     builder.current = new Path(loop.body);
     if (!builder.unit.options.isFuelExact) builder.add(OPS.Poll, [], realm.meter);
+    const { code, options } = builder.unit;
+    // Only from a loop around its entry does the interpreter soon come back to it.
+    if (options.takesTurns && builder.caller === null && pc <= code.entryPc && code.entryPc < range.end)
+      builder.guard(FRAME_OPS.CheckTurn, [builder.constant(realm.meter)], code);
     builder.chargeFuel(builder.word(1));
   }
 

@@ -1,4 +1,5 @@
 // Which builder takes each instruction that does not move control.
+
 import { createRegExp } from "../../builtins/regexp/create.ts";
 import { Op } from "../../bytecode/opcodes.ts";
 import { RuntimeCall } from "../../bytecode/runtime-calls.ts";
@@ -23,6 +24,7 @@ import {
 import { buildBinary, buildTypeOfIs, buildUnary } from "./operators.ts";
 import type { Outcome } from "./path.ts";
 import { buildDefineNamed, buildGetNamed, buildSetNamed } from "./properties.ts";
+import { foldSpread } from "./spread.ts";
 import {
   buildArray,
   buildCheckInitialized,
@@ -96,6 +98,8 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
     builder.done(
       builder.call(FRAME_OPS.CallRuntime, values, { realm: builder.realm, call: RUNTIME_CALLS[id] }, Type.Register),
     );
+  if (id === RuntimeCall.AppendSpread && foldSpread(builder, builder.word(4), values[1]))
+    return builder.constant(undefined);
   if (id === RuntimeCall.IteratorClose || id === RuntimeCall.IteratorAbort) {
     return builder.ifElse(builder.isType(values[1], Type.Number), () => builder.done(), general);
   }

@@ -171,7 +171,31 @@ const hasOwn: Intrinsic = (builder, receiver, values) => {
   return tryFirst(builder, attempt, () => builder.done(builder.callEngine(hasOwnKey, [...operands], Type.Boolean)));
 };
 
-const INTRINSICS: readonly (readonly [string, string, Intrinsic])[] = [
+/** A host function that takes any value as it is. */
+function predicate(test: unknown): Intrinsic {
+  return (builder, _receiver, values) =>
+    values.length === 0 ? null : builder.add(OPS.CallPure, [values[0]], test, Type.Boolean);
+}
+
+/** For a value that is already known to be of the type. */
+function onKnown(type: Type, build: (builder: Builder, value: Node) => Node): Intrinsic {
+  return (builder, _receiver, values) =>
+    values.length > 0 && isWithin(values[0].type, type) ? build(builder, values[0]) : null;
+}
+
+/** The owner, and the key. That is `null` for a function that is an intrinsic itself. */
+const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
+  ...(["isFinite", "isInteger", "isNaN", "isSafeInteger"] as const).map(
+    (name) => ["Number", name, predicate(Number[name])] as const,
+  ),
+  ["Boolean", null, predicate(Boolean)],
+  [
+    "isNaN",
+    null,
+    onKnown(Type.Number, (builder, value) => builder.add(OPS.CallPure, [value], Number.isNaN, Type.Boolean)),
+  ],
+  ["Number", null, onKnown(Type.Number, (_builder, value) => value)],
+  ["String", null, onKnown(Type.String, (_builder, value) => value)],
   ...UNARY_MATH.map((name) => ["Math", name, numeric(Math[name], 1, Type.Number)] as const),
   ["Math", "clz32", numeric(Math.clz32, 1, Type.Int32)],
   ["Math", "imul", numeric(Math.imul, 2, Type.Int32)],
@@ -201,12 +225,13 @@ const INTRINSICS: readonly (readonly [string, string, Intrinsic])[] = [
   ["TypedArray.prototype", "length", typedArrayLength],
 ];
 
-function intrinsicsByDefinition({ agent }: Realm): { find(definition: NativeDefinition): Intrinsic | undefined } {
-  const table = new Map(
-    INTRINSICS.map(([owner, key, build]) => [findDefinition(agent.intrinsics, owner, key)?.native, build]),
-  );
-  table.set(DEFINE_ELEMENT, buildDefineElement);
-  return { find: (definition) => table.get(definition) };
+/** It looks only among the rows with the definition's name, since a family of built-ins is made when first asked for. */
+function findIntrinsic({ agent }: Realm, definition: NativeDefinition): Intrinsic | undefined {
+  if (definition === DEFINE_ELEMENT) return buildDefineElement;
+  const name = definition.name.replace("get ", "");
+  const nativeOf = (owner: string, key: string | null): unknown =>
+    (key === null ? agent.intrinsics.get(owner) : findDefinition(agent.intrinsics, owner, key))?.native;
+  return INTRINSICS.find(([owner, key]) => (key ?? owner) === name && nativeOf(owner, key) === definition)?.[2];
 }
 
 export function buildIntrinsic(
@@ -215,7 +240,6 @@ export function buildIntrinsic(
   receiver: Node,
   values: readonly Node[],
 ): Outcome[] | null {
-  const built =
-    builder.realm.state(intrinsicsByDefinition).find(native.data.definition)?.(builder, receiver, values) ?? null;
+  const built = findIntrinsic(builder.realm, native.data.definition)?.(builder, receiver, values) ?? null;
   return built === null || Array.isArray(built) ? built : builder.done(built);
 }

@@ -22,25 +22,27 @@ function isDenseArray({ kind, elementsKind }: Shape): boolean {
   return kind === Kind.Array && elementsKind !== ElementsKind.None;
 }
 
+/** Relies on the iteration of such arrays being the standard's. False if it may not be. */
+export function assumePlainIteration(builder: Builder, shapes: readonly Shape[]): boolean {
+  const { realm } = builder;
+  const { values, prototype, next } = realm.arrayIteration;
+  const holds = (shape: Shape, key: NamedKey, expected: Value): boolean => {
+    const access = loadAccess(realm, shape, key);
+    return access.kind === AccessKind.Dictionary && loadCell(builder, access) === builder.constant(expected);
+  };
+  return (
+    shapes.every((shape) => holds(shape, SYMBOLS.iterator, values)) &&
+    holds(prototype.shape, "next", next) &&
+    holds(prototype.shape, "return", undefined)
+  );
+}
+
 export function buildIteratorOpen(builder: Builder): Node {
   const [iterable, site] = [builder.read(2), builder.site(3)];
-  const { realm } = builder;
   const shapes = site.seen & Seen.Iterator ? null : expectedShapes(builder, iterable, site);
-  if (shapes !== null && shapes.length > 0 && shapes.every(isDenseArray)) {
-    const { values, prototype, next } = realm.arrayIteration;
-    const expectations: [Shape, NamedKey, Value][] = [
-      ...shapes.map((shape): [Shape, NamedKey, Value] => [shape, SYMBOLS.iterator, values]),
-      [prototype.shape, "next", next],
-      [prototype.shape, "return", undefined],
-    ];
-    const holds = ([shape, key, expected]: (typeof expectations)[number]): boolean => {
-      const access = loadAccess(realm, shape, key);
-      return access.kind === AccessKind.Dictionary && loadCell(builder, access) === builder.constant(expected);
-    };
-    if (expectations.every(holds)) {
-      checkShapes(builder, iterable, shapes);
-      return builder.constant(0);
-    }
+  if (shapes !== null && shapes.length > 0 && shapes.every(isDenseArray) && assumePlainIteration(builder, shapes)) {
+    checkShapes(builder, iterable, shapes);
+    return builder.constant(0);
   }
   return builder.callEngine(openCursor, [site, iterable], CURSOR);
 }
@@ -74,6 +76,10 @@ function advanceCursor(cursor: unknown): unknown {
 
 export function buildIteratorAdvance(builder: Builder): Node {
   const cursor = builder.read(2);
+  if (builder.speculates && builder.hint === Hint.Other && cursor.type & Type.Internal) {
+    builder.checkType(cursor, Type.Any & ~Type.Number);
+    return cursor;
+  }
   if (!isWithin(cursor.type, Type.Number) && (!builder.speculates || builder.hint & Hint.Other))
     return builder.add(OPS.CallPure, [cursor], advanceCursor, CURSOR);
   if (cursor.isConstant) return builder.constant((cursor.data as number) + 1);
