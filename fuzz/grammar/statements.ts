@@ -51,7 +51,7 @@ export const STATEMENTS: Rules = {
       ({ [<name>]: u, ...v } = { ...<object> });
       { if (i > <when>) u = t; let t = <number>; v = t; }
       { const peek = () => t; if (i === <when>) peek(); const t = <number>; u = peek(); }
-      { class Local extends Base@ { q = <number:field>; constructor(x, y) { super(x, y); } m(x) { return super.m(x) + 1; } } u = new Local(x, y).m(u); }
+      { class Local extends Base@ { own = <number:field>; constructor(x, y) { super(x, y); } m(x) { return super.m(x) + this.own; } } u = new Local(x, y).m(u); }
       <array>.forEach((x, j) => { <block:closure> });
       <array>.length = <small>;
       <array>.push(<value>);
