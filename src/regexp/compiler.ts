@@ -1,4 +1,5 @@
 // Turns a pattern's tree into a program. Knowing what may follow each node removes most backtracking.
+
 import type { Meter } from "../limits/meter.ts";
 import { Assembler } from "./assembler.ts";
 import { ALL_ASCII, CharSet, CODE_POINT_END, Coverage } from "./char-set.ts";
@@ -19,6 +20,7 @@ import {
   singleCharacterSet,
   UNBOUNDED,
 } from "./tree.ts";
+import { findWords } from "./word-lists.ts";
 
 const MAX_TEXT_UNITS = 16;
 const MAX_OUTSIDERS = 4;
@@ -327,7 +329,9 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
   const starts = outlookBefore(root, ANYTHING);
   const startTable = starts === ANYTHING ? -1 : out.branchTable(starts, 0n);
   const setBytes = out.sets.reduce((sum, set) => sum + (set === null ? 0 : 8 * set.bounds.length + 200 * set.cost), 0);
-  const bytes = 800 + 2 * source.length + 16 * out.here + Table.Size * out.sets.length + setBytes + 64 * groupCount;
+  const words = findWords(root);
+  const tableBytes = Table.Size * out.sets.length + 64 * (words?.size ?? 0);
+  const bytes = 800 + 2 * source.length + 16 * out.here + tableBytes + setBytes + 64 * groupCount;
   meter.reserve(bytes);
   return {
     code: Int32Array.from(out.code),
@@ -344,6 +348,7 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
     reachFromEnd: isAnchored(root, Kind.InputEnd) ? root.maxLength : UNBOUNDED,
     landmark: findLandmark(root),
     isLiteral: isLiteral(root),
+    words,
     startTable,
     bytes,
     // Translated code starts cold in the host, and is slower than the interpreter until the host has optimized it.

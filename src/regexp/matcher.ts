@@ -52,6 +52,11 @@ export class Matcher {
     if (program.anchored && last > 0) last = 0;
     this.meter.charge(program.groupCount);
     if (first > last) return false;
+    if (program.words !== null) {
+      this.registers[0] = 0;
+      this.registers[1] = lengthOf(input);
+      return program.words.has(input);
+    }
 
     if (program.registerCount > this.registers.length) this.registers = new Int32Array(2 * program.registerCount);
     const { translated } = program;

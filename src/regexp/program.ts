@@ -132,6 +132,8 @@ export interface Program {
   readonly landmark: Landmark;
   /** The landmark is the whole pattern. */
   readonly isLiteral: boolean;
+  /** See word-lists.ts. */
+  readonly words: ReadonlySet<string> | null;
   /** The table of what a match may start with, or -1 if that is anything. */
   readonly startTable: number;
   /** An estimate of what the program holds, its generated code included. */
