@@ -1,4 +1,5 @@
 // What each part of the optimizer is worth: the time without it, over the time with everything.
+import { BUILDER_PARTS } from "../src/jit/compiler.ts";
 import { PASSES } from "../src/opt/passes.ts";
 import { measure } from "./measure.ts";
 import { ALL_KERNELS } from "./suites/kernels.ts";
@@ -27,7 +28,7 @@ export async function printPassWorth(scale: number): Promise<void> {
     PROGRAMS.map(({ name }) => name),
   );
   const optional = PASSES.filter(({ isOptional }) => isOptional).map(({ name }) => name);
-  for (const name of new Set(["inlining", ...optional])) {
+  for (const name of new Set([...BUILDER_PARTS, ...optional])) {
     printLine(
       name,
       works.map((work, index) => (timeWithout([name], work) / usual[index]).toFixed(2)),

@@ -9,7 +9,7 @@ import { Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { ElementsKind } from "../runtime/shape.ts";
-import { Cache, countCall } from "../runtime/site-caches.ts";
+import { Cache } from "../runtime/site-caches.ts";
 import { type Closure, HOLE, isObject, Kind, type Scope, type SpecialObject, type Value } from "../runtime/values.ts";
 import { recordCallee } from "./call-steps.ts";
 import { spendPatience } from "./frames.ts";
@@ -37,355 +37,379 @@ export function dispatch(start: Frame, bottom: Frame): Value {
 
     running: for (;;) {
       work = (work + 1) | 0;
-      switch (words[pc] as Op) {
-        case Op.Move:
-          registers[words[pc + 1]] = registers[words[pc + 2]];
-          pc += 3;
-          continue;
-        case Op.LoadConstant:
-          registers[words[pc + 1]] = executable.constants[words[pc + 2]];
-          pc += 3;
-          continue;
-        case Op.CheckInitialized: {
-          const value = registers[words[pc + 1]];
-          if (typeof value === "symbol") break;
-          pc += 3;
-          continue;
-        }
-        case Op.CoerceThis: {
-          const value = registers[words[pc + 2]];
-          if (!isObject(value)) break;
-          registers[words[pc + 1]] = value;
-          pc += 3;
-          continue;
-        }
-        case Op.GetScoped: {
-          let scope = registers[words[pc + 2]] as unknown as Scope;
-          for (let hops = words[pc + 3]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
-          registers[words[pc + 1]] = scope[words[pc + 4]];
-          pc += 6;
-          continue;
-        }
-        case Op.SetScoped: {
-          let scope = registers[words[pc + 1]] as unknown as Scope;
-          for (let hops = words[pc + 2]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
-          scope[words[pc + 3]] = registers[words[pc + 4]];
-          pc += 5;
-          continue;
-        }
-        case Op.GetGlobal: {
-          const access = caches[(words[pc + 2] << Cache.Shift) + 1] as Access | 0;
-          if (typeof access === "number" || access.shape === null) break;
-          registers[words[pc + 1]] = access.property.value;
-          pc += 4;
-          continue;
-        }
-        case Op.SetGlobal: {
-          const access = caches[(words[pc + 1] << Cache.Shift) + 1] as Access | 0;
-          if (typeof access === "number" || access.shape === null) break;
-          const value = registers[words[pc + 2]];
-          if (typeof value !== "number" && access.property.holdsOnlyNumbers === true) break;
-          access.property.value = value;
-          pc += 3;
-          continue;
-        }
-        case Op.Add: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left + right;
-          pc += 4;
-          continue;
-        }
-        case Op.Subtract: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left - right;
-          pc += 4;
-          continue;
-        }
-        case Op.Multiply: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left * right;
-          pc += 4;
-          continue;
-        }
-        case Op.Divide: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left / right;
-          pc += 4;
-          continue;
-        }
-        case Op.Remainder: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left % right;
-          pc += 4;
-          continue;
-        }
-        case Op.BitAnd: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left & right;
-          pc += 4;
-          continue;
-        }
-        case Op.BitOr: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left | right;
-          pc += 4;
-          continue;
-        }
-        case Op.BitXor: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left ^ right;
-          pc += 4;
-          continue;
-        }
-        case Op.ShiftLeft: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left << right;
-          pc += 4;
-          continue;
-        }
-        case Op.ShiftRight: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left >> right;
-          pc += 4;
-          continue;
-        }
-        case Op.ShiftRightUnsigned: {
-          const left = registers[words[pc + 2]];
-          const right = registers[words[pc + 3]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          registers[words[pc + 1]] = left >>> right;
-          pc += 4;
-          continue;
-        }
-        case Op.Increment: {
-          const value = registers[words[pc + 2]];
-          if (typeof value !== "number") break;
-          registers[words[pc + 1]] = value + 1;
-          pc += 3;
-          continue;
-        }
-        case Op.Decrement: {
-          const value = registers[words[pc + 2]];
-          if (typeof value !== "number") break;
-          registers[words[pc + 1]] = value - 1;
-          pc += 3;
-          continue;
-        }
-        case Op.ToNumber:
-        case Op.ToNumeric: {
-          const value = registers[words[pc + 2]];
-          if (typeof value !== "number") break;
-          registers[words[pc + 1]] = value;
-          pc += 3;
-          continue;
-        }
-        case Op.Not:
-          registers[words[pc + 1]] = !registers[words[pc + 2]];
-          pc += 3;
-          continue;
-        case Op.Jump:
-          pc = words[pc + 1];
-          continue;
-        case Op.JumpIfTruthy:
-          pc = branch(words, hints, pc, 2, Boolean(registers[words[pc + 1]])) | 0;
-          continue;
-        case Op.JumpIfNullish: {
-          const value = registers[words[pc + 1]];
-          pc = branch(words, hints, pc, 2, value === undefined || value === null) | 0;
-          continue;
-        }
-        case Op.JumpIfStrictEqual: {
-          const left = registers[words[pc + 1]];
-          const right = registers[words[pc + 2]];
-          let isEqual: boolean;
-          if (typeof left === "number" && typeof right === "number") isEqual = left === right;
-          else if (typeof left === "object" && left !== null && left.shape.kind < Kind.Plain) break;
-          else isEqual = left === right;
-          pc = branch(words, hints, pc, 3, isEqual) | 0;
-          continue;
-        }
-        case Op.JumpIfEqual: {
-          const left = registers[words[pc + 1]];
-          const right = registers[words[pc + 2]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left === right) | 0;
-          continue;
-        }
-        case Op.JumpIfLess: {
-          const left = registers[words[pc + 1]];
-          const right = registers[words[pc + 2]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left < right) | 0;
-          continue;
-        }
-        case Op.JumpIfLessOrEqual: {
-          const left = registers[words[pc + 1]];
-          const right = registers[words[pc + 2]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left <= right) | 0;
-          continue;
-        }
-        case Op.JumpIfGreater: {
-          const left = registers[words[pc + 1]];
-          const right = registers[words[pc + 2]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left > right) | 0;
-          continue;
-        }
-        case Op.JumpIfGreaterOrEqual: {
-          const left = registers[words[pc + 1]];
-          const right = registers[words[pc + 2]];
-          if (typeof left !== "number" || typeof right !== "number") break;
-          pc = branch(words, hints, pc, 3, left >= right) | 0;
-          continue;
-        }
-        case Op.LoopHeader: {
-          const weight = words[pc + 1];
-          spendPatience(executable, work);
-          work = 0;
-          if (meter.fuel < weight || executable.loopPatience < 0) break;
-          meter.fuel -= weight;
-          pc += 3;
-          continue;
-        }
-        case Op.GetNamed: {
-          const object = registers[words[pc + 2]];
-          if (typeof object !== "object" || object === null) break;
-          let at = words[pc + 3] << Cache.Shift;
-          if (caches[at] !== object.shape) at += 2;
-          if (caches[at] !== object.shape) break;
-          const answer = caches[at + 1] as Access | number;
-          let value: Value;
-          if (typeof answer !== "number") {
-            if (answer.shape === null) break;
-            value = answer.property.value;
-          } else {
-            value =
-              answer === Cache.TaggedLength ? (object as JSArray).elements.length : readSlot(object as JSArray, answer);
+      // biome-ignore lint/suspicious/noConfusingLabels: a case leaves it for the step, and leaves the switch for the shared jump
+      slow: {
+        let outcome: boolean;
+        let senseAt: number;
+        switch (words[pc] as Op) {
+          case Op.Move:
+            registers[words[pc + 1]] = registers[words[pc + 2]];
+            pc += 3;
+            continue;
+          case Op.LoadConstant:
+            registers[words[pc + 1]] = executable.constants[words[pc + 2]];
+            pc += 3;
+            continue;
+          case Op.CheckInitialized: {
+            const value = registers[words[pc + 1]];
+            if (typeof value === "symbol") break slow;
+            pc += 3;
+            continue;
           }
-          registers[words[pc + 1]] = value;
-          pc += 4;
-          continue;
-        }
-        case Op.SetNamed:
-        case Op.DefineNamed: {
-          const object = registers[words[pc + 1]];
-          if (typeof object !== "object" || object === null) break;
-          let at = words[pc + 2] << Cache.Shift;
-          if (caches[at] !== object.shape) at += 2;
-          if (caches[at] !== object.shape) break;
-          const answer = caches[at + 1] as Access | number;
-          const value = registers[words[pc + 3]];
-          if (typeof answer === "number") {
-            if (typeof value !== "number" && answer < 0) break;
-            writeSlot(object as JSArray, answer ^ (answer >> 31), value);
-          } else {
-            if (answer.next === null || (typeof value !== "number" && answer.property.holdsOnlyNumbers === true)) break;
-            meter.allocated += 2 * WORD_BYTES;
-            appendSlot(object as JSArray, answer.slot, value);
-            object.shape = answer.next;
+          case Op.CoerceThis: {
+            const value = registers[words[pc + 2]];
+            if (!isObject(value)) break slow;
+            registers[words[pc + 1]] = value;
+            pc += 3;
+            continue;
           }
-          pc += 4;
-          continue;
-        }
-        case Op.GetKeyed: {
-          const object = registers[words[pc + 2]];
-          const key = registers[words[pc + 3]];
-          if (typeof object !== "object" || object === null || typeof key !== "number") break;
-          const { shape } = object;
-          const index = key | 0;
-          if (shape !== caches[words[pc + 4] << Cache.Shift] || index !== key || index < 0) break;
-          let value: Value;
-          if (shape.elementsKind === ElementsKind.Tagged) {
-            const { elements } = object as JSArray;
-            if (index >= elements.length) break;
-            value = elements[index];
-          } else {
-            value = loadTypedElement(object as SpecialObject, shape.elementsKind, index);
+          case Op.GetScoped: {
+            let scope = registers[words[pc + 2]] as unknown as Scope;
+            for (let hops = words[pc + 3]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
+            registers[words[pc + 1]] = scope[words[pc + 4]];
+            pc += 6;
+            continue;
           }
-          if (typeof value === "symbol") break;
-          registers[words[pc + 1]] = value;
-          pc += 5;
-          continue;
-        }
-        case Op.SetKeyed: {
-          const object = registers[words[pc + 1]];
-          const key = registers[words[pc + 2]];
-          if (typeof object !== "object" || object === null || typeof key !== "number") break;
-          const { shape } = object;
-          const index = key | 0;
-          if (shape !== caches[words[pc + 3] << Cache.Shift] || index !== key || index < 0) break;
-          const value = registers[words[pc + 4]];
-          if (shape.elementsKind === ElementsKind.Tagged) {
-            const { elements, data } = object as JSArray;
-            if (index >= elements.length || typeof elements[index] === "symbol") break;
-            // A fraction may let the array be unboxed.
-            if (typeof value === "number" && (value | 0) !== value && !(data as ArrayOrigin | null)?.isMixed) break;
-            elements[index] = value;
-          } else if (
-            typeof value !== "number" ||
-            !storeTypedElement(object as SpecialObject, shape.elementsKind, index, value)
-          ) {
+          case Op.SetScoped: {
+            let scope = registers[words[pc + 1]] as unknown as Scope;
+            for (let hops = words[pc + 2]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
+            scope[words[pc + 3]] = registers[words[pc + 4]];
+            pc += 5;
+            continue;
+          }
+          case Op.GetGlobal: {
+            const access = caches[(words[pc + 2] << Cache.Shift) + 1] as Access | 0;
+            if (typeof access === "number" || access.shape === null) break slow;
+            registers[words[pc + 1]] = access.property.value;
+            pc += 4;
+            continue;
+          }
+          case Op.SetGlobal: {
+            const access = caches[(words[pc + 1] << Cache.Shift) + 1] as Access | 0;
+            if (typeof access === "number" || access.shape === null) break slow;
+            const value = registers[words[pc + 2]];
+            if (typeof value !== "number" && access.property.holdsOnlyNumbers === true) break slow;
+            access.property.value = value;
+            pc += 3;
+            continue;
+          }
+          case Op.Add: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left + right;
+            pc += 4;
+            continue;
+          }
+          case Op.Subtract: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left - right;
+            pc += 4;
+            continue;
+          }
+          case Op.Multiply: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left * right;
+            pc += 4;
+            continue;
+          }
+          case Op.Divide: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left / right;
+            pc += 4;
+            continue;
+          }
+          case Op.Remainder: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left % right;
+            pc += 4;
+            continue;
+          }
+          case Op.BitAnd: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left & right;
+            pc += 4;
+            continue;
+          }
+          case Op.BitOr: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left | right;
+            pc += 4;
+            continue;
+          }
+          case Op.BitXor: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left ^ right;
+            pc += 4;
+            continue;
+          }
+          case Op.ShiftLeft: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left << right;
+            pc += 4;
+            continue;
+          }
+          case Op.ShiftRight: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left >> right;
+            pc += 4;
+            continue;
+          }
+          case Op.ShiftRightUnsigned: {
+            const left = registers[words[pc + 2]];
+            const right = registers[words[pc + 3]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            registers[words[pc + 1]] = left >>> right;
+            pc += 4;
+            continue;
+          }
+          case Op.Increment: {
+            const value = registers[words[pc + 2]];
+            if (typeof value !== "number") break slow;
+            registers[words[pc + 1]] = value + 1;
+            pc += 3;
+            continue;
+          }
+          case Op.Decrement: {
+            const value = registers[words[pc + 2]];
+            if (typeof value !== "number") break slow;
+            registers[words[pc + 1]] = value - 1;
+            pc += 3;
+            continue;
+          }
+          case Op.ToNumber:
+          case Op.ToNumeric: {
+            const value = registers[words[pc + 2]];
+            if (typeof value !== "number") break slow;
+            registers[words[pc + 1]] = value;
+            pc += 3;
+            continue;
+          }
+          case Op.Not:
+            registers[words[pc + 1]] = !registers[words[pc + 2]];
+            pc += 3;
+            continue;
+          case Op.Jump:
+            pc = words[pc + 1];
+            continue;
+          case Op.JumpIfTruthy:
+            outcome = Boolean(registers[words[pc + 1]]);
+            senseAt = pc + 2;
+            break;
+          case Op.JumpIfNullish: {
+            const value = registers[words[pc + 1]];
+            outcome = value === undefined || value === null;
+            senseAt = pc + 2;
             break;
           }
-          pc += 5;
-          continue;
+          case Op.JumpIfStrictEqual: {
+            const left = registers[words[pc + 1]];
+            const right = registers[words[pc + 2]];
+            let isEqual: boolean;
+            if (typeof left === "number" && typeof right === "number") isEqual = left === right;
+            else if (typeof left === "object" && left !== null && left.shape.kind < Kind.Plain) break slow;
+            else isEqual = left === right;
+            outcome = isEqual;
+            senseAt = pc + 3;
+            break;
+          }
+          case Op.JumpIfEqual: {
+            const left = registers[words[pc + 1]];
+            const right = registers[words[pc + 2]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            outcome = left === right;
+            senseAt = pc + 3;
+            break;
+          }
+          case Op.JumpIfLess: {
+            const left = registers[words[pc + 1]];
+            const right = registers[words[pc + 2]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            outcome = left < right;
+            senseAt = pc + 3;
+            break;
+          }
+          case Op.JumpIfLessOrEqual: {
+            const left = registers[words[pc + 1]];
+            const right = registers[words[pc + 2]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            outcome = left <= right;
+            senseAt = pc + 3;
+            break;
+          }
+          case Op.JumpIfGreater: {
+            const left = registers[words[pc + 1]];
+            const right = registers[words[pc + 2]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            outcome = left > right;
+            senseAt = pc + 3;
+            break;
+          }
+          case Op.JumpIfGreaterOrEqual: {
+            const left = registers[words[pc + 1]];
+            const right = registers[words[pc + 2]];
+            if (typeof left !== "number" || typeof right !== "number") break slow;
+            outcome = left >= right;
+            senseAt = pc + 3;
+            break;
+          }
+          case Op.LoopHeader: {
+            const weight = words[pc + 1];
+            spendPatience(executable, work);
+            work = 0;
+            if (meter.fuel < weight || executable.loopPatience < 0) break slow;
+            meter.fuel -= weight;
+            pc += 3;
+            continue;
+          }
+          case Op.GetNamed: {
+            const object = registers[words[pc + 2]];
+            if (typeof object !== "object" || object === null) break slow;
+            let at = words[pc + 3] << Cache.Shift;
+            if (caches[at] !== object.shape) at += 2;
+            if (caches[at] !== object.shape) break slow;
+            const answer = caches[at + 1] as Access | number;
+            let value: Value;
+            if (typeof answer !== "number") {
+              if (answer.shape === null) break slow;
+              value = answer.property.value;
+            } else {
+              value =
+                answer === Cache.TaggedLength
+                  ? (object as JSArray).elements.length
+                  : readSlot(object as JSArray, answer);
+            }
+            registers[words[pc + 1]] = value;
+            pc += 4;
+            continue;
+          }
+          case Op.SetNamed:
+          case Op.DefineNamed: {
+            const object = registers[words[pc + 1]];
+            if (typeof object !== "object" || object === null) break slow;
+            let at = words[pc + 2] << Cache.Shift;
+            if (caches[at] !== object.shape) at += 2;
+            if (caches[at] !== object.shape) break slow;
+            const answer = caches[at + 1] as Access | number;
+            const value = registers[words[pc + 3]];
+            if (typeof answer === "number") {
+              if (typeof value !== "number" && answer < 0) break slow;
+              writeSlot(object as JSArray, answer ^ (answer >> 31), value);
+            } else {
+              if (answer.next === null || (typeof value !== "number" && answer.property.holdsOnlyNumbers === true))
+                break slow;
+              meter.allocated += 2 * WORD_BYTES;
+              appendSlot(object as JSArray, answer.slot, value);
+              object.shape = answer.next;
+            }
+            pc += 4;
+            continue;
+          }
+          case Op.GetKeyed: {
+            const object = registers[words[pc + 2]];
+            const key = registers[words[pc + 3]];
+            if (typeof object !== "object" || object === null || typeof key !== "number") break slow;
+            const { shape } = object;
+            const index = key | 0;
+            if (shape !== caches[words[pc + 4] << Cache.Shift] || index !== key || index < 0) break slow;
+            let value: Value;
+            if (shape.elementsKind === ElementsKind.Tagged) {
+              const { elements } = object as JSArray;
+              if (index >= elements.length) break slow;
+              value = elements[index];
+            } else {
+              value = loadTypedElement(object as SpecialObject, shape.elementsKind, index);
+            }
+            if (typeof value === "symbol") break slow;
+            registers[words[pc + 1]] = value;
+            pc += 5;
+            continue;
+          }
+          case Op.SetKeyed: {
+            const object = registers[words[pc + 1]];
+            const key = registers[words[pc + 2]];
+            if (typeof object !== "object" || object === null || typeof key !== "number") break slow;
+            const { shape } = object;
+            const index = key | 0;
+            if (shape !== caches[words[pc + 3] << Cache.Shift] || index !== key || index < 0) break slow;
+            const value = registers[words[pc + 4]];
+            if (shape.elementsKind === ElementsKind.Tagged) {
+              const { elements, data } = object as JSArray;
+              if (index >= elements.length || typeof elements[index] === "symbol") break slow;
+              // A fraction may let the array be unboxed.
+              if (typeof value === "number" && (value | 0) !== value && !(data as ArrayOrigin | null)?.isMixed)
+                break slow;
+              elements[index] = value;
+            } else if (
+              typeof value !== "number" ||
+              !storeTypedElement(object as SpecialObject, shape.elementsKind, index, value)
+            ) {
+              break slow;
+            }
+            pc += 5;
+            continue;
+          }
+          case Op.Call: {
+            const callee = registers[words[pc + 3]];
+            const at = words[pc + 2] << Cache.Shift;
+            caches[at + 1] = ((caches[at + 1] as number) + 1) & 0xfffffff;
+            if (typeof callee !== "object" || callee === null || callee.shape.kind !== Kind.Closure) break slow;
+            const target = (callee as Closure).data;
+            if (target.isPlainlyInterpreted !== true || target.patience < 0) break slow;
+            const code = target.code as NonNullable<typeof target.code>;
+            if (meter.fuel < code.entryWeight || frame.depth >= stack.safeDepth) break slow;
+            if (callee !== caches[at]) recordCallee(executable, words[pc + 2], callee as Closure);
+            const count = words[pc + 5];
+            frame.pc = pc;
+            const inner: Value[] = code.registers.slice();
+            inner[Register.Callee] = callee;
+            inner[Register.This] = registers[words[pc + 4]];
+            inner[Register.Scope] = (callee as Closure).elements as unknown as Value;
+            const passed = Math.min(count, code.parameterCount);
+            for (let index = 0; index < passed; index++)
+              inner[Register.FirstParameter + index] = registers[words[pc + 6 + index]];
+            const caller = frame;
+            frame = new Frame(target, inner);
+            frame.resultRegister = words[pc + 1];
+            frame.returnPc = pc + 6 + count;
+            frame.parent = caller;
+            frame.depth = caller.depth + 1;
+            frame.base = caller.base;
+            target.entries = (target.entries + 1) & 0xfffffff;
+            meter.fuel -= code.entryWeight;
+            pc = 0;
+            result = HOLE;
+            break running;
+          }
+          case Op.Return:
+            result = registers[words[pc + 1]];
+            break running;
+          default:
+            break slow;
         }
-        case Op.Call: {
-          const callee = registers[words[pc + 3]];
-          countCall(caches, words[pc + 2]);
-          if (typeof callee !== "object" || callee === null || callee.shape.kind !== Kind.Closure) break;
-          const target = (callee as Closure).data;
-          if (target.isPlainlyInterpreted !== true || target.patience < 0) break;
-          const code = target.code as NonNullable<typeof target.code>;
-          if (meter.fuel < code.entryWeight || frame.depth >= stack.safeDepth) break;
-          if (callee !== caches[words[pc + 2] << Cache.Shift])
-            recordCallee(executable, words[pc + 2], callee as Closure);
-          const count = words[pc + 5];
-          frame.pc = pc;
-          const inner: Value[] = code.registers.slice();
-          inner[Register.Callee] = callee;
-          inner[Register.This] = registers[words[pc + 4]];
-          inner[Register.Scope] = (callee as Closure).elements as unknown as Value;
-          const passed = Math.min(count, code.parameterCount);
-          for (let index = 0; index < passed; index++)
-            inner[Register.FirstParameter + index] = registers[words[pc + 6 + index]];
-          const caller = frame;
-          frame = new Frame(target, inner);
-          frame.resultRegister = words[pc + 1];
-          frame.returnPc = pc + 6 + count;
-          frame.parent = caller;
-          frame.depth = caller.depth + 1;
-          frame.base = caller.base;
-          target.entries = (target.entries + 1) & 0xfffffff;
-          meter.fuel -= code.entryWeight;
-          pc = 0;
-          result = HOLE;
-          break running;
-        }
-        case Op.Return:
-          result = registers[words[pc + 1]];
-          break running;
+        // The tests share this, since the host has no room to inline a function at each.
+        const isTaken = (outcome ? 1 : 0) === words[senseAt];
+        hints[pc] |= isTaken ? Hint.Taken : Hint.NotTaken;
+        pc = isTaken ? words[senseAt + 1] : senseAt + 2;
+        continue;
       }
 
       frame.pc = pc;
@@ -421,14 +445,4 @@ export function dispatch(start: Frame, bottom: Frame): Value {
     if (resultRegister >= 0) frame.registers[resultRegister] = result;
     pc = returnPc | 0;
   }
-}
-
-/** Records the direction, and gives the next offset. `senseAt` is the position of the sense operand. */
-export function branch(words: Int32Array, hints: Uint8Array, pc: number, senseAt: number, outcome: boolean): number {
-  if ((outcome ? 1 : 0) === words[pc + senseAt]) {
-    hints[pc] |= Hint.Taken;
-    return words[pc + senseAt + 1];
-  }
-  hints[pc] |= Hint.NotTaken;
-  return pc + senseAt + 2;
 }

@@ -45,7 +45,7 @@ export function getNamed(realm: Realm, site: Site, base: Value): Value {
 /** The common case of a megamorphic read, which runs no guest code and no census. `HOLE` for all else. */
 export function tryGetNamed(realm: Realm, site: Site, base: Value): Value {
   if (typeof base !== "object" || base === null) return HOLE;
-  const access = realm.agent.accessCache.knownLoad(base.shape, site);
+  const access = realm.agent.accessCache.loads.find(base.shape, site);
   if (access === null) return tryGetUncached(realm, site, base);
   if (access.kind === AccessKind.Slot) return readSlot(base as JSObject, access.slot);
   if (access.kind === AccessKind.Dictionary) return access.property.value;

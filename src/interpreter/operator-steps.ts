@@ -7,7 +7,6 @@ import { Hint } from "../runtime/executable.ts";
 import { add, arithmetic, bitNot, compare, increment, isIn, negate } from "../runtime/operators.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { isNullish, isString, typeOf, type Value } from "../runtime/values.ts";
-import { branch } from "./dispatch.ts";
 import type { Step } from "./frames.ts";
 
 export type UnaryOperation = (realm: Realm, value: Value) => Value;
@@ -96,7 +95,9 @@ export function operatorSteps(): [Op, Step][] {
       const left = registers[words[pc + 1]];
       const right = registers[words[pc + 2]];
       executable.hints[pc] |= hintOf(left) | hintOf(right);
-      return branch(words, executable.hints, pc, 3, operate(executable.realm, left, right) as boolean);
+      const isTaken = (operate(executable.realm, left, right) ? 1 : 0) === words[pc + 3];
+      executable.hints[pc] |= isTaken ? Hint.Taken : Hint.NotTaken;
+      return isTaken ? words[pc + 4] : pc + 5;
     };
     steps.push([op, step]);
   }

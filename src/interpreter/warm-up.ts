@@ -41,7 +41,7 @@ function any(v, w) {
   return this;
 }
 function fields(make, v) { var o = make(); o.x = v; o.x = v; kept = kept = v; o.x; o.toString; o.length; o[0]; o[0] = v; any.call(o, o, v); return o; }
-function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list.length; list[i] = v; } }
+function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list[0.5]; list.length; list[i] = v; } }
 function* steps(v) { yield v; }
 for (var make of cells) for (var v of [1, "s", "s"]) fields(make, v);
 for (var v of [1, 0.5, 4e9, "s"]) { numbers(v, 0.5); numbers(v, 1); }

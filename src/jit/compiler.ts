@@ -1,4 +1,4 @@
-// The tiering policy: when a function is compiled, and when its code is thrown away.
+// Compiles what has become hot, and throws away what keeps failing. thresholds.ts says how soon.
 
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Graph } from "../ir/graph.ts";
@@ -15,9 +15,10 @@ import { buildFrameEntry, buildFunction } from "./build/entries.ts";
 import { BYTES_PER_CHARACTER, type CodeOwner, CompiledCode } from "./compiled-code.ts";
 import type { Exit } from "./deoptimizer.ts";
 import type { EventListener } from "./events.ts";
-import { CALL_ENTRY, type FunctionRecord, recordOf } from "./function-record.ts";
+import { CALL_ENTRY, recordOf } from "./function-record.ts";
 import { exercisePolls } from "./polls.ts";
 import { StressPolicy } from "./stress.ts";
+import { ENDLESS_PATIENCE, Thresholds } from "./thresholds.ts";
 
 export type Tier = "auto" | "interpreter" | "stress";
 
@@ -28,7 +29,7 @@ export interface CompilerOptions {
   /** Scales how long `auto` waits before it compiles code, and before it discards it. Below 1, short tests get hot. */
   readonly patience?: number;
   readonly onEvent?: EventListener;
-  /** The names of passes, and "inlining". */
+  /** The names of passes, and of `BUILDER_PARTS`. */
   readonly disabledPasses?: Iterable<string>;
   /** Whether to check the graph after each pass. The stress tier does unless told not to. */
   readonly verify?: boolean;
@@ -44,32 +45,19 @@ export interface CompilerStatistics {
   completedFunctions: number;
 }
 
-/** A function is hot after this many interpreted instructions, and this many more for each word of its bytecode. */
-export const BASE_PATIENCE = 5_000;
-const PATIENCE_PER_WORD = 120;
-/** That is one round. Later functions wait for more: one for each so many characters of code made so far. */
-const LENGTH_PER_ROUND = 20_000;
-const MAX_ROUNDS = 16;
-/** Code made while feedback still changes is soon discarded, so such a function waits up to this many times as long. */
-const MAX_POSTPONEMENT = 2;
-/** Most of a larger function is never reached, so its further words count for less. */
-const SMALL_FUNCTION_WORDS = 200;
-/** Code for a loop serves only frames that are already in it, so it waits this many times as long. */
-const LOOP_ENTRY_ROUNDS = 3;
+/** What the graph builder does that can be turned off, as a pass can. */
+export const BUILDER_PARTS = ["inlining", "array-callbacks", "intrinsics", "shape-families", "branch-pruning"] as const;
+
 /** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
 const TURN_POLLS = 500;
 /** How much a loop runs between two offers of its frame. */
 const LOOP_QUANTUM = 1000;
 const RESUMPTION_HEAT = 50;
-const ENDLESS_PATIENCE = 2 ** 29;
 /** Past this, the host would not optimize the result, and compiling it could not stop on time. */
 const MAX_WORDS = 60_000;
 /** A slow machine's time for all that follows building, and how far that may run past the deadline. */
 const MS_PER_SIZE_UNIT = 0.02;
 const LEEWAY_MS = 20;
-/** In interpreted instructions: what one exit costs, and what code may lose to exits for each character of its text. */
-const EXIT_WORK = 300;
-const EXIT_WORK_PER_CHARACTER = 150;
 
 /** Most programs never get hot, so nothing else here may name the compiler's parts. */
 const PARTS = once(() => {
@@ -89,19 +77,18 @@ function canGenerateCode(): boolean {
 export class TieringCompiler implements Compiler, CodeOwner {
   readonly statistics: CompilerStatistics = { optimized: 0, deopts: 0, calledFunctions: 0, completedFunctions: 0 };
   private readonly tier: Tier;
-  private readonly patience: number;
+  private readonly thresholds: Thresholds;
   private readonly listener: EventListener | null;
   private readonly disabledPasses: ReadonlySet<string>;
   private readonly verify: boolean;
   private readonly stress: StressPolicy | null;
   private isAllowed: boolean | null = null;
   private compilations = 0;
-  private compiledLength = 0;
 
   constructor({ tier, seed, patience = 1, onEvent, disabledPasses, verify }: CompilerOptions) {
     this.verify = verify ?? tier === "stress";
     this.tier = tier;
-    this.patience = patience;
+    this.thresholds = new Thresholds(patience);
     this.listener = onEvent ?? null;
     this.disabledPasses = new Set(disabledPasses);
     this.stress = tier === "stress" ? new StressPolicy(seed ?? 1, this.statistics) : null;
@@ -119,8 +106,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
 
   patienceFor(code: FunctionCode): number {
     if (this.tier !== "auto") return this.tier === "stress" ? -1 : ENDLESS_PATIENCE;
-    const { length } = code.words;
-    return this.scaled(BASE_PATIENCE + PATIENCE_PER_WORD * Math.min(length, SMALL_FUNCTION_WORDS + length / 5));
+    return this.thresholds.firstRound(code);
   }
 
   onHotCall(callee: Closure): void {
@@ -128,7 +114,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     if (this.stress?.postpones(executable)) return;
     executable.patience = this.retryPatience(executable);
     const record = recordOf(executable);
-    if (this.tier === "auto" && !this.isRipe(record)) return;
+    if (this.tier === "auto" && !this.thresholds.endsWait(record)) return;
     this.compile(executable, CALL_ENTRY, (unit) => PARTS().buildFunction(unit, callee));
   }
 
@@ -137,9 +123,10 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const { stack } = executable.realm;
     const record = recordOf(executable);
     const isEager = this.stress !== null || (executable.isCoroutine && record.codes.size > 0);
-    const work = this.scaled(LOOP_QUANTUM) - executable.loopPatience;
+    const quantum = this.thresholds.scaled(LOOP_QUANTUM);
+    const work = quantum - executable.loopPatience;
     executable.loopPatience =
-      this.tier === "interpreter" || record.isRefused ? ENDLESS_PATIENCE : isEager ? 0 : this.scaled(LOOP_QUANTUM);
+      this.tier === "interpreter" || record.isRefused ? ENDLESS_PATIENCE : isEager ? 0 : quantum;
     let code = record.codes.get(pc) ?? null;
     // Code that has exits is why the frame is here, so it is that code which may need replacing.
     const exited = isEager ? undefined : (code ?? record.codes.get(CALL_ENTRY));
@@ -150,9 +137,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     if (code === null) {
       const heat = (record.heat.get(pc) ?? 0) + (isEager ? RESUMPTION_HEAT : work);
       record.heat.set(pc, heat);
-      const needed =
-        this.stress?.heatFor(executable, record) ??
-        this.retryPatience(executable) * this.roundsNeeded * (executable.isCoroutine ? 1 : LOOP_ENTRY_ROUNDS);
+      const needed = this.stress?.heatFor(executable, record) ?? this.thresholds.frameEntryWork(executable);
       if (heat < needed) return null;
       record.heat.delete(pc);
       code = this.compile(executable, pc, (unit) => PARTS().buildFrameEntry(unit, frame));
@@ -165,7 +150,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
 
   onExit(code: CompiledCode, exit: Exit, frames: number): void {
     if (exit.reason === "forced" && this.stress === null) {
-      code.turnPolls = this.scaled(TURN_POLLS);
+      code.turnPolls = this.thresholds.scaled(TURN_POLLS);
       code.executable.loopPatience = -1;
       return;
     }
@@ -173,15 +158,14 @@ export class TieringCompiler implements Compiler, CodeOwner {
     this.listener?.({ kind: "exit", id: code.id, reason: exit.reason, origin: exit.origin, frames });
     exit.isTaken = true;
     code.exitCount++;
-    this.chargeExits(code, this.scaled(EXIT_WORK + (code.executable.words.length >> 2)));
+    this.chargeExits(code, this.thresholds.exitWork(code));
   }
 
-  /** Discards the code once its exits have cost a fair share of what compiling again would. */
+  /** Discards the code once its exits have used its allowance. */
   private chargeExits(code: CompiledCode, work: number): void {
     const record = recordOf(code.executable);
-    const allowance = this.scaled(EXIT_WORK_PER_CHARACTER * code.textLength) * 2 ** Math.min(record.discards, 12);
     code.exitWork += work;
-    if (!code.isValid || (code.exitWork <= allowance && this.stress === null)) return;
+    if (!code.isValid || (code.exitWork <= this.thresholds.exitAllowance(code) && this.stress === null)) return;
     const failed = new Map<Executable, Set<number>>();
     const surprised = new Set<Executable>();
     for (const { isTaken, reason, origin } of code.exits) {
@@ -210,35 +194,9 @@ export class TieringCompiler implements Compiler, CodeOwner {
     executable.patience = this.stress === null ? this.retryPatience(executable) >> 1 : -1;
   }
 
-  /** Counts one more time that its patience has run out. */
-  private isRipe(record: FunctionRecord): boolean {
-    const needed = this.roundsNeeded;
-    if (++record.rounds < needed - 1) return false;
-    const isSettled = !record.hasLearned();
-    if (record.rounds < (isSettled ? needed : needed * MAX_POSTPONEMENT)) return false;
-    record.rounds = 0;
-    return true;
-  }
-
-  /**
-   * The host runs the interpreter slowly at first, and a small program has few hot functions. A large one has many that
-   * are only warm, and by then the host's optimizer has a queue. So the wait grows with what has been compiled.
-   */
-  private get roundsNeeded(): number {
-    return Math.min(MAX_ROUNDS, 1 + Math.floor((this.compiledLength * this.patience) / LENGTH_PER_ROUND));
-  }
-
-  private scaled(threshold: number): number {
-    return Math.min(ENDLESS_PATIENCE, Math.ceil(threshold * this.patience)) | 0;
-  }
-
   private retryPatience(executable: Executable): number {
-    const { discards, isRefused } = recordOf(executable);
-    if (isRefused || this.stress !== null) return isRefused ? ENDLESS_PATIENCE : -1;
-    return Math.min(
-      ENDLESS_PATIENCE,
-      this.patienceFor(executable.prepare()) * 2 ** Math.max(0, Math.min(discards - 2, 20)),
-    );
+    if (recordOf(executable).isRefused) return ENDLESS_PATIENCE;
+    return this.stress === null ? this.thresholds.round(executable) : -1;
   }
 
   private refuse(executable: Executable, reason: string): null {
@@ -269,10 +227,14 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const started = performance.now();
     const code = new CompiledCode(++this.compilations, this, executable, entryPc);
     const isFuelExact = !agent.noFuelLimit.isValid;
+    const isOn = (part: (typeof BUILDER_PARTS)[number]): boolean => !disabledPasses.has(part);
     const usual: BuildOptions = {
       speculates: true,
-      prunes: true,
-      inlines: !disabledPasses.has("inlining"),
+      prunes: isOn("branch-pruning"),
+      inlines: isOn("inlining"),
+      inlinesArrayLoops: isOn("array-callbacks"),
+      hasIntrinsics: isOn("intrinsics"),
+      checksFamilies: isOn("shape-families"),
       hasMissedShapes: recordOf(executable).hasMissedShapes,
       takesTurns: stress === null && !executable.isCoroutine,
       isFuelExact,
@@ -302,7 +264,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();
     recordOf(executable).codes.set(entryPc, code);
     this.statistics.optimized++;
-    this.compiledLength += text.length;
+    this.thresholds.compiledLength += text.length;
     listener?.({
       kind: "compiled",
       id: code.id,

@@ -3,7 +3,6 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
-import { storeThrough } from "../interpreter/named-access.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { ABSENT, AccessKind } from "../runtime/access.ts";
@@ -11,7 +10,7 @@ import { denseElement, isArrayObject } from "../runtime/array-storage.ts";
 import { constructWithList, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
-import { emptyList } from "../runtime/layouts.ts";
+import { appendSlot, emptyList, FIRST_SPILL_SLOT, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
 import { createListFromArrayLike } from "../runtime/objects.ts";
 import { mayBeIndex } from "../runtime/property-keys.ts";
@@ -26,6 +25,7 @@ import {
   isObject,
   type JSFunction,
   type JSObject,
+  Kind,
   type Value,
 } from "../runtime/values.ts";
 
@@ -81,12 +81,23 @@ export function releaseRegisters(frame: Frame): void {
 
 /** As `tryGetNamed`, for overwriting or adding a field. */
 export function trySetNamed(realm: Realm, site: Site, base: Value, value: Value): boolean {
-  if (!isObject(base) || base.shape.dictionary !== null || base.shape.isUnfinished) return false;
-  const access = realm.agent.accessCache.store(realm, base.shape, site);
-  if (access === null || (access.property.holdsOnlyNumbers && typeof value !== "number")) return false;
-  return (
-    (access.kind === AccessKind.Slot || access.kind === AccessKind.Add) && storeThrough(realm, access, base, value)
-  );
+  if (typeof base !== "object" || base === null) return false;
+  const { shape } = base;
+  const { accessCache } = realm.agent;
+  let access = accessCache.stores.find(shape, site);
+  if (access === null) {
+    if (shape.kind < Kind.Plain || shape.dictionary !== null || shape.isUnfinished) return false;
+    access = accessCache.store(realm, shape, site);
+  }
+  if (access === null || (typeof value !== "number" && access.property.holdsOnlyNumbers)) return false;
+  const { slot, next } = access;
+  if (access.kind !== AccessKind.Slot && next === null) return false;
+  if (next === null || slot < FIRST_SPILL_SLOT) writeSlot(base as JSObject, slot, value);
+  else appendSlot(base as JSObject, slot, value);
+  if (next === null) return true;
+  realm.meter.allocated += 2 * WORD_BYTES;
+  base.shape = next;
+  return true;
 }
 
 /** `HOLE` where it takes more than a cached access. */

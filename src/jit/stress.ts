@@ -55,7 +55,7 @@ export class StressPolicy {
     const forcedExitDelay = (): number => (this.random(FORCED_EXIT_RARITY) === 0 ? 2 + this.random(30) : 0);
     return {
       ...options,
-      prunes: this.random(2) === 0,
+      prunes: options.prunes && this.random(2) === 0,
       forcedExitDelay: discards < MAX_DISTURBED_DISCARDS ? forcedExitDelay : null,
     };
   }

@@ -3,62 +3,67 @@ import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import type { Site } from "./site.ts";
 
-const SIZE = 4096;
-/** The tables are made only after this many misses: they would be most of what a short-lived sandbox allocates. */
-const MISSES_WITHOUT_TABLES = 200;
+/** A table starts with one entry, since more would be most of what a short-lived sandbox allocates. */
+const MISSES_BEFORE_GROWING = 200;
+const FIRST_SIZE = 1024;
+const MAX_SIZE = 16_384;
 
-/** Accesses by shape and name, for sites that see several shapes. A direct-mapped table in front of each shape's own. */
-export class AccessCache {
-  private loads: Access[] = [];
-  private stores: Access[] = [];
-  private shapeCount = 0;
-  private missesToSkip = MISSES_WITHOUT_TABLES;
+/** Direct-mapped. It grows once it has missed several times for each entry. */
+class AccessTable {
+  private entries = new Array<Access>(1).fill(NO_ACCESS);
+  private missesLeft = MISSES_BEFORE_GROWING;
 
-  knownLoad(shape: Shape, site: Site): Access | null {
-    const { loads } = this;
-    const index = (shape.hash ^ site.hash) & (SIZE - 1);
-    if (index >= loads.length) return null;
-    const access = loads[index];
+  find(shape: Shape, site: Site): Access | null {
+    const { entries } = this;
+    const access = entries[(shape.hash ^ site.hash) & (entries.length - 1)];
     return access.shape === shape && access.key === site.name ? access : null;
   }
 
-  load(realm: Realm, shape: Shape, site: Site): Access {
-    return this.knownLoad(shape, site) ?? this.findLoad(realm, shape, site);
+  add(hash: number, access: Access): void {
+    const { length } = this.entries;
+    if (length < MAX_SIZE && --this.missesLeft === 0) {
+      this.entries = new Array<Access>(Math.max(FIRST_SIZE, 4 * length)).fill(NO_ACCESS);
+      this.missesLeft = 8 * this.entries.length;
+    }
+    this.entries[hash & (this.entries.length - 1)] = access;
   }
 
-  private findLoad(realm: Realm, shape: Shape, site: Site): Access {
-    const { loads } = this;
+  clear(): void {
+    this.entries.fill(NO_ACCESS);
+  }
+}
+
+/** Accesses by shape and name, for sites that see several shapes. It stands in front of each shape's own tables. */
+export class AccessCache {
+  readonly loads = new AccessTable();
+  readonly stores = new AccessTable();
+  private shapeCount = 0;
+
+  load(realm: Realm, shape: Shape, site: Site): Access {
+    const known = this.loads.find(shape, site);
+    if (known !== null) return known;
     const access = loadAccess(realm, shape, site.name);
-    if (this.skipsMiss()) return access;
-    if (loads.length === 0) this.loads = new Array<Access>(SIZE).fill(NO_ACCESS);
-    this.loads[this.indexFor(shape, site)] = access;
+    this.loads.add(this.hashFor(shape, site), access);
     return access;
   }
 
   store(realm: Realm, shape: Shape, site: Site): Access | null {
-    const { stores } = this;
-    const index = (shape.hash ^ site.hash) & (SIZE - 1);
-    if (index < stores.length && stores[index].shape === shape && stores[index].key === site.name) return stores[index];
+    const known = this.stores.find(shape, site);
+    if (known !== null) return known;
     const access = storeAccess(realm, shape, site.name);
-    if (this.skipsMiss()) return access;
-    if (stores.length === 0) this.stores = new Array<Access>(SIZE).fill(NO_ACCESS);
-    if (access !== null) this.stores[this.indexFor(shape, site)] = access;
+    if (access !== null) this.stores.add(this.hashFor(shape, site), access);
     return access;
   }
 
   clear(): void {
-    this.loads.fill(NO_ACCESS);
-    this.stores.fill(NO_ACCESS);
+    this.loads.clear();
+    this.stores.clear();
   }
 
-  private skipsMiss(): boolean {
-    return this.missesToSkip > 0 && this.missesToSkip-- > 0;
-  }
-
-  private indexFor(shape: Shape, site: Site): number {
+  private hashFor(shape: Shape, site: Site): number {
     if (shape.hash === 0) shape.hash = Math.imul(++this.shapeCount, 0x9e3779b1) >>> 12;
     if (site.hash === 0) site.hash = hashOf(site.name);
-    return (shape.hash ^ site.hash) & (SIZE - 1);
+    return shape.hash ^ site.hash;
   }
 }
 

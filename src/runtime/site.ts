@@ -91,8 +91,11 @@ export class Site {
   recordTarget(target: JSFunction): void {
     this.target = target;
     if (this.seen & Seen.Generic) return;
-    this.targets ??= [];
     const { targets } = this;
+    if (targets === null) {
+      this.targets = [target];
+      return;
+    }
     for (let index = 0; index < targets.length; index++) {
       if (targets[index].data !== target.data) continue;
       if (targets[index] !== target) this.seen |= Seen.ManyClosures;

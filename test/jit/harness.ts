@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { runInNewContext } from "node:vm";
 import { Sandbox } from "../../src/index.ts";
-import { BASE_PATIENCE } from "../../src/jit/compiler.ts";
+import { BASE_PATIENCE } from "../../src/jit/thresholds.ts";
 
 /** Compiles a small function after about ten calls. */
 export const IMPATIENT = { patience: 100 / BASE_PATIENCE };

@@ -14,6 +14,9 @@ export interface BuildOptions {
   /** Whether a branch that has never been taken becomes an exit. */
   readonly prunes: boolean;
   readonly inlines: boolean;
+  readonly inlinesArrayLoops: boolean;
+  readonly hasIntrinsics: boolean;
+  readonly checksFamilies: boolean;
   /** See `CheckTurn`. */
   readonly takesTurns: boolean;
   /** Earlier code for this function was discarded because of its shape checks. */

@@ -19,7 +19,16 @@ import type { NamedKey, SpecialObject } from "../../runtime/values.ts";
 import type { Builder, Case } from "./builder.ts";
 import type { Outcome } from "./path.ts";
 import { loadProperty, StoreKind, storeProperty, tryFirst } from "./properties.ts";
-import { constantObject, expectedShapes, groupBy, seenStrings, shapeCase, typeCase } from "./shapes.ts";
+import {
+  checkShapes,
+  constantObject,
+  expectedShapes,
+  groupBy,
+  receiverShapes,
+  seenStrings,
+  shapeCase,
+  typeCase,
+} from "./shapes.ts";
 
 const MAX_INT32 = 2 ** 31 - 1;
 
@@ -69,6 +78,19 @@ export function readKindOf({ elementsKind }: Shape): ElementsKind {
 export function loadPresent(builder: Builder, list: Node, index: Node, isDouble: boolean): Node {
   const element = builder.add(OPS.LoadElement, [list, index], isDouble);
   return isDouble ? builder.guard(OPS.CheckNotNaN, [element]) : builder.checkType(element, Type.Value);
+}
+
+/** Checks that an array has the element, as a read of it would. False if it is not known to be one kind of array. */
+export function checkElement(builder: Builder, array: Node, key: Node): boolean {
+  const shapes = receiverShapes(builder, array);
+  const kind = shapes.length === 0 ? ElementsKind.None : readKindOf(shapes[0]);
+  const isList = kind === ElementsKind.Tagged || kind === ElementsKind.Double;
+  if (!isList || !(key.type & Type.Number) || shapes.some((shape) => readKindOf(shape) !== kind)) return false;
+  const index = toIndex(builder, key);
+  const list = builder.add(OPS.LoadList, [checkShapes(builder, array, shapes)]);
+  const within = builder.guard(OPS.CheckBounds, [index, builder.add(OPS.ListLength, [list])]);
+  loadPresent(builder, list, within, kind === ElementsKind.Double);
+  return true;
 }
 
 export function viewOf(builder: Builder, array: Node): Node {

@@ -55,6 +55,8 @@ export function expectationFor(
 ): Expectation | null {
   const { path } = builder;
   const shapes = expectedShapes(builder, object, site);
+  if (!builder.unit.options.checksFamilies)
+    return shapes === null || site.seen & Seen.Families ? null : { exact: shapes, heads: [] };
   if (key !== site.name || path.shapeOf(object) !== null) return shapes === null ? null : { exact: shapes, heads: [] };
   const known = path.familyOf(object)?.head;
   const isKnownEnough = known !== undefined && canServe(known, key, isStore);

@@ -37,6 +37,6 @@ export function shouldInline(builder: Builder, callee: Executable): boolean {
 
 /** For the loop of an array method, which is of use only if its callback may be inlined too. */
 export function hasRoomForLoop({ unit, depth, callFrequency }: Builder): boolean {
-  if (!unit.options.inlines || depth >= MAX_INLINED_FRAMES - 3) return false;
+  if (!unit.options.inlines || !unit.options.inlinesArrayLoops || depth >= MAX_INLINED_FRAMES - 3) return false;
   return unit.inlinedSize < BUDGET && TRIVIAL_SIZE <= callFrequency * SIZE_AT_EVERY_CALL;
 }

@@ -12,6 +12,7 @@ import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
 import { hasDenseElement, tryConcatenate, tryHasNamed } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
+import { checkElement } from "./elements.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
 
@@ -126,9 +127,11 @@ export function buildComparison(builder: Builder, op: Op, left: Node, right: Nod
 
 /** `index in object`. It expects an element until that has proved wrong. */
 function hasIndex(builder: Builder, index: Node, object: Node): Node {
-  const isPresent = builder.add(OPS.CallReader, [object, index], hasDenseElement, Type.Boolean);
   const yes = builder.constant(true);
-  if (!builder.record.failures.has(builder.pc)) {
+  const hasFailed = builder.record.failures.has(builder.pc);
+  if (!hasFailed && checkElement(builder, object, index)) return yes;
+  const isPresent = builder.add(OPS.CallReader, [object, index], hasDenseElement, Type.Boolean);
+  if (!hasFailed) {
     builder.guard(OPS.CheckValue, [isPresent, yes]);
     return yes;
   }

@@ -1,0 +1,83 @@
+// How long `auto` waits before it compiles code, and before it discards it. All work is in interpreted instructions.
+import type { FunctionCode } from "../bytecode/function-code.ts";
+import type { Executable } from "../runtime/executable.ts";
+import type { CompiledCode } from "./compiled-code.ts";
+import { type FunctionRecord, recordOf } from "./function-record.ts";
+
+export const ENDLESS_PATIENCE = 2 ** 29;
+/** One round of waiting is this much work, and this much more for each word of bytecode. */
+export const BASE_PATIENCE = 5_000;
+const PATIENCE_PER_WORD = 120;
+/** Most of a larger function is never reached, so its further words count for less. */
+const SMALL_FUNCTION_WORDS = 200;
+/** A function waits one more round for each so many characters of code made so far. */
+const LENGTH_PER_ROUND = 20_000;
+const MAX_ROUNDS = 16;
+/** A function that has had code has shown that it is hot. */
+const ROUNDS_AFTER_DISCARD = 3;
+/** Code made while feedback still changes is soon discarded, so such a function waits up to this many times as long. */
+const MAX_POSTPONEMENT = 2;
+/** Code for a loop serves only frames that are already in it, so it waits this many times as long. */
+const LOOP_ENTRY_FACTOR = 3;
+/** What one exit costs, and what code may lose to exits for each character of its text. */
+const EXIT_WORK = 300;
+const EXIT_WORK_PER_CHARACTER = 150;
+
+export class Thresholds {
+  /** The length of all the code made so far. */
+  compiledLength = 0;
+  private readonly scale: number;
+
+  constructor(scale: number) {
+    this.scale = scale;
+  }
+
+  scaled(work: number): number {
+    return Math.min(ENDLESS_PATIENCE, Math.ceil(work * this.scale)) | 0;
+  }
+
+  firstRound({ words: { length } }: FunctionCode): number {
+    return this.scaled(BASE_PATIENCE + PATIENCE_PER_WORD * Math.min(length, SMALL_FUNCTION_WORDS + length / 5));
+  }
+
+  /** It lengthens for a function whose code keeps being discarded. */
+  round(executable: Executable): number {
+    const doublings = Math.max(0, Math.min(recordOf(executable).discards - 2, 20));
+    return Math.min(ENDLESS_PATIENCE, this.firstRound(executable.prepare()) * 2 ** doublings);
+  }
+
+  /** Counts one more round, and says whether the function is to be compiled now. */
+  endsWait(record: FunctionRecord): boolean {
+    const needed = this.roundsFor(record);
+    if (++record.rounds < needed - 1) return false;
+    const isSettled = !record.hasLearned();
+    if (record.rounds < (isSettled ? needed : needed * MAX_POSTPONEMENT)) return false;
+    record.rounds = 0;
+    return true;
+  }
+
+  /** The work at one loop header or resumption that earns it code of its own. */
+  frameEntryWork(executable: Executable): number {
+    return (
+      this.round(executable) * this.roundsFor(recordOf(executable)) * (executable.isCoroutine ? 1 : LOOP_ENTRY_FACTOR)
+    );
+  }
+
+  exitWork({ executable }: CompiledCode): number {
+    return this.scaled(EXIT_WORK + (executable.words.length >> 2));
+  }
+
+  /** About what compiling again would cost, and more after each discard. */
+  exitAllowance({ executable, textLength }: CompiledCode): number {
+    return this.scaled(EXIT_WORK_PER_CHARACTER * textLength) * 2 ** Math.min(recordOf(executable).discards, 12);
+  }
+
+  /**
+   * The host runs the interpreter slowly at first, and a small program has few hot functions. A large one has many that
+   * are only warm, and by then the host's optimizer has a queue. So the wait grows with what has been compiled.
+   */
+  private roundsFor({ discards }: FunctionRecord): number {
+    const rounds = Math.min(MAX_ROUNDS, 1 + Math.floor((this.compiledLength * this.scale) / LENGTH_PER_ROUND));
+    return discards > 0 ? Math.min(rounds, ROUNDS_AFTER_DISCARD) : rounds;
+  }
+}
