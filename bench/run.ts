@@ -22,6 +22,7 @@ interface Options {
   readonly engines?: string[];
   readonly tier: Tier;
   readonly scale: number;
+  readonly warm?: true;
   readonly cpuTime?: true;
   readonly cpuProf?: true;
   readonly nodeFlags?: string;
@@ -64,7 +65,7 @@ function measureMedian(task: Task, flags: string[], repeats: number, options: Op
 
 /** The first engine that finishes gives the result that the others must match. */
 async function runProgram(suite: Suite, { name, prepare }: Program, table: Table, options: Options): Promise<Row> {
-  const work = await prepare(options.scale);
+  const work = await prepare(options.scale, options.warm);
   const row = new Map<string, { ms: number; peakBytes: number }>();
   let expected: string | undefined;
   let remark = "";
@@ -95,6 +96,7 @@ program
   .option("--engines <list>", `some of ${COLUMNS.join(",")}; the last is Tappet without its compiler`, parseEngines)
   .addOption(new Option("--tier <name>", "Tappet's tier").choices(["auto", "interpreter", "stress"]).default("auto"))
   .option("--scale <factor>", "multiplies the amount of work", parseScale, 1)
+  .option("--warm", "for Octane and the libraries: load and do the work once, then time doing as much again")
   .option("--cpu-time", "count the CPU time of all threads, not wall time: steadier on a busy machine")
   .option("--cpu-prof", `write a profile of each Tappet process into ${BUILD_FOLDER}`)
   .option("--node-flags <flags>", "more flags for the Tappet processes")

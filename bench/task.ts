@@ -4,8 +4,8 @@ import type { Tier } from "./engines/engine.ts";
 export type EngineName = "node" | "quickjs" | "tappet";
 
 export type Work =
-  /** Loads the files, then evaluates `call`. Both are timed. */
-  | { readonly kind: "program"; readonly files: readonly string[]; readonly call: string }
+  /** Loads the files, then evaluates `call`. With a `warmUp` between them, only `call` is timed. */
+  | { readonly kind: "program"; readonly files: readonly string[]; readonly warmUp?: string; readonly call: string }
   | { readonly kind: "first-result" }
   | { readonly kind: "fresh-sandbox" | "guest-rule" | "host-function"; readonly count: number };
 
@@ -29,8 +29,8 @@ export interface Measurement {
 
 export interface Program {
   readonly name: string;
-  /** `scale` multiplies the amount of work. */
-  prepare(scale: number): Promise<Work>;
+  /** `scale` multiplies the amount of work. A warm run, where a program has one, first does as much work untimed. */
+  prepare(scale: number, isWarm?: boolean): Promise<Work>;
 }
 
 export interface Suite {

@@ -29,10 +29,17 @@ async function timed(run: () => unknown, guest: Guest | null = null): Promise<Me
   };
 }
 
-function runProgram(guest: Guest, files: readonly string[], call: string): Promise<Measurement> {
+function runProgram(guest: Guest, files: readonly string[], call: string, warmUp?: string): Promise<Measurement> {
   const sources = files.map((file) => readFileSync(file, "utf8"));
-  return timed(() => {
+  const load = (): void => {
     for (const [index, source] of sources.entries()) guest.load(source, basename(files[index]));
+  };
+  if (warmUp !== undefined) {
+    load();
+    guest.evaluate(warmUp);
+  }
+  return timed(() => {
+    if (warmUp === undefined) load();
     return guest.evaluate(call);
   }, guest);
 }
@@ -63,7 +70,7 @@ async function measure(work: Work, load: () => Promise<Engine>): Promise<Measure
   const engine = await load();
   switch (work.kind) {
     case "program":
-      return runProgram(engine.main(), work.files, work.call);
+      return runProgram(engine.main(), work.files, work.call, work.warmUp);
     case "fresh-sandbox":
       return runFreshSandboxes(engine, work.count);
     case "guest-rule":

@@ -26,11 +26,14 @@ export async function bundleJob(entry: string, name: string, texts: readonly str
 function library(name: string, rounds: number, documents: readonly string[] = []): Program {
   return {
     name,
-    async prepare(scale) {
+    async prepare(scale, isWarm) {
       const texts = documents.map((path) => readFileSync(`node_modules/${path}`, "utf8"));
       const outfile = await bundleJob(`bench/libraries/${name}.ts`, name, texts);
-      const call = `Array.from({ length: ${scaled(rounds, scale)} }, (_, round) => job.run(round, documents)).join()`;
-      return { kind: "program", files: [outfile], call };
+      const count = scaled(rounds, scale);
+      const roundsFrom = (first: number): string =>
+        `Array.from({ length: ${count} }, (_, round) => job.run(${first} + round, documents)).join()`;
+      if (isWarm) return { kind: "program", files: [outfile], warmUp: roundsFrom(0), call: roundsFrom(count) };
+      return { kind: "program", files: [outfile], call: roundsFrom(0) };
     },
   };
 }

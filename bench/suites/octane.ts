@@ -1,4 +1,4 @@
-// Octane's programs, unchanged and with their own checks. Each does a fixed amount of work, with no untimed warm-up.
+// Octane's programs, unchanged and with their own checks. Each does a fixed amount of work.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { BUILD_FOLDER } from "../measure.ts";
 import type { Program, Suite } from "../task.ts";
@@ -8,28 +8,28 @@ const SHELL_FILE = `${BUILD_FOLDER}/octane-shell.js`;
 /** Some of the programs expect a shell's two functions to exist. */
 const SHELL = 'function print() {} function read() { throw new Error("There are no files"); }';
 
+const BENCHMARKS = "BenchmarkSuite.suites[0].benchmarks";
+const SET_UP = `BenchmarkSuite.ResetRNG(); ${BENCHMARKS}.forEach(function (benchmark) { benchmark.Setup(); });`;
+const TEAR_DOWN = `${BENCHMARKS}.map(function (benchmark) { benchmark.TearDown(); return benchmark.name; }).join();`;
+
 /** Runs `share` of the iterations that Octane itself gives for a fixed run. */
-function driver(share: number, leastIterations: number): string {
-  return `(function () {
-    BenchmarkSuite.ResetRNG();
-    return BenchmarkSuite.suites[0].benchmarks.map(function (benchmark) {
-      var iterations = Math.max(${leastIterations}, Math.round(benchmark.deterministicIterations * ${share}));
-      benchmark.Setup();
-      for (var done = 0; done < iterations; done++) benchmark.run();
-      benchmark.TearDown();
-      return benchmark.name + " " + done;
-    }).join();
-  })()`;
+function iterate(share: number, leastIterations: number): string {
+  return `${BENCHMARKS}.forEach(function (benchmark) {
+    var iterations = Math.max(${leastIterations}, Math.round(benchmark.deterministicIterations * ${share}));
+    for (var done = 0; done < iterations; done++) benchmark.run();
+  });`;
 }
 
 function octane(name: string, share: number, scripts = [name], leastIterations = 1): Program {
   const files = [SHELL_FILE, ...["base", ...scripts].map((script) => `${FOLDER}/${script}.js`)];
   return {
     name,
-    async prepare(scale) {
+    async prepare(scale, isWarm) {
       mkdirSync(BUILD_FOLDER, { recursive: true });
       writeFileSync(SHELL_FILE, SHELL);
-      return { kind: "program", files, call: driver(share * scale, leastIterations) };
+      const work = iterate(share * scale, leastIterations);
+      if (isWarm) return { kind: "program", files, warmUp: SET_UP + work, call: work + TEAR_DOWN };
+      return { kind: "program", files, call: SET_UP + work + TEAR_DOWN };
     },
   };
 }
