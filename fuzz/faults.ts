@@ -110,6 +110,7 @@ export const FAULTS: Readonly<Record<string, Fault>> = {
     },
   },
   "subsumed-checks": dropping("removes the check on a branch that has never been taken", OPS.CheckBranch),
+  "double-fields": dropping("loses a store to a field of doubles", OPS.StoreDouble),
   "dead-stores": dropping("removes a store that can be seen", OPS.StoreSlot),
   "late-dead-code": dropping("takes a store to a global for dead", OPS.StoreCell),
 };

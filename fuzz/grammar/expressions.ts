@@ -307,6 +307,9 @@ export const EXPRESSIONS: Rules = {
       variadic@()
       2* forward@(<number>, <number>)
       2* next@()
+      2* cell@.get()
+      new (i & 1 ? Point@ : Base@)(x, <number>).q
+      ((...all) => F@.apply(o, all))(x, <number>)
       adder@(<number>)(<number>)
       ADDERS@[i & 1](<number>)
       2* ((x) => <number:closure>)(<number>)

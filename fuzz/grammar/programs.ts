@@ -136,6 +136,8 @@ export const DECLARATIONS: Readonly<Record<string, string>> = {
   adder: "function adder@(x) { return (y) => x + y; }",
   ADDERS: "const ADDERS@ = [adder@(1), adder@(0.5)];",
   next: "const next@ = ((n) => () => (n += <integer>))(0);",
+  cell: "const cell@ = (() => { let held; const set = (x) => { held = x; }; set(<small>); return { get: () => held, set }; })();",
+  body: "const body@ = { p: 0.5, q: 1.5 };\nbody@.p = body@.q = 2.5;",
   variadic: "function variadic@(x) { <variadicBody> }",
   rest: "function rest@(x, ...others) { return others; }",
   forward: "function forward@() { return F@.apply(this, arguments); }",

@@ -58,6 +58,7 @@ export const STATEMENTS: Rules = {
       for (const each of kin@) { u = each.p; v = each.z; each.q = <number>; }
       for (const each of kin@) { if (i === <when>) each.<key> = <odd>; v = each.z; }
       M@.set(<number>, <number>);
+      2* body@.p += 0.25; body@.q = i / 4; <statement> u = body@.p; v = { ...body@ };
       3* if (i === <when>) { <change> }
       2* churn();
       trace();
@@ -105,6 +106,7 @@ export const STATEMENTS: Rules = {
       3* X@ = <integer>; Y@ = <integer>;
       2* G@ = <odd>;
       L@ = <odd>;
+      2* cell@.set(<odd>);
       2* S@ = <newText>;
       N@ = <newName>;
       4* O@ = <newObject>;
@@ -118,7 +120,7 @@ export const STATEMENTS: Rules = {
       2* <builtInChange>`),
   },
 
-  holder: { simple: ["O@", "O@", "O@", "K@", "K@", "<prototype>"] },
+  holder: { simple: ["O@", "O@", "O@", "K@", "K@", "body@", "<prototype>"] },
   prototype: { simple: ["Point@.prototype", "Base@.prototype", "Derived@.prototype", "parent@", "parent@"] },
   list: { simple: ["A@", "A@", "A@", "B@"] },
 

@@ -19,8 +19,8 @@ import {
   stackText,
   stackTraceLimit,
 } from "../runtime/errors.ts";
+import { emptyList } from "../runtime/host-lists.ts";
 import { iterableToList } from "../runtime/iteration.ts";
-import { emptyList } from "../runtime/layouts.ts";
 import { addProperty } from "../runtime/named-properties.ts";
 import type { ConstructCall } from "../runtime/natives.ts";
 import { definePropertyOrThrow, get, getPrototypeFromConstructor, hasProperty } from "../runtime/objects.ts";

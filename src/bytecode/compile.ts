@@ -1,14 +1,17 @@
 // From source text to the template of its top level. Each of these throws a `SourceError` for a fault in the text.
+
 import { Analyzer, type EvalSite, surroundingsOf } from "../syntax/analyze.ts";
 import type { Program } from "../syntax/ast.ts";
 import { type ModuleEntries, moduleEntriesOf } from "../syntax/module-entries.ts";
 import { parseDirectEval, parseDynamicFunction, parseProgram, type Tree } from "../syntax/parse.ts";
+import type { Variable } from "../syntax/scopes.ts";
 import { createSource, type Goal, type Language, Source, type Tick } from "../syntax/source.ts";
 import { guardingHostStack } from "../syntax/syntax-error.ts";
 import type { FunctionTemplate } from "./function-code.ts";
 import { emitProgram } from "./generator/programs.ts";
 import { Template } from "./generator/template.ts";
-import { slotOf } from "./generator/variables.ts";
+import { constancyOf, slotOf } from "./generator/variables.ts";
+import type { Constancy } from "./opcodes.ts";
 
 export interface CompileOptions {
   readonly filename?: string;
@@ -29,7 +32,7 @@ export interface CompiledScript {
 
 export interface CompiledModule extends CompiledScript, ModuleEntries {
   /** Where each imported or exported binding is in the module's scope. */
-  readonly slots: ReadonlyMap<string, number>;
+  readonly slots: ReadonlyMap<string, { readonly slot: number; readonly constancy: Constancy | Variable }>;
 }
 
 export type DynamicFunctionPrefix = "function" | "function*" | "async function" | "async function*";
@@ -69,9 +72,9 @@ export function compileModule(text: string, options: CompileOptions = {}): Compi
     const analyzer = new Analyzer(source, "module", null, tick);
     const tree = parseProgram(analyzer, "module", language);
     const { template, retainedBytes } = generate(tree, analyzer);
-    const slots = new Map<string, number>();
+    const slots = new Map<string, { slot: number; constancy: Constancy | Variable }>();
     for (const variable of template.summary.scope.variables.values()) {
-      if (variable.isCaptured) slots.set(variable.name, slotOf(variable));
+      if (variable.isCaptured) slots.set(variable.name, { slot: slotOf(variable), constancy: constancyOf(variable) });
     }
     return { template, retainedBytes, slots, ...moduleEntriesOf(tree.root) };
   });

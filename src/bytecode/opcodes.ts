@@ -38,6 +38,14 @@ export const enum Flow {
   Leave,
 }
 
+/** Whether a captured variable keeps its first value other than `undefined` or `HOLE`. */
+export const enum Constancy {
+  Unwatchable,
+  Fixed,
+  /** Only running can tell. An operand adds the index of the constant that is the variable: see runtime/variable-watches.ts. */
+  Watched,
+}
+
 /** What `typeof` can give, for `TypeOfIs`. */
 export const TYPE_NAMES = [
   "undefined",
@@ -202,13 +210,10 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   /** result, parent, `ScopeLayout`. Scopes live in ordinary registers. */
   [Op.CreateScope]: opcode("CreateScope", [W, R, K]),
   [Op.CloneScope]: opcode("CloneScope", UNARY),
-  /**
-   * result, scope, hops, slot, fixed. `fixed` is 1 if, in any one scope, the slot never changes once it holds
-   * something other than `undefined` or `HOLE`.
-   */
+  /** result, scope, hops, slot, `Constancy`. */
   [Op.GetScoped]: opcode("GetScoped", [W, R, IMM, IMM, IMM]),
-  /** scope, hops, slot, value. */
-  [Op.SetScoped]: opcode("SetScoped", [R, IMM, IMM, R]),
+  /** scope, hops, slot, value, `Constancy`. */
+  [Op.SetScoped]: opcode("SetScoped", [R, IMM, IMM, R, IMM]),
   /** result, `ImportBinding`: the exporter's variable, which may be `HOLE`. */
   [Op.GetImported]: opcode("GetImported", UNARY),
   /** result, site, lenient: a global lexical or property, with the dead zone checked. `lenient` is 1 under `typeof`. */

@@ -1,8 +1,10 @@
 // Turns a reducible graph into structured host code, by its dominator tree: a block with one way in is written where
 // it is reached, and any other follows a labelled block that its predecessors break out of.
+
 import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
+import { listOf, mapToList } from "../runtime/host-lists.ts";
 import { type LineOrigins, OriginMarks } from "./origins.ts";
 import { Schedule } from "./schedule.ts";
 import { StatementWriter, type Target } from "./statements.ts";
@@ -53,8 +55,8 @@ class StructureWriter {
     this.target = target;
     this.statements = statements;
     this.variables = variables;
-    this.followers = graph.blocks.map(() => []);
-    this.loopFollowers = graph.blocks.map(() => []);
+    this.followers = mapToList(graph.blocks, () => listOf());
+    this.loopFollowers = mapToList(graph.blocks, () => listOf());
     this.isLabelled = new Uint8Array(graph.blocks.length);
     this.weights = new Int32Array(graph.blocks.length).fill(1);
     for (const block of graph.blocks) if (block.dominator !== null) this.place(block, block.dominator);

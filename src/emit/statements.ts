@@ -2,6 +2,7 @@ import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { type ExitReason, type Template, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
+import { mapToList } from "../runtime/host-lists.ts";
 import type { ConstantTable } from "./constants.ts";
 import type { OriginMarks } from "./origins.ts";
 import type { Schedule } from "./schedule.ts";
@@ -138,7 +139,7 @@ export class StatementWriter {
       this.saveRoots(roots) +
       frames.markSafepoint(
         node,
-        roots.map((value) => this.variables.indices[value.id]),
+        mapToList(roots, (value) => this.variables.indices[value.id]),
       )
     );
   }
@@ -235,7 +236,7 @@ export class StatementWriter {
   }
 
   private expand(template: Template, node: Node): string {
-    const inputs = node.inputs.map((input) => this.operand(input));
+    const inputs = mapToList(node.inputs, (input) => this.operand(input));
     if (typeof template !== "string") return template(inputs, node, this.target.constants) + this.mark(node);
     let parts = SPLIT_TEMPLATES.get(template);
     if (parts === undefined) {

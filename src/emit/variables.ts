@@ -1,9 +1,11 @@
 // Gives SSA values host variables, and reuses each once its value is dead. The host's frames, and the time that its
 // compiler takes, grow with their number.
+
 import type { Block, Graph, Node } from "../ir/graph.ts";
 import { Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
+import { listOf, mapToList } from "../runtime/host-lists.ts";
 import type { Schedule } from "./schedule.ts";
 
 export interface Variables {
@@ -42,12 +44,17 @@ export function assignVariables(
     const holder = holders[index];
     return holder === null || lastUse[holder.id] <= position;
   };
+  const freeIndexOf = ({ root }: Node, position: number): number =>
+    indices[root.id] >= 0 && isFree(indices[root.id], position) ? indices[root.id] : -1;
+  /** It prefers the variable of a value that a phi joins it with, which saves a move. */
   const assign = (node: Node, position: number): void => {
     graph.watch(0);
-    const relatives = node.op === OPS.Phi ? node.inputs : [];
     const phi = feeds.get(node);
-    const hints = phi === undefined ? relatives : [phi, ...phi.inputs.slice(0, 4), ...relatives];
-    let index = hints.map(({ root }) => indices[root.id]).find((hint) => hint >= 0 && isFree(hint, position)) ?? -1;
+    let index = phi === undefined ? -1 : freeIndexOf(phi, position);
+    for (let edge = 0; phi !== undefined && index < 0 && edge < Math.min(phi.inputs.length, 4); edge++)
+      index = freeIndexOf(phi.inputs[edge], position);
+    for (let edge = 0; node.op === OPS.Phi && index < 0 && edge < node.inputs.length; edge++)
+      index = freeIndexOf(node.inputs[edge], position);
     for (let candidate = 0; index < 0; candidate++) {
       if (candidate === holders.length) holders.push(null);
       if (isFree(candidate, position)) index = candidate;
@@ -138,7 +145,7 @@ function findLiveIn(graph: Graph, schedule: Schedule): Node[][] {
     for (const node of block.nodes) forEachUse(node, schedule, note);
     forEachPhiInput(block, note);
   }
-  const liveIn = graph.blocks.map((): Node[] => []);
+  const liveIn = mapToList(graph.blocks, () => listOf<Node>());
   const lastReached = new Int32Array(graph.blocks.length).fill(-1);
   for (const [value, pending] of usingBlocks) {
     for (let block = pending.pop(); block !== undefined; block = pending.pop()) {

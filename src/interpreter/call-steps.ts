@@ -10,7 +10,7 @@ import { abbreviate } from "../runtime/describe.ts";
 import type { GuestThrow } from "../runtime/errors.ts";
 import type { Executable } from "../runtime/executable.ts";
 import { createFrame, type Frame } from "../runtime/frame.ts";
-import { emptyList } from "../runtime/layouts.ts";
+import { emptyList } from "../runtime/host-lists.ts";
 import { createListFromArrayLike, MAX_ARGUMENTS } from "../runtime/objects.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
@@ -47,22 +47,19 @@ function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number
   const { registers } = frame;
   const { data } = callee;
   const { realm } = data;
-  if (data.definition === null ? !data.isCompiled || realm.stack.top >= realm.stack.limit : isForwarder(realm, callee))
-    return HOLE;
+  const isStackFull = realm.stack.top >= realm.stack.limit;
+  if (data.definition === null ? !data.isCompiled || isStackFull : isForwarder(realm, callee)) return HOLE;
   const receiver = registers[words[pc + 4]];
+  const count = words[pc + 5];
+  if (count > 3) return enterWithList(callee, receiver, listAt(registers, words, pc + 5));
+  // The host would bind a plain call to the first entry that it saw here.
   const { entry } = data;
-  switch (words[pc + 5]) {
-    case 0:
-      return entry(callee, receiver, 0);
-    case 1:
-      return entry(callee, receiver, 1, registers[words[pc + 6]]);
-    case 2:
-      return entry(callee, receiver, 2, registers[words[pc + 6]], registers[words[pc + 7]]);
-    case 3:
-      return entry(callee, receiver, 3, registers[words[pc + 6]], registers[words[pc + 7]], registers[words[pc + 8]]);
-    default:
-      return enterWithList(callee, receiver, listAt(registers, words, pc + 5));
-  }
+  if (count === 0) return entry.call(undefined, callee, receiver, 0);
+  const first = registers[words[pc + 6]];
+  if (count === 1) return entry.call(undefined, callee, receiver, 1, first);
+  const second = registers[words[pc + 7]];
+  if (count === 2) return entry.call(undefined, callee, receiver, 2, first, second);
+  return entry.call(undefined, callee, receiver, 3, first, second, registers[words[pc + 8]]);
 }
 
 function isForwarder(realm: Realm, callee: JSFunction): boolean {

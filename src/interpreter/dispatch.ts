@@ -2,7 +2,7 @@
 // The host discards and recompiles this function whenever a path in it first runs, so it must have few paths.
 
 import { ScopeSlot } from "../bytecode/function-code.ts";
-import { Op, Register } from "../bytecode/opcodes.ts";
+import { Constancy, Op, Register } from "../bytecode/opcodes.ts";
 import type { Access } from "../runtime/access.ts";
 import type { ArrayOrigin, JSArray } from "../runtime/array-storage.ts";
 import { Hint } from "../runtime/executable.ts";
@@ -71,10 +71,11 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             continue;
           }
           case Op.SetScoped: {
+            if (words[pc + 5] >= Constancy.Watched && !(hints[pc] & Hint.Other)) break slow;
             let scope = registers[words[pc + 1]] as unknown as Scope;
             for (let hops = words[pc + 2]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
             scope[words[pc + 3]] = registers[words[pc + 4]];
-            pc += 5;
+            pc += 6;
             continue;
           }
           case Op.GetGlobal: {
@@ -311,7 +312,8 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             const answer = caches[at + 1] as Access | number;
             const value = registers[words[pc + 3]];
             if (typeof answer === "number") {
-              if (typeof value !== "number" && answer < 0) break slow;
+              if (answer < 0 && (typeof value !== "number" || ((value | 0) !== value && !(hints[pc] & Hint.NotInt32))))
+                break slow;
               writeSlot(object as JSArray, answer ^ (answer >> 31), value);
             } else {
               if (answer.next === null || (typeof value !== "number" && answer.property.holdsOnlyNumbers === true))

@@ -1,7 +1,9 @@
 // Property access by a computed key or a private name, with feedback. Compiled code uses these too.
+
 import { denseElement, isWritableDense, type JSArray, storeDense, tryDouble } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { describeKey } from "../runtime/describe.ts";
+import { isFraction, noteFraction } from "../runtime/double-fields.ts";
 import { type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
 import { addProperty, assignProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
@@ -219,6 +221,7 @@ export function setPrivate(realm: Realm, site: Site, base: Value, name: symbol, 
   const property = findPrivate(realm, site, base, name, "write private member # to");
   if (property.flags & Flags.Writable) {
     writeProperty(base as JSObject, property, value);
+    if (isFraction(value)) noteFraction(realm.meter, property);
     return;
   }
   if (!(property.flags & Flags.Accessor)) throw realm.typeError(`Private method '${name.description}' is not writable`);

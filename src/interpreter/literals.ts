@@ -7,6 +7,7 @@ import {
   type JSArray,
   tryDouble,
 } from "../runtime/array-storage.ts";
+import { isFraction } from "../runtime/double-fields.ts";
 import { allocateSpecial, appendSlot, capacityFor, WORD_BYTES } from "../runtime/layouts.ts";
 import { PLAIN } from "../runtime/object-class.ts";
 import { Flags } from "../runtime/property.ts";
@@ -72,11 +73,11 @@ export function createLiteralArray(realm: Realm, site: Site, elements: Value[]):
     return allocateSpecial(doubleArrayShape(realm), emptyDoubleList() as Value[], origin);
   }
   const array: JSArray = allocateSpecial(realm.arrayShape, elements, origin);
-  if (!origin.isMixed && (origin.elementsKind === ElementsKind.Double || elements.some(isFraction)))
+  if (!origin.isMixed && (origin.elementsKind === ElementsKind.Double || elements.some(isUnboxable)))
     tryDouble(realm, array);
   return array;
 }
 
-function isFraction(value: Value): boolean {
-  return fitsDouble(value) && (value | 0) !== value;
+function isUnboxable(value: Value): boolean {
+  return fitsDouble(value) && isFraction(value);
 }

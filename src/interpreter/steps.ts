@@ -2,9 +2,11 @@
 
 import { createRegExp } from "../builtins/regexp/create.ts";
 import type { ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
-import { Op, Register, type Suspension } from "../bytecode/opcodes.ts";
+import { Constancy, Op, Register, type Suspension } from "../bytecode/opcodes.ts";
+import { AccessKind } from "../runtime/access.ts";
 import { createArguments, createRest } from "../runtime/arguments.ts";
-import { createClosure, createScope, type ImportBinding, scopeBytes } from "../runtime/closures.ts";
+import { createClosure, createScope, type ImportBinding, parentScope, scopeBytes } from "../runtime/closures.ts";
+import { isFraction, noteFraction } from "../runtime/double-fields.ts";
 import { GuestThrow } from "../runtime/errors.ts";
 import { Hint } from "../runtime/executable.ts";
 import { uninitializedError } from "../runtime/globals.ts";
@@ -14,6 +16,8 @@ import { toPropertyKey } from "../runtime/property-keys.ts";
 import { Seen } from "../runtime/site.ts";
 import { cacheGlobal, cacheLoad, cacheSeen, cacheStore } from "../runtime/site-caches.ts";
 import { HOLE, isCallable, type JSObject, type Scope, type Value } from "../runtime/values.ts";
+import { markVariableChanged } from "../runtime/variable-watches.ts";
+import type { Variable } from "../syntax/scopes.ts";
 import {
   applyArgumentsStep,
   callSpreadStep,
@@ -56,6 +60,17 @@ const VARIABLE_STEPS: Partial<Record<Op, Step>> = {
     registers[words[pc + 1]] = held(scope.slice());
     return pc + 3;
   },
+  /** A store that runs twice counts as a change, so that from then on the hot loop can do it. */
+  [Op.SetScoped]: ({ registers, executable: { realm, constants, hints } }, words, pc) => {
+    let scope = registers[words[pc + 1]] as unknown as Scope;
+    for (let hops = words[pc + 2]; hops > 0; hops--) scope = parentScope(scope);
+    const earlier = scope[words[pc + 3]];
+    const isChange = (earlier !== undefined && earlier !== HOLE) || (hints[pc] & Hint.Taken) !== 0;
+    if (isChange) markVariableChanged(realm, constants[words[pc + 5] - Constancy.Watched] as unknown as Variable);
+    hints[pc] |= isChange ? Hint.Other : Hint.Taken;
+    scope[words[pc + 3]] = registers[words[pc + 4]];
+    return pc + 6;
+  },
   [Op.GetImported]: ({ registers }, words, pc) => {
     const { scope, slot } = registers[words[pc + 2]] as unknown as ImportBinding;
     registers[words[pc + 1]] = scope[slot];
@@ -83,9 +98,14 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
     if (typeof base === "object") cacheLoad(caches, words[pc + 3], site.access);
     return pc + 4;
   },
-  [Op.SetNamed]: ({ registers, executable: { realm, sites, caches, template } }, words, pc) => {
+  [Op.SetNamed]: ({ registers, executable: { realm, sites, caches, hints, template } }, words, pc) => {
     const site = sites[words[pc + 2]];
-    setNamed(realm, site, registers[words[pc + 1]], registers[words[pc + 3]], template.isStrict);
+    const value = registers[words[pc + 3]];
+    setNamed(realm, site, registers[words[pc + 1]], value, template.isStrict);
+    if (isFraction(value) && site.access.kind === AccessKind.Slot) {
+      hints[pc] |= Hint.NotInt32;
+      noteFraction(realm.meter, site.access.property);
+    }
     cacheStore(caches, words[pc + 2], site.access);
     return pc + 4;
   },

@@ -4,7 +4,9 @@
 import { compileScript } from "../bytecode/compile.ts";
 import { Budget } from "../limits/budget.ts";
 import { resolveLimits } from "../limits/limits.ts";
+import type { Meter } from "../limits/meter.ts";
 import { Agent, type Compiler } from "../runtime/agent.ts";
+import { createHolder } from "../runtime/double-fields.ts";
 import { Executable } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import {
@@ -24,8 +26,12 @@ import type { Value } from "../runtime/values.ts";
 import { runScript } from "./scripts.ts";
 import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
-/** The host compiles the loop after some hundreds of instructions that show it nothing new, so there are no such runs. */
+/**
+ * The host keeps no feedback on the loop for its first hundreds of instructions, so the first line spends those. It
+ * compiles the loop after some thousands that show it nothing new, so there are no such runs.
+ */
 const PROGRAM = `
+for (var i = 0; i < 200; i++);
 function Maker(v) { this.a = v; }
 let late = 0, kept = 0;
 var cells = [() => ({ a: 1 }), () => ({ a: 1, b: 1, c: 1, d: 1 }), () => ({ a: 1, b: 1, c: 1, d: 1, e: 1, f: 1, g: 1, h: 1, i: 1 }), () => []];
@@ -41,12 +47,15 @@ function any(v, w) {
   return this;
 }
 function fields(make, v) { var o = make(); o.x = v; o.x = v; kept = kept = v; o.x; o.toString; o.length; o[0]; o[0] = v; any.call(o, o, v); return o; }
-function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list[0.5]; list.length; list[i] = v; } }
+function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list[i / 2]; list.length; list[i] = v; } list[0] = v; }
+function halves(list) { for (var i = 0; i < 2; i++) list[i / 2] = 1; }
 function* steps(v) { yield v; }
-for (var make of cells) for (var v of [1, "s", "s"]) fields(make, v);
+for (var make of cells) for (var v of [1, 1, 0.5, 0.5, "s", "s"]) fields(make, v);
 for (var v of [1, 0.5, 4e9, "s"]) { numbers(v, 0.5); numbers(v, 1); }
 for (var list of [[1, 2], [0.5, 1.5], [{}, 0.5], new Int8Array(2)]) elements(list, list[1]);
 for (var v of [0.5, "s".repeat(300), null, undefined, true, Symbol(), 1n, Maker]) { any.call(v, v, 1); new Maker(v); late++; }
+halves([1, 2]);
+for (var target of [() => {}, () => {}, () => {}, () => {}, () => {}, () => {}, () => {}, () => {}]) target();
 [...steps(1)];
 for (var i = 0; i < 40; i++) late = -(-(-(-(-(-(-(-i)))))));
 function Returner(make) { return make(); }
@@ -70,14 +79,14 @@ const VIEWS = [
 ] as const;
 
 /** The functions that the host inlines into the loop. It keeps feedback on one only after several calls. */
-function exerciseAccessors(): void {
+function exerciseAccessors(meter: Meter): void {
   for (let round = 0; round < 3; round++) {
     for (const capacity of [Capacity.Special, Capacity.Small, Capacity.Medium, Capacity.Large]) {
       const shape = new Shape(PLAIN, null, capacity, ElementsKind.None);
       const cell = capacity === Capacity.Special ? allocateSpecial(shape, null, null) : allocatePlain(shape);
       for (let position = 0; position < capacity + 6; position++) {
         const slot = slotFor(position, capacity);
-        appendSlot(cell, slot, round);
+        appendSlot(cell, slot, (round === 1 ? createHolder(meter, 0.5) : round) as Value);
         writeSlot(cell, slot, readSlot(cell, slot));
       }
     }
@@ -109,7 +118,7 @@ export function warmUp({ intrinsics, interpreter, host }: Agent): void {
   for (const sample of [realm, realm.stack, realm.meter, realm.agent.accessCache, new Frame(executable, [])])
     unfix(sample);
   unfix(new Dictionary(realm));
-  exerciseAccessors();
+  exerciseAccessors(realm.meter);
   runScript(realm, script);
   // The host may be compiling the loop already, from what it had seen. Changing a field that it took for constant stops that.
   Object.assign(new Frame(executable, []), { executable: new Executable(realm, script.template) });

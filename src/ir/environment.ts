@@ -1,3 +1,4 @@
+import { mapToList } from "../runtime/host-lists.ts";
 import { Block, type Graph, type Node } from "./graph.ts";
 import type { OpInfo } from "./op-info.ts";
 import { OPS } from "./ops.ts";
@@ -78,10 +79,10 @@ export class Environment {
     const block = new Block();
     for (const path of paths) path.jumpTo(block);
     if (paths.every((path) => path.values === first.values)) return first.at(block);
-    const values = first.values.map((value, variable) => {
+    const values = mapToList(first.values, (value, variable) => {
       if (value === null || !isLive(variable)) return null;
       if (paths.every((path) => path.get(variable) === value)) return value;
-      const inputs = paths.map((path) => path.get(variable));
+      const inputs = mapToList(paths, (path) => path.get(variable));
       return inputs.includes(null) ? null : mergeValues(first.graph, block, inputs as Node[]);
     });
     return new Environment(first.graph, block, values);
@@ -92,7 +93,7 @@ export class Environment {
     const header = new Block();
     this.jumpTo(header);
     const variables: number[] = [];
-    const values = this.values.map((value, variable) => {
+    const values = mapToList(this.values, (value, variable) => {
       const type = value === null ? null : phiType(variable, value);
       if (type === null) return value;
       variables.push(variable);

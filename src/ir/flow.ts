@@ -1,3 +1,4 @@
+import { listOf } from "../runtime/host-lists.ts";
 import { type Block, type Graph, Loop } from "./graph.ts";
 import { Heap } from "./op-info.ts";
 
@@ -9,7 +10,7 @@ export function analyzeFlow(graph: Graph): void {
     for (let at = block.predecessors.length - 1; at >= 0; at--) {
       if (block.predecessors[at].index < 0) block.removePredecessor(block.predecessors[at]);
     }
-    block.dominated = [];
+    block.dominated = listOf();
     block.loop = null;
     block.dominator = immediateDominator(graph, block);
     block.dominator?.dominated.push(block);

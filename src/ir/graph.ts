@@ -1,3 +1,4 @@
+import { listOf } from "../runtime/host-lists.ts";
 import { type OpInfo, Trait } from "./op-info.ts";
 import { CONTROL_OPS } from "./ops-control.ts";
 import { Type, typeOfConstant } from "./types.ts";
@@ -14,14 +15,14 @@ export class Node {
   /** `null` for a floating node, and once it is removed. */
   block: Block | null = null;
   /** Every node that has it as an input. It may also list nodes that no longer do. */
-  uses: Node[] = [];
+  uses: Node[] = listOf();
   /** The front end's record of where it came from. */
   origin: unknown = null;
 
   constructor(id: number, op: OpInfo, inputs: Node[], data: unknown) {
     this.id = id;
     this.op = op;
-    this.inputs = inputs;
+    this.inputs = inputs.length === 0 ? listOf() : inputs;
     this.data = data;
     this.type = op.result;
     for (let index = 0; index < inputs.length; index++) inputs[index].uses.push(this);
@@ -55,14 +56,14 @@ export class Node {
       const { inputs } = user;
       for (let index = 0; index < inputs.length; index++) if (inputs[index] === this) user.setInput(index, other);
     }
-    this.uses = [];
+    this.uses = listOf();
     this.block = null;
   }
 
   /** Makes it another op, in place. */
   become(op: OpInfo, inputs: Node[], data: unknown = null): void {
     this.op = op;
-    this.inputs = inputs;
+    this.inputs = inputs.length === 0 ? listOf() : inputs;
     this.data = data;
     for (const input of inputs) input.uses.push(this);
     if (op.exit === null) this.state = null;
@@ -74,7 +75,7 @@ export class Loop {
   readonly header: Block;
   parent: Loop | null = null;
   /** Those of inner loops too, in the graph's order. */
-  readonly blocks: Block[] = [];
+  readonly blocks: Block[] = listOf();
 
   constructor(header: Block) {
     this.header = header;
@@ -92,16 +93,16 @@ export class Block {
   /** Its position in `graph.blocks`, as of the last `analyzeFlow`, which also sets the last three fields. */
   index = -1;
   /** Each has one input for each predecessor, in order. */
-  phis: Node[] = [];
+  phis: Node[] = listOf();
   /** The last one is the terminator. */
-  nodes: Node[] = [];
-  predecessors: Block[] = [];
-  successors: Block[] = [];
+  nodes: Node[] = listOf();
+  predecessors: Block[] = listOf();
+  successors: Block[] = listOf();
   /** On a loop header: a frame state that holds just before the loop, for guards that move out of it. */
   entryState: Node | null = null;
   dominator: Block | null = null;
   /** The blocks that it immediately dominates, in order. */
-  dominated: Block[] = [];
+  dominated: Block[] = listOf();
   /** The innermost loop that it is in. */
   loop: Loop | null = null;
 
@@ -149,8 +150,8 @@ const MINUS_ZERO = Symbol("-0");
 export class Graph {
   readonly entry = new Block();
   /** The reachable blocks in reverse postorder, and the loops, outer ones first. `analyzeFlow` sets both. */
-  blocks: Block[] = [];
-  loops: Loop[] = [];
+  blocks: Block[] = listOf();
+  loops: Loop[] = listOf();
   nodeCount = 0;
   /** New nodes get this for their `origin`. */
   origin: unknown = null;

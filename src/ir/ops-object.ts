@@ -1,14 +1,17 @@
 // Checks on JavaScript values, and access to the objects that they prove.
+
 import { ARRAY_BYTES } from "../runtime/array-storage.ts";
 import { CLOSURE_BYTES, scopeBytes } from "../runtime/closures.ts";
-import { APPENDED_BYTES, appendSlot, emptyList, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
+import { createHolder } from "../runtime/double-fields.ts";
+import { emptyList } from "../runtime/host-lists.ts";
+import { APPENDED_BYTES, appendSlot, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
 import type { Property } from "../runtime/property.ts";
 import { ElementsKind, type Shape } from "../runtime/shape.ts";
 import { Kind } from "../runtime/values.ts";
 import type { Node } from "./graph.ts";
 import { defineOps, type Emission, Heap, PURE, Trait } from "./op-info.ts";
 import { typeTest } from "./type-tests.ts";
-import { Type, typeOfKind } from "./types.ts";
+import { isWithin, Type, typeOfKind } from "./types.ts";
 
 const ANY = [Type.Any];
 const OBJECT = Type.AnyObject;
@@ -55,6 +58,14 @@ function familyTest(value: string, node: Node, emission: Emission): string {
 
 function slotText(object: string, slot: number): string {
   return slot < FIRST_SPILL_SLOT ? `${object}.s${slot}` : `${object}.spill[${slot - FIRST_SPILL_SLOT}]`;
+}
+
+/** The `+` shows the host a number on both paths, so that it boxes neither. */
+function loadSlotText([object]: readonly string[], { data, type }: Node, emission: Emission): string {
+  const stored = slotText(object, (data as Property).slot);
+  if ((data as Property).holderMeter === null) return stored;
+  if (isWithin(type, Type.Number)) return `typeof (t = ${stored}) === "number" ? +t : t[0]`;
+  return `${emission.constant(Array.isArray)}(t = ${stored}) ? t[0] : t`;
 }
 
 function newObjectText(values: readonly string[], shape: Shape, emission: Emission): string {
@@ -189,13 +200,13 @@ export const OBJECT_OPS = defineOps({
     js: `$0 === $1 || typeof $0 === "object" && $0 !== null && $0.shape.kind < ${Kind.Plain} && $d($0, $1)`,
   },
 
-  /** Data: the `Property`, for these four. The front end sets a load's type. */
+  /** Data: the `Property`, for these five. The front end sets a load's type. */
   LoadSlot: {
     ...reading(Heap.Slots),
     args: [OBJECT],
     result: Type.Value,
     alias: propertyKey,
-    js: ([object], node) => slotText(object, (node.data as Property).slot),
+    js: loadSlotText,
   },
   StoreSlot: {
     ...writing(Heap.Slots),
@@ -203,6 +214,20 @@ export const OBJECT_OPS = defineOps({
     alias: propertyKey,
     loadedBy: "LoadSlot",
     js: ([object, value], node) => `${slotText(object, (node.data as Property).slot)} = ${value}`,
+  },
+  /** Through the slot's holder, which it makes if there is none: see runtime/double-fields.ts. */
+  StoreDouble: {
+    ...writing(Heap.Slots),
+    args: [OBJECT, Type.Number],
+    traits: Trait.RepeatsInputs,
+    alias: propertyKey,
+    loadedBy: "LoadSlot",
+    js([object, value], node, emission) {
+      const { slot, holderMeter } = node.data as Property;
+      const stored = slotText(object, slot);
+      const holder = `${emission.constant(createHolder)}(${emission.constant(holderMeter)}, ${value})`;
+      return `if (${emission.constant(Array.isArray)}(t = ${stored})) t[0] = ${value}; else ${stored} = ${holder}`;
+    },
   },
   LoadCell: { ...reading(Heap.Cells), args: [], result: Type.Value, alias: dataItself, js: "$d.value" },
   StoreCell: {

@@ -46,7 +46,14 @@ export interface CompilerStatistics {
 }
 
 /** What the graph builder does that can be turned off, as a pass can. */
-export const BUILDER_PARTS = ["inlining", "array-callbacks", "intrinsics", "shape-families", "branch-pruning"] as const;
+export const BUILDER_PARTS = [
+  "inlining",
+  "array-callbacks",
+  "intrinsics",
+  "shape-families",
+  "variable-watches",
+  "branch-pruning",
+] as const;
 
 /** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
 const TURN_POLLS = 500;
@@ -235,6 +242,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       inlinesArrayLoops: isOn("array-callbacks"),
       hasIntrinsics: isOn("intrinsics"),
       checksFamilies: isOn("shape-families"),
+      watchesVariables: isOn("variable-watches"),
       hasMissedShapes: recordOf(executable).hasMissedShapes,
       takesTurns: stress === null && !executable.isCoroutine,
       isFuelExact,

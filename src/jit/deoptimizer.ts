@@ -1,4 +1,5 @@
 // Exits: how the values that compiled code passes become interpreter frames again.
+
 import { Register } from "../bytecode/opcodes.ts";
 import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Node } from "../ir/graph.ts";
@@ -6,6 +7,7 @@ import { type ExitReason, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { type Executable, Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
+import { mapToList } from "../runtime/host-lists.ts";
 import { Capacity, cellBytes } from "../runtime/layouts.ts";
 import { HOLE, type Value } from "../runtime/values.ts";
 import type { CompiledCode } from "./compiled-code.ts";
@@ -62,7 +64,7 @@ export function recipeFor(state: Node, leaves: readonly (Node | null)[], keep: (
       keep(node.data);
       steps.push({ build: null, operands: [], constant: node.data });
     } else if (node.op.traits & Trait.Floating) {
-      const operands = node.inputs.map((input) => place(input.root));
+      const operands = mapToList(node.inputs, (input) => place(input.root));
       const build =
         node.op === OPS.FrameState
           ? frameBuilder(node.data as FrameDescription)
@@ -99,7 +101,7 @@ function frameBuilder(description: FrameDescription): (values: Value[]) => Frame
 /** Outermost first. */
 function rebuildFrames({ recipe, depth }: Exit, values: unknown[]): Frame[] {
   for (const { build, operands, constant } of recipe)
-    values.push(build === null ? constant : build(operands.map((at) => values[at]) as never[]));
+    values.push(build === null ? constant : build(mapToList(operands, (at) => values[at]) as never[]));
   const frames = [values[values.length - 1] as Frame];
   while (frames.length < depth) frames.push(frames[frames.length - 1].parent as Frame);
   return frames.reverse();

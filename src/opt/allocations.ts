@@ -4,14 +4,8 @@ import { type OpInfo, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { isWithin, Type } from "../ir/types.ts";
 import { emptyDoubleList } from "../runtime/array-storage.ts";
-import {
-  allocatePlain,
-  allocateSpecial,
-  appendSlot,
-  emptyList,
-  FIRST_SPILL_SLOT,
-  slotFor,
-} from "../runtime/layouts.ts";
+import { emptyList } from "../runtime/host-lists.ts";
+import { allocatePlain, allocateSpecial, appendSlot, FIRST_SPILL_SLOT, slotFor } from "../runtime/layouts.ts";
 import type { Property } from "../runtime/property.ts";
 import type { Shape } from "../runtime/shape.ts";
 import type { Value } from "../runtime/values.ts";

@@ -2,6 +2,7 @@ import type { Graph } from "../ir/graph.ts";
 import { optimizeBoundsChecks } from "./bounds-checks.ts";
 import { removeDeadValues } from "./dead-code.ts";
 import { removeDeadStores } from "./dead-stores.ts";
+import { unboxDoubleFields } from "./double-fields.ts";
 import { removeAllocations } from "./escape-analysis.ts";
 import { foldChecks } from "./fold-checks.ts";
 import { hoistInvariants } from "./hoist-invariants.ts";
@@ -44,6 +45,7 @@ export const PASSES: readonly Pass[] = [
   { name: "late-fold-checks", run: foldChecks, isOptional: true, onlyAfter: ["escape-analysis"] },
   { name: "simplify-flow", run: simplifyFlow, ...ALWAYS },
   { name: "subsumed-checks", run: removeSubsumedChecks, ...ALWAYS },
+  { name: "double-fields", run: unboxDoubleFields, ...ALWAYS },
   { name: "dead-stores", run: removeDeadStores, ...ALWAYS },
   { name: "late-dead-code", run: removeDeadValues, isOptional: true, onlyAfter: ["escape-analysis", "dead-stores"] },
 ];
@@ -65,6 +67,8 @@ export const ORDERINGS: readonly (readonly [earlier: string, later: string, reas
   ["sink-allocations", "escape-analysis", "an object escapes while properties are still added to it"],
   ["escape-analysis", "late-fold-checks", "a forwarded field shows its type and its shape"],
   ["simplify-flow", "subsumed-checks", "it looks within one block"],
+  ["escape-analysis", "double-fields", "the passes on allocations know only plain stores"],
+  ["double-fields", "dead-stores", "an added property that becomes a store must not get a holder"],
   ["simplify-flow", "dead-stores", "it looks within one block"],
   ["dead-stores", "late-dead-code", "the value of a removed store may be unused"],
   ["representations", "dead-code", "dead code removal drops the frame states of unchecked arithmetic"],

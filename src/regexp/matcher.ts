@@ -62,7 +62,8 @@ export class Matcher {
     const { translated } = program;
     if (translated === null || this.translation === Translation.Never)
       return this.searchCold(program, input, first, last);
-    return translated(this, input, first, last);
+    // The host would bind a plain call to the first pattern that it saw here.
+    return translated.call(undefined, this, input, first, last);
   }
 
   /** Returns a larger copy of a stack. Only the running search holds a large one, so it goes when that ends. */
@@ -86,7 +87,7 @@ export class Matcher {
     if (program.warmUp < 0 || translation === Translation.AtOnce) {
       meter.tick(1_000 * program.code.length);
       program.translated = translate(program);
-      return program.translated(this, input, first, last);
+      return program.translated.call(undefined, this, input, first, last);
     }
     const before = meter.fuelUsed;
     const found = interpret(this, program, input, first, last);

@@ -14,8 +14,9 @@ import {
 } from "./array-storage.ts";
 import { toNumber, toUint32 } from "./conversions.ts";
 import { Descriptor } from "./descriptor.ts";
+import { emptyList } from "./host-lists.ts";
 import { indexedStoreOf } from "./indexed-store.ts";
-import { Capacity, emptyList } from "./layouts.ts";
+import { Capacity } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import {
   isCompatibleDescriptor,

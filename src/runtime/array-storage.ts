@@ -1,15 +1,8 @@
 // How arrays keep their elements. Nothing here runs guest code.
 import { BYTES_PER_MS } from "../limits/meter.ts";
+import { emptyList, filledList } from "./host-lists.ts";
 import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
-import {
-  APPENDED_BYTES,
-  allocateSpecial,
-  emptyList,
-  filledList,
-  LIST_BYTES,
-  NO_VALUES,
-  WORD_BYTES,
-} from "./layouts.ts";
+import { APPENDED_BYTES, allocateSpecial, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
 import { Flags } from "./property.ts";
 import type { Realm } from "./realm.ts";

@@ -1,12 +1,14 @@
 // The heap walker. It knows cells, scopes and shapes. Any other engine object it walks by its own fields, lists, maps
 // and sets, unless it has a `trace` method. So nothing is missed unless a host closure hides it.
+
 import { ScopeSlot } from "../bytecode/function-code.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf, unitAt } from "../regexp/host-text.ts";
 import { ACCESS_BYTES, Access } from "./access.ts";
 import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
 import type { Frame } from "./frame.ts";
-import { Capacity, LIST_BYTES, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
+import { listOf } from "./host-lists.ts";
+import { Capacity, DOUBLE_HOLDER_BYTES, LIST_BYTES, NO_VALUES, readStored, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags, type Property } from "./property.ts";
 import { DICTIONARY_BYTES, ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
@@ -45,19 +47,19 @@ export class Census {
   private readonly mark: number;
   private readonly observe: ((held: unknown) => void) | null;
   /** Each pair of lists is both the queue of what is yet to be read and the record of what to restore. */
-  private readonly cells: Cell[] = [];
-  private readonly cellShapes: Shape[] = [];
-  private readonly scopes: unknown[][] = [];
-  private readonly scopeLayouts: unknown[] = [];
-  private readonly shapes: Shape[] = [];
+  private readonly cells: Cell[] = listOf();
+  private readonly cellShapes: Shape[] = listOf();
+  private readonly scopes: unknown[][] = listOf();
+  private readonly scopeLayouts: unknown[] = listOf();
+  private readonly shapes: Shape[] = listOf();
   private readonly others = new Set<unknown>();
-  private readonly pendingOthers: object[] = [];
+  private readonly pendingOthers: object[] = listOf();
   private readonly recentStrings = new Array<string>(RECENT_STRINGS).fill("");
   /** The values of weak entries, by the key that they wait for. */
   private readonly waiting = new Map<unknown, unknown[]>();
-  private readonly revived: unknown[] = [];
+  private readonly revived: unknown[] = listOf();
   private readonly keptDependents = new Set<Dependent>();
-  private readonly watchpoints: Watchpoint[] = [];
+  private readonly watchpoints: Watchpoint[] = listOf();
   private readonly finishers: (() => void)[] = [];
   private readonly tidiers: (() => void)[] = [];
 
@@ -272,8 +274,9 @@ export class Census {
       return;
     }
     for (let slot = Math.min(shape.count, shape.capacity) - 1; slot >= 0; slot--) {
-      const value = readSlot(cell as JSObject, slot);
-      if (typeof value !== "string") this.visit(value);
+      const value = readStored(cell as JSObject, slot);
+      if (Array.isArray(value)) this.bytes += DOUBLE_HOLDER_BYTES;
+      else if (typeof value !== "string") this.visit(value);
       else if (this.isRepeated(value)) writeSlot(cell as JSObject, slot, this.share(value));
     }
   }

@@ -1,4 +1,7 @@
 import { FunctionKind, type FunctionTemplate, type ScopeLayout, ScopeSlot } from "../bytecode/function-code.ts";
+import type { Constancy } from "../bytecode/opcodes.ts";
+import type { Variable } from "../syntax/scopes.ts";
+import type { Census } from "./census.ts";
 import type { Executable } from "./executable.ts";
 import { allocateSpecial, Capacity, LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { addProperty } from "./named-properties.ts";
@@ -20,10 +23,17 @@ export const GLOBAL_SCOPE: Scope = [{ initialValues: [] } as unknown as Value, u
 export class ImportBinding {
   readonly scope: Scope;
   readonly slot: number;
+  readonly constancy: Constancy | Variable;
 
-  constructor(scope: Scope, slot: number) {
+  constructor(scope: Scope, slot: number, constancy: Constancy | Variable) {
     this.scope = scope;
     this.slot = slot;
+    this.constancy = constancy;
+  }
+
+  trace(census: Census): void {
+    census.add(LIST_BYTES);
+    census.visit(this.scope);
   }
 }
 

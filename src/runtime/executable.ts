@@ -4,6 +4,7 @@ import { type Access, NO_ACCESS } from "./access.ts";
 import type { FrameEntry } from "./agent.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
+import { mapToList } from "./host-lists.ts";
 import { WORD_BYTES } from "./layouts.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
@@ -29,7 +30,7 @@ export const enum Hint {
   Other = 16,
   /** An operand was a number, where another run saw something else. */
   Number = 32,
-  /** Compiled code guessed int32 here, and was wrong. */
+  /** Compiled code guessed int32 here, and was wrong, or a store has overwritten a field with a fraction. */
   NotInt32 = 64,
   /** The instruction is the target of a `Switch` or a handler, and has run as one. */
   Entered = 128,
@@ -156,14 +157,6 @@ function generateCode(realm: Realm, template: FunctionTemplate): FunctionCode {
   } catch (error) {
     throw error instanceof SourceError ? realm.rangeError(error.message) : error;
   }
-}
-
-/** `map` gives lists of several host classes, and the interpreter's loop must see only one. */
-function mapToList<From, To>(items: readonly From[], convert: (item: From) => To): To[] {
-  const list = [undefined as To];
-  list.pop();
-  for (const item of items) list.push(convert(item));
-  return list;
 }
 
 function codeBytes(code: FunctionCode): number {

@@ -1,5 +1,6 @@
 import type { Meter } from "../limits/meter.ts";
-import { emptyList, LIST_BYTES, WORD_BYTES } from "./layouts.ts";
+import { emptyList } from "./host-lists.ts";
+import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { addProperty, readProperty } from "./named-properties.ts";
 import { Flags, type Stored } from "./property.ts";
 import type { Realm } from "./realm.ts";

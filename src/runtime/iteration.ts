@@ -10,7 +10,8 @@ import {
 } from "./array-storage.ts";
 import { call } from "./calls.ts";
 import { caught } from "./errors.ts";
-import { emptyList, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
+import { emptyList } from "./host-lists.ts";
+import { readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { get, getFixed, getMethod, getV } from "./objects.ts";
 import { createPlain } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";

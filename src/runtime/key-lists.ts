@@ -1,6 +1,7 @@
 // The names that a shape has, listed once for `Object.keys`, `for-in`, spread and their kin.
 import type { Meter } from "../limits/meter.ts";
-import { emptyList, LIST_BYTES, WORD_BYTES } from "./layouts.ts";
+import { emptyList } from "./host-lists.ts";
+import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { Flags } from "./property.ts";
 import type { Shape } from "./shape.ts";
 import type { NamedKey } from "./values.ts";

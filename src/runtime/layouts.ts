@@ -1,5 +1,6 @@
 // Every cell has one of four host layouts, because a host access site that sees a fifth becomes several times slower.
 // They are literals, not classes: emitted code can then allocate them inline, and the host can pretenure them.
+import { emptyList, listOf } from "./host-lists.ts";
 import type { Shape } from "./shape.ts";
 import type { JSObject, SpecialObject, Value } from "./values.ts";
 
@@ -16,6 +17,8 @@ export const WORD_BYTES = 8;
 export const APPENDED_BYTES = 2 * WORD_BYTES;
 /** A host array's own header, and that of its store. */
 export const LIST_BYTES = 48;
+/** See double-fields.ts. */
+export const DOUBLE_HOLDER_BYTES = LIST_BYTES + WORD_BYTES;
 
 type Slots = { [Name in `s${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9}`]: Value } & {
   [Name in `s1${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9}`]: Value;
@@ -23,26 +26,6 @@ type Slots = { [Name in `s${0 | 1 | 2 | 3 | 4 | 5 | 6 | 7 | 8 | 9}`]: Value } & 
 
 /** Shared by every cell that needs no list. Never written. */
 export const NO_VALUES: Value[] = emptyList();
-
-/** A list that the host already stores as holding anything, so that it never has to convert it. */
-export function emptyList(): Value[] {
-  const list: Value[] = [undefined];
-  list.pop();
-  return list;
-}
-
-/** A longer list is joined from copies in one step, since doubling would fill its memory up to three times over. */
-const MAX_DOUBLED_LENGTH = 2 ** 15;
-
-/** A list of the same host kind. `new Array(n).fill` gives another, which would spread to every list that met it. */
-export function filledList(length: number, value: Value): Value[] {
-  let list = emptyList();
-  while (list.length < Math.min(length, 32)) list.push(value);
-  while (2 * list.length <= Math.min(length, MAX_DOUBLED_LENGTH) && length > 0) list = list.concat(list);
-  if (list.length === length) return list;
-  const copies = new Array<Value[]>(Math.floor(length / list.length) - 1).fill(list);
-  return list.concat(...copies, list.slice(0, length % list.length));
-}
 
 export function capacityFor(propertyCount: number): Capacity {
   if (propertyCount <= Capacity.Small) return Capacity.Small;
@@ -87,8 +70,14 @@ export function slotFor(position: number, capacity: Capacity): number {
   return position < capacity ? position : FIRST_SPILL_SLOT + position - capacity;
 }
 
-// biome-ignore format: one line a slot
 export function readSlot(object: JSObject, slot: number): Value {
+  const stored = readStored(object, slot);
+  return Array.isArray(stored) ? stored[0] : stored;
+}
+
+/** A list is the holder of a double: see double-fields.ts. */
+// biome-ignore format: one line a slot
+export function readStored(object: JSObject, slot: number): Value | number[] {
   const slots = object as unknown as Slots;
   switch (slot) {
     case 0: return slots.s0;
@@ -146,7 +135,7 @@ export function writeSlot(object: JSObject, slot: number, value: Value): void {
 /** Fills the first unused slot. */
 export function appendSlot(object: JSObject, slot: number, value: Value): void {
   if (slot < FIRST_SPILL_SLOT) writeSlot(object, slot, value);
-  else if (slot === FIRST_SPILL_SLOT) object.spill = [value, undefined, undefined, undefined];
+  else if (slot === FIRST_SPILL_SLOT) object.spill = listOf(value, undefined, undefined, undefined);
   else if (slot - FIRST_SPILL_SLOT < object.spill.length) object.spill[slot - FIRST_SPILL_SLOT] = value;
   else object.spill.push(value);
 }

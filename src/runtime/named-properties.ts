@@ -2,7 +2,8 @@
 import { lengthOf } from "../regexp/host-text.ts";
 import { finishFunction } from "./closures.ts";
 import type { PropertyDefinition } from "./definitions.ts";
-import { appendSlot, Capacity, emptyList, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
+import { emptyList } from "./host-lists.ts";
+import { appendSlot, Capacity, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { Flags, IN_DICTIONARY, Property, type Stored } from "./property.ts";
 import { rootShape } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
@@ -196,7 +197,8 @@ export function reshape(
     const value = readSlot(object, property.slot);
     next = next.withProperty(realm.meter, property.key, flags, typeof value === "number");
     next.lastProperty.admit(value);
-    if (next.count <= position) writeSlot(object, next.lastProperty.slot, value);
+    // Also where it stays, since the new record may allow no holder.
+    writeSlot(object, next.lastProperty.slot, value);
   }
   for (let position = next.count; position < shape.count; position++)
     writeSlot(object, items[position].slot, undefined);

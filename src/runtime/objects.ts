@@ -16,8 +16,9 @@ import { toLength, toObject } from "./conversions.ts";
 import { describeKey } from "./describe.ts";
 import { Descriptor } from "./descriptor.ts";
 import type { GuestThrow } from "./errors.ts";
+import { emptyList } from "./host-lists.ts";
 import { type IndexedStore, indexedStoreOf } from "./indexed-store.ts";
-import { emptyList, WORD_BYTES } from "./layouts.ts";
+import { WORD_BYTES } from "./layouts.ts";
 import { addProperty, findOwn } from "./named-properties.ts";
 import {
   isIntercepted,

@@ -4,9 +4,10 @@ import type { Meter } from "../limits/meter.ts";
 import { call } from "./calls.ts";
 import { Descriptor } from "./descriptor.ts";
 import { sameValue } from "./equality.ts";
+import { emptyList } from "./host-lists.ts";
 import { ensureIndexedStore, indexedStoreOf } from "./indexed-store.ts";
 import { keyListsOf } from "./key-lists.ts";
-import { emptyList, WORD_BYTES } from "./layouts.ts";
+import { WORD_BYTES } from "./layouts.ts";
 import {
   addProperty,
   assignProperty,

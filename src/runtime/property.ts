@@ -1,3 +1,4 @@
+import type { Meter } from "../limits/meter.ts";
 import type { JSFunction, NamedKey, Value } from "./values.ts";
 import { type Dependent, Watchpoint } from "./watchpoint.ts";
 
@@ -48,7 +49,9 @@ export class Property {
   isConstant = true;
   /** The objects in which compiled code has taken its value for a constant. */
   foldedIn: WeakSet<object> | null = null;
-  /** Fires when either fact above is lost. */
+  /** Once its slots may have holders of doubles, the meter that pays for them: see double-fields.ts. */
+  holderMeter: Meter | null = null;
+  /** Fires when any fact above changes. */
   watchpoint: Watchpoint | null = null;
 
   constructor(key: NamedKey, slot: number, flags: Flags, holdsOnlyNumbers: boolean) {
@@ -67,6 +70,11 @@ export class Property {
   admit(value: Stored): void {
     if (!this.holdsOnlyNumbers || typeof value === "number") return;
     this.holdsOnlyNumbers = false;
+    this.fire();
+  }
+
+  allowHolders(meter: Meter): void {
+    this.holderMeter = meter;
     this.fire();
   }
 

@@ -2,7 +2,8 @@
 // all its code that reads the field. So each field that hot code reads and that can change is changed once, up front.
 import { ABSENT, Access, AccessKind } from "./access.ts";
 import { ArrayOrigin } from "./array-storage.ts";
-import { allocatePlain, allocateSpecial, Capacity, emptyList } from "./layouts.ts";
+import { emptyList } from "./host-lists.ts";
+import { allocatePlain, allocateSpecial, Capacity } from "./layouts.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags, Property } from "./property.ts";
 import { ElementsKind, PropertyList, Shape } from "./shape.ts";

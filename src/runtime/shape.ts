@@ -1,8 +1,9 @@
 import { canonical } from "../bytecode/canonical.ts";
 import type { Meter } from "../limits/meter.ts";
 import type { Access } from "./access.ts";
+import { emptyList } from "./host-lists.ts";
 import type { KeyLists } from "./key-lists.ts";
-import { type Capacity, cellBytes, emptyList, slotFor, WORD_BYTES } from "./layouts.ts";
+import { type Capacity, cellBytes, slotFor, WORD_BYTES } from "./layouts.ts";
 import type { ExoticTable, ObjectClass } from "./object-class.ts";
 import { type Flags, Property } from "./property.ts";
 import type { Realm } from "./realm.ts";

@@ -1,5 +1,6 @@
 import { type Access, NO_ACCESS } from "./access.ts";
 import type { Census } from "./census.ts";
+import { listOf } from "./host-lists.ts";
 import type { Shape } from "./shape.ts";
 import { familiesOf, isSameInFamily } from "./shape-families.ts";
 import type { JSFunction, NamedKey } from "./values.ts";
@@ -64,7 +65,7 @@ export class Site {
   recordShape(shape: Shape): void {
     this.shape = shape;
     if (this.seen & Seen.Generic) return;
-    if (this.shapes === null) this.shapes = [shape];
+    if (this.shapes === null) this.shapes = listOf(shape);
     else if (this.shapes.includes(shape)) return;
     else if (this.shapes.length < MAX_POLYMORPHISM) this.shapes.push(shape);
     else this.seen |= Seen.Generic;
@@ -93,7 +94,7 @@ export class Site {
     if (this.seen & Seen.Generic) return;
     const { targets } = this;
     if (targets === null) {
-      this.targets = [target];
+      this.targets = listOf(target);
       return;
     }
     for (let index = 0; index < targets.length; index++) {

@@ -8,6 +8,10 @@ export class Watchpoint implements Dependent {
   isValid = true;
   private dependents: Dependent[] | null = null;
 
+  get isWatched(): boolean {
+    return this.dependents !== null && this.dependents.length > 0;
+  }
+
   watch(dependent: Dependent): void {
     this.dependents ??= [];
     this.dependents.push(dependent);

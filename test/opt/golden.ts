@@ -10,16 +10,20 @@ import { PLAIN } from "../../src/runtime/object-class.ts";
 import { Flags } from "../../src/runtime/property.ts";
 import { ElementsKind, Shape } from "../../src/runtime/shape.ts";
 
-const meter = { allocate() {} };
+const meter = { allocated: 0, allocate() {} };
 const empty = new Shape(PLAIN, null, Capacity.Small, ElementsKind.None);
 const withX = empty.withProperty(meter, "x", Flags.Default, false);
 const withXY = withX.withProperty(meter, "y", Flags.Default, false);
+const withDouble = empty.withProperty(meter, "d", Flags.Default, true);
+withDouble.lastProperty.allowHolders(meter);
 
 /** What `@name` means in the goldens. */
 export const BINDINGS = {
   empty,
   withX,
   withXY,
+  withDouble,
+  d: withDouble.lastProperty,
   special: new Shape(PLAIN, null, Capacity.Special, ElementsKind.Tagged),
   x: withX.lastProperty,
   y: withXY.lastProperty,
@@ -38,6 +42,12 @@ export function object(...values) {
   const made = allocatePlain([empty, withX, withXY][values.length]);
   for (const [slot, value] of values.entries()) appendSlot(made, slot, value);
   return made;
+}
+
+/** An object whose field `d` may get a holder. Only its value can be compared. */
+export function doubleObject(value) {
+  const made = allocatePlain(withDouble);
+  return Object.defineProperty(made, "s0", { value, enumerable: false });
 }
 
 /** A value of a frame state, as an exit would rebuild it. */

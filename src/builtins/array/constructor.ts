@@ -4,6 +4,7 @@ import { appendDense, createArray, type JSArray } from "../../runtime/array-stor
 import { call, construct } from "../../runtime/calls.ts";
 import { requireCallable, toObject } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import {
   arrayStep,
   closeAfterThrow,
@@ -12,7 +13,6 @@ import {
   iteratorStepValue,
   tryListValues,
 } from "../../runtime/iteration.ts";
-import { emptyList } from "../../runtime/layouts.ts";
 import {
   createDataPropertyOrThrow,
   getMethod,

@@ -3,7 +3,7 @@ import { arrayShapeFor } from "../../runtime/array-exotic.ts";
 import { createArray, makeSparse } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { builtinClass, computed, method, speciesGetter } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { get, lengthOfArrayLike } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";

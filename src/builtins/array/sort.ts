@@ -1,7 +1,8 @@
 // A stable merge sort that can stop at any comparison, and ends whatever the comparator answers.
 import { call } from "../../runtime/calls.ts";
 import { toJSString, toNumber } from "../../runtime/conversions.ts";
-import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
 import { HOLE, isCallable, type JSFunction, type JSObject, type Value } from "../../runtime/values.ts";

@@ -2,7 +2,8 @@
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIntegerOrInfinity, toObject, toRelativeIndex } from "../../runtime/conversions.ts";
 import { accessor, method, type PropertyDefinition } from "../../runtime/definitions.ts";
-import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";

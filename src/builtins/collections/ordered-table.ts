@@ -1,7 +1,8 @@
 // The entries of a Map or a Set: lists in the order of insertion, and a host table from key to position. The host's own
 // iterators are not used, because an idle one keeps every earlier version of its table alive, unseen by a census.
 import type { Census } from "../../runtime/census.ts";
-import { emptyList, LIST_BYTES, NO_VALUES, WORD_BYTES } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
+import { LIST_BYTES, NO_VALUES, WORD_BYTES } from "../../runtime/layouts.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { HOLE, type Value } from "../../runtime/values.ts";
 import { isBox, OverflowIndex } from "./overflow-index.ts";

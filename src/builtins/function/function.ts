@@ -12,7 +12,7 @@ import {
   reference,
   variadicMethod,
 } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { createNative, defineNative } from "../../runtime/natives.ts";
 import { createListFromArrayLike, preventExtensions } from "../../runtime/objects.ts";
 import { ordinaryHasInstance } from "../../runtime/operators.ts";

@@ -2,8 +2,9 @@
 import { createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { requireCallable } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { closeAfterThrow, type IteratorRecord, iteratorClose, iteratorStepValue } from "../../runtime/iteration.ts";
-import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { createDataPropertyOrThrow } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { HOLE, type JSFunction, type Value } from "../../runtime/values.ts";

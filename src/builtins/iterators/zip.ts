@@ -2,8 +2,9 @@
 import { createArray } from "../../runtime/array-storage.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
 import { GuestThrow } from "../../runtime/errors.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { getIterator, type IteratorRecord, iteratorClose, iteratorStepValue } from "../../runtime/iteration.ts";
-import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { createDataPropertyOrThrow, get, getOwnProperty, ownPropertyKeys } from "../../runtime/objects.ts";
 import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";

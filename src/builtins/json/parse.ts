@@ -2,7 +2,8 @@
 import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import { createArray, tryDouble } from "../../runtime/array-storage.ts";
 import type { Census } from "../../runtime/census.ts";
-import { appendSlot, emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
+import { appendSlot, WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty, findOwn } from "../../runtime/named-properties.ts";
 import { createDataProperty } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";

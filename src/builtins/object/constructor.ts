@@ -11,8 +11,9 @@ import {
 } from "../../runtime/definitions.ts";
 import type { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { iterate } from "../../runtime/iteration.ts";
-import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { defineNative } from "../../runtime/natives.ts";
 import {
   createDataProperty,

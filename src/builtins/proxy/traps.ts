@@ -6,7 +6,8 @@ import { describeKey } from "../../runtime/describe.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
 import type { GuestThrow } from "../../runtime/errors.ts";
-import { emptyList, WORD_BYTES } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { findOwn } from "../../runtime/named-properties.ts";
 import type { ExoticMethods } from "../../runtime/object-class.ts";
 import {

@@ -6,7 +6,7 @@ import { construct } from "../../runtime/calls.ts";
 import { toJSString, toLength } from "../../runtime/conversions.ts";
 import { intrinsic, iteratorNext, toStringTag } from "../../runtime/definitions.ts";
 import { sameValue } from "../../runtime/equality.ts";
-import { emptyList } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { get, set, speciesConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";

@@ -3,7 +3,7 @@ import { advanceStringIndex } from "../../regexp/utf16.ts";
 import { createArray, MAX_ARRAY_LENGTH } from "../../runtime/array-storage.ts";
 import { construct } from "../../runtime/calls.ts";
 import { toLength, toUint32 } from "../../runtime/conversions.ts";
-import { emptyList } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { get, lengthOfArrayLike, set, speciesConstructor } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";

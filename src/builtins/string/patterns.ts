@@ -7,7 +7,7 @@ import { createArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { toString } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { get, getMethod, invoke } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { StringBuilder, substring, textOf } from "../../runtime/strings.ts";

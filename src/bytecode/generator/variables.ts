@@ -1,12 +1,27 @@
 // Entering scopes, and reading and writing variables whose place is known before the code runs.
+
 import { type Hidden, Readiness, type Scope, ScopeKind, type Variable, VariableKind } from "../../syntax/scopes.ts";
 import { HOLE, type ScopeLayout, ScopeSlot } from "../function-code.ts";
-import { Op, Register } from "../opcodes.ts";
+import { Constancy, Op, Register } from "../opcodes.ts";
 import { type DynamicLayout, RuntimeCall } from "../runtime-calls.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 
 export function slotOf(variable: Variable): number {
   return ScopeSlot.FirstVariable + variable.index;
+}
+
+/** An arguments object can write to a parameter, and a scope that `eval` can see is rarely worth watching. */
+export function constancyOf(variable: Variable): Constancy | Variable {
+  if (variable.isFixed) return Constancy.Fixed;
+  const { isExposed, owner } = variable.scope;
+  return isExposed || (variable.kind === VariableKind.Parameter && owner.mapsArguments)
+    ? Constancy.Unwatchable
+    : variable;
+}
+
+function constancyOperand(builder: Builder, variable: Variable): number {
+  const constancy = constancyOf(variable);
+  return typeof constancy === "number" ? constancy : Constancy.Watched + builder.pool(constancy);
 }
 
 function layoutOf(scope: Scope): ScopeLayout | DynamicLayout {
@@ -89,14 +104,13 @@ function hops(builder: Builder, { scope }: Variable): number {
 export function readUnchecked(builder: Builder, variable: Variable, destination = DISCARD): number {
   if (!variable.isCaptured) return variable.register;
   const result = builder.sink(destination);
-  const fixed = variable.isFixed ? 1 : 0;
   builder.emit(
     Op.GetScoped,
     result,
     scopeRegister(builder, variable),
     hops(builder, variable),
     slotOf(variable),
-    fixed,
+    constancyOperand(builder, variable),
   );
   return result;
 }
@@ -116,7 +130,15 @@ export function read(builder: Builder, variable: Variable, destination = DISCARD
 
 function store(builder: Builder, variable: Variable, value: number): void {
   if (!variable.isCaptured) builder.move(variable.register, value);
-  else builder.emit(Op.SetScoped, scopeRegister(builder, variable), hops(builder, variable), slotOf(variable), value);
+  else
+    builder.emit(
+      Op.SetScoped,
+      scopeRegister(builder, variable),
+      hops(builder, variable),
+      slotOf(variable),
+      value,
+      constancyOperand(builder, variable),
+    );
 }
 
 /** Gives a variable its first value, which ends its dead zone. */

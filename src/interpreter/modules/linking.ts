@@ -31,7 +31,7 @@ function instantiate(realm: Realm, module: ModuleRecord): Scope {
   const closure = createClosure(new Executable(realm, module.compiled.template), GLOBAL_SCOPE);
   module.frame = createFrame(closure, undefined, []);
   const scope = realm.agent.interpreter.resume(module.frame, Resumption.Next, undefined) as unknown as Scope;
-  if (module.data !== null) for (const slot of module.compiled.slots.values()) scope[slot] = module.data.value;
+  if (module.data !== null) for (const { slot } of module.compiled.slots.values()) scope[slot] = module.data.value;
   return scope;
 }
 

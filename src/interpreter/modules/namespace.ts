@@ -1,5 +1,7 @@
 // https://tc39.es/ecma262/#sec-module-namespace-exotic-objects
+
 import { ScopeSlot } from "../../bytecode/function-code.ts";
+import { Constancy } from "../../bytecode/opcodes.ts";
 import { createScope, GLOBAL_SCOPE, ImportBinding } from "../../runtime/closures.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
@@ -34,11 +36,11 @@ export function bindingOf(realm: Realm, { module, local }: Resolution): ImportBi
   if (local === null) {
     const scope = createScope(realm, GLOBAL_SCOPE, { initialValues: [undefined] });
     scope[ScopeSlot.FirstVariable] = namespaceOf(realm, module);
-    return new ImportBinding(scope, ScopeSlot.FirstVariable);
+    return new ImportBinding(scope, ScopeSlot.FirstVariable, Constancy.Fixed);
   }
-  const slot = module.compiled.slots.get(local);
-  if (module.scope === null || slot === undefined) throw new Error(`${module.id} has no binding for ${local} yet`);
-  return new ImportBinding(module.scope, slot);
+  const place = module.compiled.slots.get(local);
+  if (module.scope === null || place === undefined) throw new Error(`${module.id} has no binding for ${local} yet`);
+  return new ImportBinding(module.scope, place.slot, place.constancy);
 }
 
 function exportBinding(realm: Realm, exports: Exports, key: PropertyKey): ImportBinding | undefined {

@@ -17,9 +17,10 @@ import {
 } from "../../runtime/array-storage.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { iterate, tryListValues } from "../../runtime/iteration.ts";
 import { keyListsOf } from "../../runtime/key-lists.ts";
-import { emptyList, readSlot, WORD_BYTES, writeSlot } from "../../runtime/layouts.ts";
+import { readSlot, WORD_BYTES, writeSlot } from "../../runtime/layouts.ts";
 import { addProperty, changeVariant, finishedShape, redefineProperty } from "../../runtime/named-properties.ts";
 import {
   createDataPropertyOrThrow,

@@ -10,6 +10,7 @@ import { type ExitReason, Heap, type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import type { Executable, Hint } from "../../runtime/executable.ts";
+import { listOf, mapToList } from "../../runtime/host-lists.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Site } from "../../runtime/site.ts";
 import { callCount } from "../../runtime/site-caches.ts";
@@ -123,7 +124,9 @@ export class Builder {
   }
 
   readList(operand: number): Node[] {
-    return Array.from({ length: this.word(operand) }, (_, index) => this.read(operand + 1 + index));
+    const values = listOf<Node>();
+    for (let index = 1; index <= this.word(operand); index++) values.push(this.read(operand + index));
+    return values;
   }
 
   site(operand: number): Site {
@@ -202,7 +205,7 @@ export class Builder {
   ): Node {
     return this.call(
       op,
-      [this.realm, ...values].map((value) => this.toNode(value)),
+      mapToList([this.realm, ...values], (value) => this.toNode(value)),
       engineFunction,
       type,
     );
@@ -321,13 +324,13 @@ export class Builder {
   join(outcomes: readonly Outcome[]): Node | null {
     if (outcomes.length === 0) return null;
     this.current = Path.merge(
-      outcomes.map(({ path }) => path),
+      mapToList(outcomes, ({ path }) => path),
       this.realm.meter,
     );
     return mergeValues(
       this.graph,
       this.path.env.block,
-      outcomes.map(({ value }) => value),
+      mapToList(outcomes, ({ value }) => value),
     );
   }
 

@@ -18,7 +18,7 @@ import { freshValues } from "./spread.ts";
 
 /** More arguments than this go in a list. */
 export const MAX_POSITIONAL = 32;
-const MAX_DISPATCHED_TARGETS = 4;
+export const MAX_DISPATCHED_TARGETS = 4;
 
 export function newList(builder: Builder, values: readonly Node[]): Node {
   return builder.add(OPS.NewList, [...values], false, Type.Internal);
@@ -34,6 +34,11 @@ export function callClosure(builder: Builder, executable: Executable, call: Call
   return builder.done(
     builder.call(isCompiled ? OPS.Call : OPS.CallInterpreted, [call.callee, call.receiver, ...call.values], executable),
   );
+}
+
+/** What `apply` would take from an array that this graph has just made. */
+function freshArguments(builder: Builder, array: Node): Node[] | null {
+  return array.root.op === OPS.NewArray ? freshValues(builder, array) : null;
 }
 
 /** `site` has the feedback on what `call` and `apply` go on to. */
@@ -66,6 +71,13 @@ export function callKnown(
     const [inner = nothing, ...rest] = values;
     const forwarded = builder.checkType(receiver, Type.Callable);
     if (native === realm.forwarders.call) return callValue(builder, forwardedSite(site), forwarded, inner, rest, false);
+    const listed = rest.length > 0 && !builder.unit.options.isFuelExact ? freshArguments(builder, rest[0]) : null;
+    if (listed !== null) {
+      // The charge is not a frame state's yet, so a guard of the call must resume before it.
+      builder.checkpoint();
+      builder.chargeFuel(listed.length);
+      return callValue(builder, forwardedSite(site), forwarded, inner, listed, false);
+    }
     return builder.done(
       builder.call(
         OPS.CallEngine,

@@ -10,6 +10,7 @@ import { isWithin, Type } from "../../ir/types.ts";
 import { AccessKind, loadAccess } from "../../runtime/access.ts";
 import type { JSArray } from "../../runtime/array-storage.ts";
 import { expectedPropertyCount } from "../../runtime/calls.ts";
+import { mapToList } from "../../runtime/host-lists.ts";
 import { findOwn, readProperty } from "../../runtime/named-properties.ts";
 import { getPrototypeOf } from "../../runtime/objects.ts";
 import { isInstanceOf } from "../../runtime/operators.ts";
@@ -29,8 +30,8 @@ import {
   type Value,
 } from "../../runtime/values.ts";
 import { constructAt, tryInheritsFrom } from "../helpers.ts";
-import type { Builder } from "./builder.ts";
-import { callClosure, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
+import type { Builder, Case } from "./builder.ts";
+import { callClosure, MAX_DISPATCHED_TARGETS, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell, loadFromConstant } from "./properties.ts";
 import { checkShapes, constantObject, expectedShapes } from "./shapes.ts";
@@ -134,10 +135,27 @@ function constructKnown(
 export function buildConstruct(builder: Builder, isSpread: boolean): Outcome[] {
   const [site, callee, newTarget] = [builder.site(2), builder.read(3), builder.read(4)];
   const values = isSpread ? freshValues(builder, builder.read(5)) : builder.readList(5);
-  const specialized = values === null ? null : constructKnown(builder, site, callee, newTarget, values);
+  const general = (): Outcome[] => {
+    const list = values === null ? spreadList(builder, builder.read(5)) : newList(builder, values);
+    return builder.done(builder.callEngine(constructAt, [site, callee, newTarget, list], Type.AnyObject));
+  };
+  if (values === null) return general();
+  const specialized = constructKnown(builder, site, callee, newTarget, values);
   if (specialized !== null) return specialized;
-  const list = values === null ? spreadList(builder, builder.read(5)) : newList(builder, values);
-  return builder.done(builder.callEngine(constructAt, [site, callee, newTarget, list], Type.AnyObject));
+
+  const isPolymorphic = builder.speculates && newTarget.root === callee.root && !callee.root.isConstant;
+  const targets = isPolymorphic && !(site.seen & (Seen.Generic | Seen.ManyClosures)) ? (site.targets ?? []) : [];
+  if (targets.length < 2 || targets.length > MAX_DISPATCHED_TARGETS) return general();
+  const cases = mapToList(targets.filter(isClosure), (target): Case => {
+    const expected = builder.constant(target);
+    return {
+      test: () => builder.add(OPS.Identical, [callee, expected]),
+      check: () => pin(builder, callee, target),
+      refine: () => expected,
+      build: () => constructKnown(builder, site, expected, expected, values) ?? general(),
+    };
+  });
+  return builder.dispatch(cases, cases.length === targets.length ? null : general);
 }
 
 export function buildInstanceOf(builder: Builder): Outcome[] {

@@ -5,6 +5,7 @@ import { canFold, type OpInfo } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type, typeOfConstant } from "../../ir/types.ts";
 import { Hint } from "../../runtime/executable.ts";
+import { mapToList } from "../../runtime/host-lists.ts";
 import { add, isIn } from "../../runtime/operators.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
 import { Site } from "../../runtime/site.ts";
@@ -58,12 +59,12 @@ function operandsWithin(builder: Builder, operands: readonly Node[], bound: Type
   const seen = seenType(builder);
   const isKnown = (operand: Node): boolean => isWithin(operand.type & Type.Value, bound);
   if (!operands.every((operand) => isKnown(operand) || (isWithin(seen, bound) && operand.type & seen))) return null;
-  return operands.map((operand) => (isKnown(operand) ? operand : builder.checkType(operand, seen)));
+  return mapToList(operands, (operand) => (isKnown(operand) ? operand : builder.checkType(operand, seen)));
 }
 
 function arithmetic(builder: Builder, op: OpInfo, operands: Node[]): Node {
   if (canFold(op, operands))
-    return builder.constant(op.fold?.(operands.map(({ root }) => root.data) as never[], operands[0]));
+    return builder.constant(op.fold?.(mapToList(operands, ({ root }) => root.data) as never[], operands[0]));
   // With a frame state, the choice of representations may make it an int32 op that checks for overflow.
   const mayOverflow =
     (op === OPS.Add || op === OPS.Subtract || op === OPS.Multiply) &&
@@ -157,7 +158,7 @@ function looselyComparable(builder: Builder, operands: readonly Node[]): Node[] 
   if (!builder.speculates || (hint & Hint.Other && hint & (Hint.Number | Hint.String))) return null;
   const bound = hint & Hint.Other ? Type.AnyObject | Type.Nullish : Type.Arithmetic | Type.ShortString;
   return operands.every(({ type }) => type & bound)
-    ? operands.map((operand) => builder.checkType(operand, bound))
+    ? mapToList(operands, (operand) => builder.checkType(operand, bound))
     : null;
 }
 

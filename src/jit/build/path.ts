@@ -2,6 +2,7 @@ import { Environment } from "../../ir/environment.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import type { Meter } from "../../limits/meter.ts";
+import { listOf, mapToList } from "../../runtime/host-lists.ts";
 import type { Shape } from "../../runtime/shape.ts";
 
 interface KnownShape {
@@ -27,9 +28,9 @@ export class Path {
   /** A frame state since which nothing visible has happened. Any guard can resume there, so guards share it. */
   checkpoint: Node | null = null;
   /** Lets an inlined function specialize on its caller's objects, where its own feedback has seen too many. */
-  knownShapes: readonly KnownShape[] = [];
+  knownShapes: readonly KnownShape[] = listOf();
   /** Sites name different heads for one object, so no later pass could merge their checks. */
-  knownFamilies: readonly KnownFamily[] = [];
+  knownFamilies: readonly KnownFamily[] = listOf();
 
   constructor(env: Environment) {
     this.env = env;
@@ -68,8 +69,8 @@ export class Path {
   }
 
   forgetShapes(): void {
-    if (this.knownShapes.length > 0) this.knownShapes = [];
-    if (this.knownFamilies.length > 0) this.knownFamilies = [];
+    if (this.knownShapes.length > 0) this.knownShapes = listOf();
+    if (this.knownFamilies.length > 0) this.knownFamilies = listOf();
   }
 
   /** Charges what is pending, but for `kept`. */
@@ -87,7 +88,7 @@ export class Path {
     for (const path of paths) path.flushFuel(meter, leastFuel);
     const merged = first.with(
       Environment.merge(
-        paths.map((path) => path.env),
+        mapToList(paths, (path) => path.env),
         isLive,
       ),
     );

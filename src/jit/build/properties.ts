@@ -1,10 +1,12 @@
 // Properties with a known name: slots, dictionary cells, transitions and accessors.
+
 import { PRIVATE_FIELD_FLAGS } from "../../interpreter/keyed-access.ts";
 import { defineNamed, getNamed, setNamed, tryGetNamed } from "../../interpreter/named-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { ABSENT, Access, AccessKind, additionAccess, loadAccess, storeAccess } from "../../runtime/access.ts";
+import { mapToList } from "../../runtime/host-lists.ts";
 import { readProperty } from "../../runtime/named-properties.ts";
 import { type AccessorPair, Flags, IN_DICTIONARY, type Property } from "../../runtime/property.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
@@ -37,9 +39,9 @@ function foldProperty(builder: Builder, object: JSObject | null, property: Prope
 }
 
 function fieldType(builder: Builder, properties: readonly Property[]): Type {
-  if (!properties.every((property) => property.holdsOnlyNumbers)) return Type.Value;
-  for (const property of properties) builder.depend(property);
-  return Type.Number;
+  // One that holds only numbers may also get holders.
+  for (const property of properties) if (property.holdsOnlyNumbers) builder.depend(property);
+  return properties.every((property) => property.holdsOnlyNumbers) ? Type.Number : Type.Value;
 }
 
 /** Reads through a `Dictionary` access. */
@@ -97,7 +99,7 @@ function accessCases(
   const cases: Case[] = [];
   const ofHeads = accesses.splice(exact.length);
   for (const group of groupBy(accesses, behaviourOf)) {
-    const shapes = group.map(({ shape }) => shape as Shape);
+    const shapes = mapToList(group, ({ shape }) => shape as Shape);
     cases.push(shapeCase(builder, object, shapes, (checked) => build(checked, group)));
   }
   for (const access of ofHeads)
@@ -110,17 +112,10 @@ function loadThrough(builder: Builder, object: Node, accesses: readonly Access[]
   if (first.kind === AccessKind.ArrayLength)
     return builder.done(builder.add(OPS.ListLength, [builder.add(OPS.LoadList, [object])]));
   if (first.kind === AccessKind.Slot) {
-    return builder.done(
-      builder.add(
-        OPS.LoadSlot,
-        [object],
-        first.property,
-        fieldType(
-          builder,
-          accesses.map(({ property }) => property),
-        ),
-      ),
-    );
+    const properties = mapToList(accesses, ({ property }) => property);
+    // The load looks for a holder if its property may have one.
+    const loaded = properties.find(({ holderMeter }) => holderMeter !== null) ?? first.property;
+    return builder.done(builder.add(OPS.LoadSlot, [object], loaded, fieldType(builder, properties)));
   }
   for (const access of accesses) builder.depend(access);
   if (first.kind === AccessKind.Dictionary) return builder.done(loadCell(builder, first));
@@ -227,11 +222,13 @@ function storeThrough(
   }
   const stored = admitted(
     builder,
-    accesses.map(({ property }) => property),
+    mapToList(accesses, ({ property }) => property),
     value,
   );
   if (first.kind === AccessKind.Slot) {
-    builder.add(OPS.StoreSlot, [object, stored], first.property);
+    // A later pass may add a holder only if every property allows one.
+    const { property } = accesses.find((access) => access.property.holderMeter === null) ?? first;
+    builder.add(OPS.StoreSlot, [object, stored], property);
   } else if (first.kind === AccessKind.Dictionary) {
     builder.add(OPS.StoreCell, [stored], first.property);
   } else {

@@ -1,5 +1,7 @@
 // Scopes, globals and the things that literals make.
+
 import { type ObjectLiteral, type ScopeLayout, ScopeSlot } from "../../bytecode/function-code.ts";
+import { Constancy } from "../../bytecode/opcodes.ts";
 import { arrayOriginAt, createLiteralArray, doubleArrayShape, literalShape } from "../../interpreter/literals.ts";
 import { getGlobalAt, setGlobalAt } from "../../interpreter/named-access.ts";
 import type { Node } from "../../ir/graph.ts";
@@ -13,6 +15,8 @@ import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
 import type { Site } from "../../runtime/site.ts";
 import { HOLE, type Scope, type Value } from "../../runtime/values.ts";
+import { markVariableChanged, watchVariable } from "../../runtime/variable-watches.ts";
+import type { Variable } from "../../syntax/scopes.ts";
 import type { Builder } from "./builder.ts";
 import { newList } from "./calls.ts";
 import { storable } from "./elements.ts";
@@ -32,17 +36,37 @@ function outerScope(builder: Builder, start: Node, hops: number): Node {
   return scope;
 }
 
+function constancyAt(builder: Builder, operand: number): Constancy | Variable {
+  const word = builder.word(operand);
+  return word < Constancy.Watched ? word : (builder.code.constants[word - Constancy.Watched] as Variable);
+}
+
+/** Relies on the variable keeping the value that it has. False if it may not. */
+function assumeUnchanged(builder: Builder, constancy: Constancy | Variable): boolean {
+  if (typeof constancy === "number") return constancy === Constancy.Fixed;
+  const mayWatch = builder.speculates && builder.unit.options.watchesVariables;
+  const watchpoint = mayWatch ? watchVariable(builder.realm, constancy) : null;
+  if (watchpoint !== null) builder.depend(watchpoint);
+  return watchpoint !== null;
+}
+
+function loadFromScope(builder: Builder, scope: Scope, slot: number, constancy: Constancy | Variable): Node {
+  const value = scope[slot];
+  if (value !== undefined && value !== HOLE && assumeUnchanged(builder, constancy)) return builder.constant(value);
+  // A variable never goes back into its dead zone.
+  return builder.add(OPS.LoadVariable, [builder.constant(scope)], slot, value === HOLE ? VARIABLE : Type.Value);
+}
+
 export function buildGetScoped(builder: Builder): Node {
   const scope = outerScope(builder, builder.read(2), builder.word(3));
   const slot = builder.word(4);
   if (!scope.isConstant) return builder.add(OPS.LoadVariable, [scope], slot, VARIABLE);
-  const value = (scope.data as Scope)[slot];
-  if (builder.word(5) === 1 && value !== undefined && value !== HOLE) return builder.constant(value);
-  // A variable never goes back into its dead zone.
-  return builder.add(OPS.LoadVariable, [scope], slot, value === HOLE ? VARIABLE : Type.Value);
+  return loadFromScope(builder, scope.data as Scope, slot, constancyAt(builder, 5));
 }
 
 export function buildSetScoped(builder: Builder): null {
+  const constancy = constancyAt(builder, 5);
+  if (typeof constancy !== "number") markVariableChanged(builder.realm, constancy);
   builder.add(
     OPS.StoreVariable,
     [outerScope(builder, builder.read(1), builder.word(2)), builder.read(4)],
@@ -58,8 +82,8 @@ function readImport({ scope, slot }: ImportBinding): Value {
 export function buildGetImported(builder: Builder): Node {
   const binding = builder.read(2).root;
   if (!binding.isConstant) return builder.add(OPS.CallReader, [binding], readImport, VARIABLE);
-  const { scope, slot } = binding.data as ImportBinding;
-  return builder.add(OPS.LoadVariable, [builder.constant(scope)], slot, VARIABLE);
+  const { scope, slot, constancy } = binding.data as ImportBinding;
+  return loadFromScope(builder, scope, slot, constancy);
 }
 
 export function buildCreateScope(builder: Builder): Node {

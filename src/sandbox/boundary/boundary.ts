@@ -1,6 +1,6 @@
 import type { Census } from "../../runtime/census.ts";
 import { GuestThrow } from "../../runtime/errors.ts";
-import { emptyList } from "../../runtime/layouts.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { isObject, type Value } from "../../runtime/values.ts";
 import { crossingError, HostThrow } from "../errors.ts";

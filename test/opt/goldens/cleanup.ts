@@ -1,10 +1,11 @@
 import { removeDeadValues } from "../../../src/opt/dead-code.ts";
 import { removeDeadStores } from "../../../src/opt/dead-stores.ts";
+import { unboxDoubleFields } from "../../../src/opt/double-fields.ts";
 import { simplifyFlow } from "../../../src/opt/simplify-flow.ts";
 import { removeSubsumedChecks } from "../../../src/opt/subsumed-checks.ts";
 import { truncate } from "../../../src/opt/truncation.ts";
 import { HOLE } from "../../../src/runtime/values.ts";
-import { goldenIr, object } from "../golden.ts";
+import { doubleObject, goldenIr, object } from "../golden.ts";
 
 goldenIr("keeps a value that only an exit reads", {
   passes: [removeDeadValues],
@@ -186,4 +187,28 @@ goldenIr("leaves a join whose phi has another use", {
          Return v1
        b5:
          Return "no"`,
+});
+
+goldenIr("overwrites a double in place, but not in a new object, nor in a field that takes anything", {
+  passes: [unboxDoubleFields],
+  runWith: () => [
+    [doubleObject(0.5), object(1), 2.5],
+    [doubleObject(1), object("a"), -0],
+  ],
+  ir: `b0:
+         v0: object = Parameter [0]
+         v1: object = Parameter [1]
+         v2: number = Parameter [2]
+     -   StoreSlot [@d] v0, v2
+     +   StoreDouble [@d] v0, v2
+         v3: number = LoadSlot [@d] v0
+         v4: number = Multiply v3, 3
+     -   StoreSlot [@d] v0, v4
+     +   StoreDouble [@d] v0, v4
+         v5: value = LoadSlot [@d] v0
+         StoreSlot [@x] v1, v2
+         v6: object = NewObject [@withDouble] 0
+         StoreSlot [@d] v6, v2
+         v7: object = NewObject [@withXY] v5, v6
+         Return v7`,
 });

@@ -1,0 +1,24 @@
+import type { Graph } from "../ir/graph.ts";
+import { OPS } from "../ir/ops.ts";
+import { isWithin, Type } from "../ir/types.ts";
+import type { Property } from "../runtime/property.ts";
+
+/**
+ * Overwrites a field of doubles in place, with no allocation. An object that the graph has made is more likely being
+ * initialized, and a holder costs more than one number. Linear in values.
+ */
+export function unboxDoubleFields(graph: Graph): boolean {
+  let isChanged = false;
+  for (const block of graph.blocks) {
+    for (const node of block.nodes) {
+      if (node.op !== OPS.StoreSlot) continue;
+      const { holderMeter, holdsOnlyNumbers } = node.data as Property;
+      const [object, value] = node.inputs;
+      if (holderMeter === null || !holdsOnlyNumbers || !isWithin(value.type, Type.Number)) continue;
+      if (object.root.op === OPS.NewObject) continue;
+      node.become(OPS.StoreDouble, node.inputs, node.data);
+      isChanged = true;
+    }
+  }
+  return isChanged;
+}

@@ -1,0 +1,35 @@
+// The host has several classes of list, and discards its code for a site when a new one turns up. `[]` starts as one
+// class and `map` may give another, so the lists that hot code reads come from here, and are all of one.
+import type { Value } from "./values.ts";
+
+/** A list that the host already stores as holding anything, so that it never has to convert it. */
+export function emptyList(): Value[] {
+  const list: Value[] = [undefined];
+  list.pop();
+  return list;
+}
+
+/** A longer list is joined from copies in one step, since doubling would fill its memory up to three times over. */
+const MAX_DOUBLED_LENGTH = 2 ** 15;
+
+/** A list of the same host kind. `new Array(n).fill` gives another, which would spread to every list that met it. */
+export function filledList(length: number, value: Value): Value[] {
+  let list = emptyList();
+  while (list.length < Math.min(length, 32)) list.push(value);
+  while (2 * list.length <= Math.min(length, MAX_DOUBLED_LENGTH) && length > 0) list = list.concat(list);
+  if (list.length === length) return list;
+  const copies = new Array<Value[]>(Math.floor(length / list.length) - 1).fill(list);
+  return list.concat(...copies, list.slice(0, length % list.length));
+}
+
+/** Unlike a literal, it has no allocation site, whose promotion would make the host discard the code that inlined it. */
+export function listOf<Item>(...items: Item[]): Item[] {
+  return items;
+}
+
+export function mapToList<From, To>(items: readonly From[], convert: (item: From, index: number) => To): To[] {
+  if (items.length === 0) return listOf();
+  const list = listOf(convert(items[0], 0));
+  for (let index = 1; index < items.length; index++) list.push(convert(items[index], index));
+  return list;
+}

@@ -1,0 +1,43 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertSameAsNode, IMPATIENT, watched } from "./harness.ts";
+
+const MOVING = `const body = { x: 0, speed: 0.25, last: 0.5 };
+  function f(o) { o.x += o.speed; o.last = o.x; return o.x }
+  for (let n = 0; n < 201; n++) f(body);`;
+
+const READERS = [
+  "[body.x, typeof body.x, body['x'], Reflect.get(body, 'x')]",
+  "[Object.values(body), Object.entries(body), Object.getOwnPropertyDescriptor(body, 'x'), JSON.stringify(body)]",
+  "const copy = { ...body }, assigned = Object.assign({}, body); f(body); f(copy); f(copy); [body, copy, assigned]",
+  "Object.freeze(body); [f(body), body.x]",
+  "Object.setPrototypeOf(body, null); const g = () => body.x; let sum = 0; for (let n = 0; n < 200; n++) sum += g(); sum",
+  "delete body.speed; body.speed = 1; [f(body), body]",
+  "delete body.last; body.other = null; body",
+  "const heir = Object.create(body); [f(heir), heir.x, body.x]",
+  "const other = { x: 'a', speed: 1, last: {} }; for (let n = 0; n < 200; n++) [f(body), other.last = {}]; [f(other), body]",
+];
+
+test("whatever reads a field that compiled code overwrites in place gets a number of its own", () => {
+  for (const reader of READERS) assertSameAsNode(`${MOVING} ${reader}`);
+});
+
+test("code that read the field before it held a fraction sees the values written in place", () => {
+  assertSameAsNode(`const body = { x: 0 }, other = { x: null, y: 1 }, read = (o) => o.x;
+    for (let n = 0; n < 200; n++) read(n & 1 ? body : other);
+    function f() { body.x += 0.25 }
+    for (let n = 0; n < 200; n++) f();
+    [read(body), read(other)]`);
+});
+
+test("the host gets numbers, and the memory account counts the holders", () => {
+  const source = `const all = Array.from({ length: 20_000 }, () => ({ x: 0, speed: 0.25, last: 0 }));
+    for (const o of all) f(o);
+    all.at(-1)`;
+  const [held, bare] = [[], ["double-fields"]].map((disabledPasses) => {
+    const { box } = watched({ compiler: { ...IMPATIENT, disabledPasses } });
+    assert.deepEqual(box.evaluate(MOVING + source), { x: 0.25, speed: 0.25, last: 0.25 });
+    return box.usage.peakMemoryBytes;
+  });
+  assert.ok(held - bare > 20_000 * 64, `${held} against ${bare}`);
+});
