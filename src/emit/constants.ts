@@ -20,10 +20,10 @@ export class ConstantTable implements Emission {
     return name;
   }
 
-  /** `text` is a function expression. The constants are parameters that nothing assigns, which the host folds. */
-  instantiate<Made>(text: string): Made {
+  /** `text` is a function expression, and `parts` what it calls by name. The constants are parameters that nothing assigns, which the host folds. */
+  instantiate<Made>(text: string, parts = ""): Made {
     // The host shares feedback between functions with the same source, so each source is made unique.
-    const body = `"use strict"; return (${text}); // ${Math.random()}`;
+    const body = `"use strict"; return (${text}); ${parts}// ${Math.random()}`;
     return new Function([...this.names.values()].join(), body)(...this.names.keys());
   }
 }

@@ -6,6 +6,7 @@ import { Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { listOf, mapToList } from "../runtime/host-lists.ts";
 import { type LineOrigins, OriginMarks } from "./origins.ts";
+import { needsParts, PartWriter } from "./parts.ts";
 import { Schedule } from "./schedule.ts";
 import { StatementWriter, type Target } from "./statements.ts";
 import { assignVariables, type Variables } from "./variables.ts";
@@ -13,9 +14,16 @@ import { assignVariables, type Variables } from "./variables.ts";
 export interface EmittedBody {
   /** Statements that declare every variable but the parameters, and never run off their end. */
   readonly text: string;
+  /** Declarations of the functions that it calls by name. */
+  readonly parts: string;
+  /** With those of the parts that can be running. */
   readonly variableCount: number;
+  /** For the lines of `text`, and then of `parts`. */
   readonly origins: LineOrigins;
 }
+
+/** What a call takes of the host's stack, besides its variables. */
+const CALL_WORDS = 16;
 
 export function emitBody(graph: Graph, target: Target, findsOrigins = false): EmittedBody {
   const marks = findsOrigins ? new OriginMarks() : null;
@@ -29,11 +37,23 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
     frames?.dropsGarbage === true,
   );
   const statements = new StatementWriter(target, schedule, variables, marks);
-  const body = statements.finish(new StructureWriter(graph, target, statements, variables).tree(graph.entry, null));
+  const { splitting } = target;
+  const isSplit = splitting !== null && needsParts(graph, splitting);
+  const parts = isSplit ? new PartWriter(graph, target, statements, variables, splitting) : null;
+  const writer = new StructureWriter(graph, target, statements, variables, parts);
+  const body = statements.finish(writer.tree(graph.entry, null));
   const names = ["t", "e", "x", "f"];
   for (let index = target.parameterCount; index < variables.count; index++) names.push(`v${index}`);
-  const text = `var ${names.join(", ")};\n${body}`;
-  return { ...(marks?.extract(text) ?? { text, origins: [] }), variableCount: variables.count };
+  const unmark = (text: string): { text: string; origins: LineOrigins } =>
+    marks?.extract(text) ?? { text, origins: [] };
+  const main = unmark(`var ${names.join(", ")};\n${body}`);
+  const rest = parts === null ? { text: "", origins: [] } : unmark(parts.text);
+  return {
+    text: main.text,
+    parts: rest.text,
+    variableCount: variables.count + (parts?.depth ?? 0) * (variables.count + CALL_WORDS),
+    origins: main.origins.concat(rest.origins),
+  };
 }
 
 class StructureWriter {
@@ -41,6 +61,7 @@ class StructureWriter {
   private readonly target: Target;
   private readonly statements: StatementWriter;
   private readonly variables: Variables;
+  private readonly parts: PartWriter | null;
   /** By block: the labelled blocks that follow its own code, and, for a header, those that follow its loop. */
   private readonly followers: Block[][];
   private readonly loopFollowers: Block[][];
@@ -50,11 +71,18 @@ class StructureWriter {
   /** What the last `code` left to be written straight after it. */
   private next: Block | null = null;
 
-  constructor(graph: Graph, target: Target, statements: StatementWriter, variables: Variables) {
+  constructor(
+    graph: Graph,
+    target: Target,
+    statements: StatementWriter,
+    variables: Variables,
+    parts: PartWriter | null,
+  ) {
     this.graph = graph;
     this.target = target;
     this.statements = statements;
     this.variables = variables;
+    this.parts = parts;
     this.followers = mapToList(graph.blocks, () => listOf());
     this.loopFollowers = mapToList(graph.blocks, () => listOf());
     this.isLabelled = new Uint8Array(graph.blocks.length);
@@ -69,16 +97,24 @@ class StructureWriter {
   /** A block and all that it dominates. Running off the end of the text reaches `fallthrough`. */
   tree(start: Block, fallthrough: Block | null): string {
     const { savedCount } = this.statements;
+    let done = "";
     let text = "";
+    let first = start;
     for (let block: Block | null = start; block !== null; block = this.next) {
       const current: Block = block;
       this.graph.watch(0);
       text += current.isLoopHeader
         ? this.followedBy(this.loopFollowers[current.index], fallthrough, () => this.loop(current))
         : this.followedBy(this.followers[current.index], fallthrough, (after) => this.code(current, 0, after));
+      // The parameters are live in the entry, though not into it.
+      const isEntry = current === this.graph.entry;
+      if (this.parts === null || (!isEntry && text.length < this.parts.usualLength)) continue;
+      done += isEntry ? text : this.parts.outline(text, [first], this.next ?? fallthrough);
+      text = "";
+      first = this.next ?? start;
     }
     this.statements.forgetSaves(savedCount);
-    return text;
+    return done + text;
   }
 
   private place(block: Block, dominator: Block): void {
@@ -102,8 +138,13 @@ class StructureWriter {
     if (followers.length === 0) return write(fallthrough);
     let text = followers.reduce((opening, follower) => `b${follower.index}: {\n${opening}`, "");
     text += this.finish(write(followers[0]), followers[0]);
-    for (let index = 1; index < followers.length; index++)
-      text += `}\n${this.tree(followers[index - 1], followers[index])}`;
+    for (let index = 1; index < followers.length; index++) {
+      const [follower, next] = [followers[index - 1], followers[index]];
+      const own = this.tree(follower, next);
+      const { parts } = this;
+      const isApart = parts !== null && text.length > parts.usualLength && own.length > parts.leastLength;
+      text += `}\n${isApart ? parts.outline(own, [follower], next) : own}`;
+    }
     this.next = followers[followers.length - 1];
     return `${text}}\n`;
   }
@@ -125,7 +166,8 @@ class StructureWriter {
     const isOnlyPoll = isPollOutside && safepoints.length === 1;
     const outsideCount = isOnlyPoll && header.nodes[1].op.traits & Trait.FollowsPoll ? 2 : isPollOutside ? 1 : 0;
     const poll = statements.write(header, 0, outsideCount);
-    const isFuelLocal = isOnlyPoll && !loop.blocks.some((block) => block.nodes.some(mayTouchMeter));
+    const isFuelLocal =
+      isOnlyPoll && this.parts === null && !loop.blocks.some((block) => block.nodes.some(mayTouchMeter));
     statements.localFuelLoop = isFuelLocal ? loop : null;
     const body = this.finish(
       this.followedBy(this.followers[header.index], header, (after) => this.code(header, outsideCount, after)),
@@ -161,13 +203,8 @@ class StructureWriter {
         const nested = this.arm(block, isTruthyNested ? truthy : falsy);
         return `${text}if (${isTruthyNested ? "" : "!"}${operand}) {\n${nested}}\n${this.transfer(block, isTruthyNested ? falsy : truthy, fallthrough)}`;
       }
-      case OPS.Switch: {
-        const cases = (terminator.data as number[][]).map(
-          (values, index) =>
-            `${values.map((value) => `case ${value | 0}:`).join(" ")}\n${this.arm(block, successors[index])}`,
-        );
-        return `${text}switch (${operand}) {\n${cases.join("")}}\n${this.transfer(block, successors[cases.length], fallthrough)}`;
-      }
+      case OPS.Switch:
+        return `${text}${this.switch(block, operand)}${this.transfer(block, successors[successors.length - 1], fallthrough)}`;
       case OPS.Catch: {
         const thrower = nodes[nodes.length - 2];
         const attempt = isGuarded ? `${statements.safepoint(thrower)}try {\n${statements.bare(thrower)}}` : "try {}";
@@ -180,6 +217,26 @@ class StructureWriter {
       default:
         return text + statements.exit(terminator);
     }
+  }
+
+  /** All but its last successor. Runs of cases go into parts, each with a switch of its own. */
+  private switch(block: Block, selector: string): string {
+    const { parts } = this;
+    const { successors, terminator } = block;
+    let done = "";
+    let labels = "";
+    let cases = "";
+    let first = 0;
+    for (const [index, values] of (terminator.data as number[][]).entries()) {
+      const own = `${values.map((value) => `case ${value | 0}:`).join(" ")}\n`;
+      labels += own;
+      cases += own + this.arm(block, successors[index]);
+      if (parts === null || cases.length < parts.usualLength) continue;
+      done += labels + parts.outline(`switch (x) {\n${cases}}\n`, successors.slice(first, index + 1), null);
+      labels = cases = "";
+      first = index + 1;
+    }
+    return `switch (${done === "" ? "" : "x = "}${selector}) {\n${done}${cases}}\n`;
   }
 
   private weightOf(block: Block): number {

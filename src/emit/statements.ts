@@ -5,6 +5,7 @@ import { Type } from "../ir/types.ts";
 import { mapToList } from "../runtime/host-lists.ts";
 import type { ConstantTable } from "./constants.ts";
 import type { OriginMarks } from "./origins.ts";
+import type { Splitting } from "./parts.ts";
 import type { Schedule } from "./schedule.ts";
 import type { Variables } from "./variables.ts";
 
@@ -17,6 +18,8 @@ export interface Target {
   readonly epilogue: string;
   /** `null` where no census walks the frames. */
   readonly frames: FrameLayout | null;
+  /** `null` keeps even a huge function whole. */
+  readonly splitting: Splitting | null;
   /** Numbers a guard's exit. `leaves` are the values that it passes, with `null` for each that it does not need. */
   registerExit(guard: Node, reason: ExitReason, leaves: readonly (Node | null)[]): number;
   /** An expression that takes an exit, and gives the function's result. */

@@ -1,8 +1,10 @@
 // Wraps an emitted body in the frame protocol of runtime/call-stack.ts, and makes the host function.
+
 import { FunctionKind } from "../bytecode/function-code.ts";
 import { ConstantTable } from "../emit/constants.ts";
 import { emitBody } from "../emit/emitter.ts";
 import { type LineOrigins, originsAfter } from "../emit/origins.ts";
+import type { Splitting } from "../emit/parts.ts";
 import type { FrameLayout, Target } from "../emit/statements.ts";
 import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Graph, Node } from "../ir/graph.ts";
@@ -29,19 +31,30 @@ export interface Assembly {
   readonly instantiate: (<Made>() => Made) | null;
 }
 
+export interface AssemblyOptions {
+  readonly isFuelExact: boolean;
+  readonly findsOrigins: boolean;
+  /** See `Splitting`. `null` keeps even a huge function whole. */
+  readonly splitScale: number | null;
+}
+
 /** The first three are the callee, the receiver and the count. A function that reads its arguments takes them as a list. */
 export function hostParameterCount({ executable, entryPc }: CompiledCode): number {
   const { readsArguments, parameterCount } = executable.prepare();
   return entryPc !== CALL_ENTRY ? 1 : 3 + (readsArguments ? 1 : parameterCount);
 }
 
-export function assemble(graph: Graph, code: CompiledCode, isFuelExact: boolean, findsOrigins: boolean): Assembly {
+export function assemble(
+  graph: Graph,
+  code: CompiledCode,
+  { isFuelExact, findsOrigins, splitScale }: AssemblyOptions,
+): Assembly {
   if (!isFuelExact && code.entryPc === CALL_ENTRY) dropNeedlessEntryPoll(graph);
   countAllocations(graph, code);
   const uses = (test: (node: Node) => boolean): boolean => graph.blocks.some((block) => block.nodes.some(test));
   const hasFrame = uses(({ op }) => (op.traits & Trait.Safepoint) !== 0);
-  const target = new JavaScriptTarget(code, hasFrame);
-  const { text: body, variableCount, origins } = emitBody(graph, target, findsOrigins);
+  const target = new JavaScriptTarget(code, hasFrame, splitScale);
+  const { text: body, parts, variableCount, origins } = emitBody(graph, target, findsOrigins);
   const { constants, parameterCount } = target;
   const { stack } = code.executable.realm;
 
@@ -60,13 +73,14 @@ export function assemble(graph: Graph, code: CompiledCode, isFuelExact: boolean,
       prologue += `var r = ${stackName}.rootCount, q = ${stackName}.reentries;\n`;
   }
   const heading = `function f${code.id}(${parameters.join(", ")}) {\n${prologue}`;
-  const text = `${heading}${body}}`;
+  const main = `${heading}${body}}`;
+  const text = parts === "" ? main : `${main}\n${parts}`;
   code.textLength = text.length;
   code.setConstants([...new Set([...constants.values, ...target.exitConstants])]);
   return {
     text,
     origins: originsAfter(heading, origins),
-    instantiate: code.frameSize > MAX_FRAME_SIZE ? null : () => constants.instantiate(text),
+    instantiate: code.frameSize > MAX_FRAME_SIZE ? null : () => constants.instantiate(main, parts),
   };
 }
 
@@ -115,6 +129,7 @@ class JavaScriptTarget implements Target, FrameLayout {
   readonly epilogue: string;
   readonly frames: FrameLayout | null;
   readonly dropsGarbage: boolean;
+  readonly splitting: Splitting | null;
   readonly maxPollValues = MAX_POLL_VALUES;
   readonly exitConstants: unknown[] = [];
   private readonly code: CompiledCode;
@@ -124,13 +139,16 @@ class JavaScriptTarget implements Target, FrameLayout {
   private readonly slots = new Map<number, number>();
   private readonly points: CallPoint[] = [];
 
-  constructor(code: CompiledCode, hasFrame: boolean) {
+  constructor(code: CompiledCode, hasFrame: boolean, splitScale: number | null) {
     this.code = code;
     this.parameterCount = hostParameterCount(code);
     this.epilogue = hasFrame ? `${this.constants.constant(code.executable.realm.stack)}.top = b;\n` : "";
     this.frames = hasFrame ? this : null;
     const { littlePinnedGarbage } = code.executable.realm.agent;
     this.dropsGarbage = !littlePinnedGarbage.isValid;
+    // A caller keeps its copies of the variables that a part has done with.
+    const isWhole = splitScale === null || this.dropsGarbage;
+    this.splitting = isWhole ? null : { carrier: code.executable.realm.stack.carrier, scale: splitScale };
     if (hasFrame && littlePinnedGarbage.isValid) littlePinnedGarbage.watch(code);
     this.exitHandler = createExitHandler(code, code.entryPc !== CALL_ENTRY);
   }

@@ -45,7 +45,7 @@ export interface CompilerStatistics {
   completedFunctions: number;
 }
 
-/** What the graph builder does that can be turned off, as a pass can. */
+/** What the graph builder and the emitter do that can be turned off, as a pass can. */
 export const BUILDER_PARTS = [
   "inlining",
   "array-callbacks",
@@ -53,6 +53,7 @@ export const BUILDER_PARTS = [
   "shape-families",
   "variable-watches",
   "branch-pruning",
+  "splitting",
 ] as const;
 
 /** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
@@ -60,8 +61,8 @@ const TURN_POLLS = 500;
 /** How much a loop runs between two offers of its frame. */
 const LOOP_QUANTUM = 1000;
 const RESUMPTION_HEAT = 50;
-/** Past this, the host would not optimize the result, and compiling it could not stop on time. */
-const MAX_WORDS = 60_000;
+/** Past this, what has run of it would hardly fit in one graph. */
+const MAX_WORDS = 200_000;
 /** A slow machine's time for all that follows building, and how far that may run past the deadline. */
 const MS_PER_SIZE_UNIT = 0.02;
 const LEEWAY_MS = 20;
@@ -259,7 +260,11 @@ export class TieringCompiler implements Compiler, CodeOwner {
         ? null
         : (pass: string, graph: Graph, ms: number): void => listener({ kind: "pass", id: code.id, pass, graph, ms });
     PARTS().optimize(unit.graph, { disabledPasses, tick: (units) => meter.tick(units), observe, verify: this.verify });
-    const { text, origins, instantiate } = PARTS().assemble(unit.graph, code, isFuelExact, listener !== null);
+    const { text, origins, instantiate } = PARTS().assemble(unit.graph, code, {
+      isFuelExact,
+      findsOrigins: listener !== null,
+      splitScale: isOn("splitting") ? (stress?.splitScale() ?? 1) : null,
+    });
     meter.tick(text.length);
     if (instantiate === null) return this.refuse(executable, "its frame is too large");
     // Building can weaken a fact that it had already relied on.

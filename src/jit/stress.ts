@@ -12,6 +12,9 @@ const CALLS_BEFORE_SPECULATING = 4;
 /** After this many discards a function gets no more forced exits, so that long programs settle. */
 const MAX_DISTURBED_DISCARDS = 5;
 const FORCED_EXIT_RARITY = 24;
+/** One compilation in so many is split as if its function were huge. */
+const SPLIT_RARITY = 6;
+const SPLIT_SCALE = 0.015;
 /** Scripts and `eval`ed code run once. Past this many, compiling each would only make a loop of `eval`s very slow. */
 const MAX_EAGER_TOP_LEVELS = 1000;
 
@@ -58,6 +61,10 @@ export class StressPolicy {
       prunes: options.prunes && this.random(2) === 0,
       forcedExitDelay: discards < MAX_DISTURBED_DISCARDS ? forcedExitDelay : null,
     };
+  }
+
+  splitScale(): number {
+    return this.random(SPLIT_RARITY) === 0 ? SPLIT_SCALE : 1;
   }
 
   watchEntry(code: CompiledCode, entry: Entry): Entry {

@@ -3,6 +3,7 @@ import type { Census } from "./census.ts";
 import type { GuestThrow } from "./errors.ts";
 import type { Executable } from "./executable.ts";
 import type { Frame } from "./frame.ts";
+import { emptyList } from "./host-lists.ts";
 import type { Realm } from "./realm.ts";
 import type { Value } from "./values.ts";
 
@@ -50,6 +51,8 @@ export class CallStack {
   limit = 0;
   /** Grown to its full size before the first code is compiled. */
   readonly slots: unknown[] = [];
+  /** Takes variables from a part of a huge function to its caller, with nothing run between: see emit/parts.ts. */
+  readonly carrier: unknown[] = emptyList();
   frame: Frame | null = null;
   reentries = 0;
   rootCount = 0;
@@ -160,6 +163,7 @@ export class CallStack {
       }
     });
     this.slots.fill(INTERPRETER_POINT, this.top);
+    this.carrier.fill(undefined);
   }
 
   /** Goes through guest frames from the innermost. For an inlined one it gives the outer function, of the same realm. */

@@ -22,3 +22,37 @@ test("its exits rebuild the frame", () => {
   for (const rare of [0, 41, 99])
     assertSameAsNode(`${WIDE} [f({ n: 3, last: 0 }, ${rare}), f({ last: 0, n: 0.5 }, -1)]`);
 });
+
+const CASES = Array.from(
+  { length: 250 },
+  (
+    _,
+    index,
+  ) => `case ${index}: try { a = (a + o.n * ${index}) | 0; o.last = check(a, ${index}) } catch (at) { b += at; continue }
+    if (a & 1) b ^= a; else if (o.stop === ${index}) return [a, b]; ${index % 7 === 0 ? "" : "break;"}`,
+);
+const MACHINE = `function check(a, at) { if (a % 5 === 0) throw at; return a }
+  function f(o) {
+    var a = 1, b = 0.5;
+    for (var step = 0; step < 500; step++) { switch (step % 250) { ${CASES.join("\n")} } b++ }
+    return [a, b, o.last];
+  }
+  for (let n = 0; n < 30; n++) f({ n, last: 0, stop: -1 });`;
+
+test("a function too large for the host to optimize is cut into parts, unless that is turned off", () => {
+  const lengthsWithout = (disabledPasses) => {
+    const { box, take } = watched({ compiler: { ...IMPATIENT, disabledPasses } });
+    box.evaluate(MACHINE);
+    const { text, origins } = take("compiled").findLast(({ name }) => name === "f");
+    assert.equal(origins.length, text.split("\n").length);
+    return text.split(/^function /m).map(({ length }) => length);
+  };
+  assert.ok(Math.max(...lengthsWithout([])) < 30_000);
+  assert.ok(Math.max(...lengthsWithout(["splitting"])) > 80_000);
+});
+
+test("its parts return, throw, jump and exit as the whole would", () => {
+  assertSameAsNode(
+    `${MACHINE} [-1, 3, 120, 249].flatMap((stop) => [f({ n: 7, last: 0, stop }), f({ stop, n: 0.5, last: 0 })])`,
+  );
+});

@@ -80,6 +80,7 @@ function compile(graph) {
     parameterCount,
     epilogue: "",
     frames: null,
+    splitting: null,
     registerExit: ({ state }, _reason, leaves) => exits.push({ state, leaves }) - 1,
     takeExit: (exit, leaves) => `${constants.constant(takeExit)}(${[exit, ...leaves].join(", ")})`,
   });

@@ -89,6 +89,7 @@ export class ModuleCode {
       constants,
       parameterCount,
       frames: hasFrame ? frames : null,
+      splitting: null,
       epilogue: hasFrame ? `${innermost} = r.caller;\n` : "",
       registerExit: hasNoExits,
       takeExit: hasNoExits,
