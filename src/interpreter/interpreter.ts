@@ -104,10 +104,13 @@ function resume(frame: Frame, resumption: Resumption, value: Value): Value {
   }
   const { stack } = realm;
   const { top } = stack;
-  const compiled = isFresh ? undefined : frame.executable.frameCode?.get(frame.pc);
+  const { executable, code } = frame;
+  // A charge that would poll needs the frame on the stack.
+  const compiled = isFresh && realm.meter.fuel < code.entryWeight ? undefined : executable.frameCode?.get(frame.pc);
   try {
     if (compiled === undefined || top + compiled.frameSize > stack.limit)
       return runFrames(frame, isFresh ? Start.Fresh : Start.Resume);
+    if (isFresh) chargeEntry(realm.meter, executable, code);
     const result = (compiled.frameEntry as FrameEntry)(frame);
     return result === HOLE ? runFrames(frame, Start.Continue, takeResult(frame) as unknown as Frame[]) : result;
   } finally {

@@ -1,8 +1,9 @@
 // Where an object keeps its named properties. Nothing here checks attributes or runs guest code.
+
 import { lengthOf } from "../regexp/host-text.ts";
 import { finishFunction } from "./closures.ts";
 import type { PropertyDefinition } from "./definitions.ts";
-import { emptyList } from "./host-lists.ts";
+import { emptyList, listOf } from "./host-lists.ts";
 import { appendSlot, Capacity, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { Flags, IN_DICTIONARY, Property, type Stored } from "./property.ts";
 import { rootShape } from "./prototypes.ts";
@@ -12,6 +13,7 @@ import {
   Dictionary,
   type ElementsKind,
   PROPERTY_BYTES,
+  PropertyList,
   SHAPE_BYTES,
   Shape,
   Sharing,
@@ -25,6 +27,9 @@ export const MAX_SHARED_PROPERTIES = 1020;
 const MAX_COMPUTED_PROPERTIES = 24;
 /** An object up to this size stays on shared shapes when a property is deleted or reconfigured. */
 const MAX_RESHAPED_PROPERTIES = 24;
+
+/** The list of every dictionary's shape. Never written. */
+const NO_PROPERTIES = new PropertyList(listOf());
 
 export function findOwn(object: JSObject, key: NamedKey): Property | undefined {
   if (object.shape.isUnfinished) {
@@ -242,7 +247,7 @@ export function toDictionary(realm: Realm, object: JSObject): Dictionary {
 
 function dictionaryShapeLike(realm: Realm, shape: Shape, dictionary: Dictionary): Shape {
   realm.meter.allocate(SHAPE_BYTES);
-  const next = new Shape(shape.objectClass, shape.prototype, shape.capacity, shape.elementsKind);
+  const next = new Shape(shape.objectClass, shape.prototype, shape.capacity, shape.elementsKind, NO_PROPERTIES);
   next.isExtensible = shape.isExtensible;
   next.dictionary = dictionary;
   return next;
