@@ -2,6 +2,7 @@
 // the host's stack. That holds through `call`, `apply` and bound functions too.
 
 import { BOUND_FUNCTION } from "../builtins/function/bound.ts";
+import { followForwarders, isForwarder } from "../builtins/function/forwarding.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { createArguments } from "../runtime/arguments.ts";
 import { isArrayObject, type JSArray, taggedElements } from "../runtime/array-storage.ts";
@@ -11,22 +12,19 @@ import type { GuestThrow } from "../runtime/errors.ts";
 import type { Executable } from "../runtime/executable.ts";
 import { createFrame, type Frame } from "../runtime/frame.ts";
 import { emptyList } from "../runtime/host-lists.ts";
-import { createListFromArrayLike, MAX_ARGUMENTS } from "../runtime/objects.ts";
+import { MAX_ARGUMENTS } from "../runtime/objects.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { Seen, Site } from "../runtime/site.ts";
 import { Cache, cacheSeen, countCall } from "../runtime/site-caches.ts";
 import {
-  argumentAt,
   type Closure,
   HOLE,
   isCallable,
   isClosure,
   isConstructor,
-  isNullish,
   type JSFunction,
   type JSObject,
-  Kind,
   type Value,
 } from "../runtime/values.ts";
 import { chargeEntry, type Step } from "./frames.ts";
@@ -48,7 +46,7 @@ function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number
   const { data } = callee;
   const { realm } = data;
   const isStackFull = realm.stack.top >= realm.stack.limit;
-  if (data.definition === null ? !data.isCompiled || isStackFull : isForwarder(realm, callee)) return HOLE;
+  if (data.definition === null ? !data.isCompiled || isStackFull : isForwarder(callee)) return HOLE;
   const receiver = registers[words[pc + 4]];
   const count = words[pc + 5];
   if (count > 3) return enterWithList(callee, receiver, listAt(registers, words, pc + 5));
@@ -60,11 +58,6 @@ function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number
   const second = registers[words[pc + 7]];
   if (count === 2) return entry.call(undefined, callee, receiver, 2, first, second);
   return entry.call(undefined, callee, receiver, 3, first, second, registers[words[pc + 8]]);
-}
-
-function isForwarder(realm: Realm, callee: JSFunction): boolean {
-  const { call, apply } = realm.forwarders;
-  return callee === call || callee === apply || callee.data.definition === BOUND_FUNCTION;
 }
 
 /** The values of the register list whose count is at `at`. */
@@ -94,32 +87,13 @@ function callWithList(
   const { realm, words } = frame.executable;
   if (!isCallable(first)) throw notCallable(realm, site, first);
   if (first !== site.target) site.recordTarget(first);
-  const mark = realm.markRoots();
   let callee = first;
   let receiver = firstReceiver;
   let values = firstValues;
-  while (callee.shape.kind === Kind.Native) {
-    const { call, apply } = callee.data.realm.forwarders;
-    realm.meter.tick(4 + values.length);
-    if (callee.data.definition === BOUND_FUNCTION) {
-      const bound = callee.elements as Value[];
-      if (bound.length + values.length > MAX_ARGUMENTS) break;
-      if (bound.length > 2) values = bound.slice(2).concat(values);
-      receiver = bound[1];
-      callee = bound[0] as JSFunction;
-    } else if ((callee === call || callee === apply) && isCallable(receiver)) {
-      if (callee === first) forwardedSite(site).recordTarget(receiver);
-      const list = argumentAt(values, 1);
-      const isCall = callee === call;
-      const owner = callee.data.realm;
-      callee = receiver;
-      receiver = argumentAt(values, 0);
-      values = isCall ? values.slice(1) : isNullish(list) ? emptyList() : createListFromArrayLike(owner, list);
-    } else {
-      break;
-    }
+  if (isForwarder(first)) {
+    if (first.data.definition !== BOUND_FUNCTION && isCallable(receiver)) forwardedSite(site).recordTarget(receiver);
+    ({ callee, receiver, values } = followForwarders(realm, { callee, receiver, values }));
   }
-  realm.releaseRoots(mark);
   const result = words[frame.pc + 1];
   if (isClosure(callee) && staysInterpreted(callee))
     return pushCall(createFrame(callee, receiver, values), result, nextPc);

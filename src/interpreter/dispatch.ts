@@ -28,6 +28,12 @@ export function dispatch(start: Frame, bottom: Frame): Value {
   let frame = start;
   let pc = frame.pc | 0;
   let stepsLeft = STEPS_PER_TURN | 0;
+  // The cases share these, since the host gives each declaration a word of its stack, at every level of re-entry.
+  let left: Value;
+  let right: Value;
+  let value: Value;
+  let object: Value;
+  let key: Value;
 
   for (;;) {
     const { executable, registers } = frame;
@@ -51,13 +57,13 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             pc += 3;
             continue;
           case Op.CheckInitialized: {
-            const value = registers[words[pc + 1]];
+            value = registers[words[pc + 1]];
             if (typeof value === "symbol") break slow;
             pc += 3;
             continue;
           }
           case Op.CoerceThis: {
-            const value = registers[words[pc + 2]];
+            value = registers[words[pc + 2]];
             if (!isObject(value)) break slow;
             registers[words[pc + 1]] = value;
             pc += 3;
@@ -88,109 +94,109 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           case Op.SetGlobal: {
             const access = caches[(words[pc + 1] << Cache.Shift) + 1] as Access | 0;
             if (typeof access === "number" || access.shape === null) break slow;
-            const value = registers[words[pc + 2]];
+            value = registers[words[pc + 2]];
             if (typeof value !== "number" && access.property.holdsOnlyNumbers === true) break slow;
             access.property.value = value;
             pc += 3;
             continue;
           }
           case Op.Add: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left + right;
             pc += 4;
             continue;
           }
           case Op.Subtract: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left - right;
             pc += 4;
             continue;
           }
           case Op.Multiply: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left * right;
             pc += 4;
             continue;
           }
           case Op.Divide: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left / right;
             pc += 4;
             continue;
           }
           case Op.Remainder: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left % right;
             pc += 4;
             continue;
           }
           case Op.BitAnd: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left & right;
             pc += 4;
             continue;
           }
           case Op.BitOr: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left | right;
             pc += 4;
             continue;
           }
           case Op.BitXor: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left ^ right;
             pc += 4;
             continue;
           }
           case Op.ShiftLeft: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left << right;
             pc += 4;
             continue;
           }
           case Op.ShiftRight: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left >> right;
             pc += 4;
             continue;
           }
           case Op.ShiftRightUnsigned: {
-            const left = registers[words[pc + 2]];
-            const right = registers[words[pc + 3]];
+            left = registers[words[pc + 2]];
+            right = registers[words[pc + 3]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             registers[words[pc + 1]] = left >>> right;
             pc += 4;
             continue;
           }
           case Op.Increment: {
-            const value = registers[words[pc + 2]];
+            value = registers[words[pc + 2]];
             if (typeof value !== "number") break slow;
             registers[words[pc + 1]] = value + 1;
             pc += 3;
             continue;
           }
           case Op.Decrement: {
-            const value = registers[words[pc + 2]];
+            value = registers[words[pc + 2]];
             if (typeof value !== "number") break slow;
             registers[words[pc + 1]] = value - 1;
             pc += 3;
@@ -198,7 +204,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           }
           case Op.ToNumber:
           case Op.ToNumeric: {
-            const value = registers[words[pc + 2]];
+            value = registers[words[pc + 2]];
             if (typeof value !== "number") break slow;
             registers[words[pc + 1]] = value;
             pc += 3;
@@ -216,14 +222,14 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             senseAt = pc + 2;
             break;
           case Op.JumpIfNullish: {
-            const value = registers[words[pc + 1]];
+            value = registers[words[pc + 1]];
             outcome = value === undefined || value === null;
             senseAt = pc + 2;
             break;
           }
           case Op.JumpIfStrictEqual: {
-            const left = registers[words[pc + 1]];
-            const right = registers[words[pc + 2]];
+            left = registers[words[pc + 1]];
+            right = registers[words[pc + 2]];
             let isEqual: boolean;
             if (typeof left === "number" && typeof right === "number") isEqual = left === right;
             else if (typeof left === "object" && left !== null && left.shape.kind < Kind.Plain) break slow;
@@ -233,40 +239,40 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             break;
           }
           case Op.JumpIfEqual: {
-            const left = registers[words[pc + 1]];
-            const right = registers[words[pc + 2]];
+            left = registers[words[pc + 1]];
+            right = registers[words[pc + 2]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left === right;
             senseAt = pc + 3;
             break;
           }
           case Op.JumpIfLess: {
-            const left = registers[words[pc + 1]];
-            const right = registers[words[pc + 2]];
+            left = registers[words[pc + 1]];
+            right = registers[words[pc + 2]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left < right;
             senseAt = pc + 3;
             break;
           }
           case Op.JumpIfLessOrEqual: {
-            const left = registers[words[pc + 1]];
-            const right = registers[words[pc + 2]];
+            left = registers[words[pc + 1]];
+            right = registers[words[pc + 2]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left <= right;
             senseAt = pc + 3;
             break;
           }
           case Op.JumpIfGreater: {
-            const left = registers[words[pc + 1]];
-            const right = registers[words[pc + 2]];
+            left = registers[words[pc + 1]];
+            right = registers[words[pc + 2]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left > right;
             senseAt = pc + 3;
             break;
           }
           case Op.JumpIfGreaterOrEqual: {
-            const left = registers[words[pc + 1]];
-            const right = registers[words[pc + 2]];
+            left = registers[words[pc + 1]];
+            right = registers[words[pc + 2]];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left >= right;
             senseAt = pc + 3;
@@ -282,13 +288,12 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             continue;
           }
           case Op.GetNamed: {
-            const object = registers[words[pc + 2]];
+            object = registers[words[pc + 2]];
             if (typeof object !== "object" || object === null) break slow;
             let at = words[pc + 3] << Cache.Shift;
             if (caches[at] !== object.shape) at += 2;
             if (caches[at] !== object.shape) break slow;
             const answer = caches[at + 1] as Access | number;
-            let value: Value;
             if (typeof answer !== "number") {
               if (answer.shape === null) break slow;
               value = answer.property.value;
@@ -304,13 +309,13 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           }
           case Op.SetNamed:
           case Op.DefineNamed: {
-            const object = registers[words[pc + 1]];
+            object = registers[words[pc + 1]];
             if (typeof object !== "object" || object === null) break slow;
             let at = words[pc + 2] << Cache.Shift;
             if (caches[at] !== object.shape) at += 2;
             if (caches[at] !== object.shape) break slow;
             const answer = caches[at + 1] as Access | number;
-            const value = registers[words[pc + 3]];
+            value = registers[words[pc + 3]];
             if (typeof answer === "number") {
               if (answer < 0 && (typeof value !== "number" || ((value | 0) !== value && !(hints[pc] & Hint.NotInt32))))
                 break slow;
@@ -326,13 +331,12 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             continue;
           }
           case Op.GetKeyed: {
-            const object = registers[words[pc + 2]];
-            const key = registers[words[pc + 3]];
+            object = registers[words[pc + 2]];
+            key = registers[words[pc + 3]];
             if (typeof object !== "object" || object === null || typeof key !== "number") break slow;
             const { shape } = object;
             const index = key | 0;
             if (shape !== caches[words[pc + 4] << Cache.Shift] || index !== key || index < 0) break slow;
-            let value: Value;
             if (shape.elementsKind === ElementsKind.Tagged) {
               const { elements } = object as JSArray;
               if (index >= elements.length) break slow;
@@ -346,13 +350,13 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             continue;
           }
           case Op.SetKeyed: {
-            const object = registers[words[pc + 1]];
-            const key = registers[words[pc + 2]];
+            object = registers[words[pc + 1]];
+            key = registers[words[pc + 2]];
             if (typeof object !== "object" || object === null || typeof key !== "number") break slow;
             const { shape } = object;
             const index = key | 0;
             if (shape !== caches[words[pc + 3] << Cache.Shift] || index !== key || index < 0) break slow;
-            const value = registers[words[pc + 4]];
+            value = registers[words[pc + 4]];
             if (shape.elementsKind === ElementsKind.Tagged) {
               const { elements, data } = object as JSArray;
               if (index >= elements.length || typeof elements[index] === "symbol") break slow;
@@ -442,6 +446,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
     if (frame.constructed !== undefined && !isObject(result)) result = frame.constructed;
     if (frame === bottom) return result;
     const { resultRegister, returnPc } = frame;
+    stack.holdReentries(0 - frame.reentries);
     if (stack.frame === frame) stack.frame = frame.parent;
     frame = frame.parent as Frame;
     if (resultRegister >= 0) frame.registers[resultRegister] = result;

@@ -50,6 +50,6 @@ export function offerFrame(frame: Frame): Frame | null | undefined {
   const inlined = frame.result as unknown as Frame[];
   frame.result = result === HOLE ? undefined : result;
   if (result !== HOLE) return null;
-  for (const inner of inlined) stack.push(inner);
+  stack.pushInlined(inlined);
   return stack.frame;
 }

@@ -28,12 +28,12 @@ export const enum Start {
 export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] | null = null): Value {
   const { realm } = bottom.executable;
   const { stack } = realm;
-  const { top: outerTop, frame: outerFrame, rootCount, reentries } = stack;
+  const { top: outerTop, frame: outerFrame, rootCount, reentries, heldReentries } = stack;
   try {
     stack.reserveInterpreter();
     const { top } = stack;
     stack.push(bottom);
-    if (inner !== null) for (const frame of inner) stack.push(frame);
+    if (inner !== null) stack.pushInlined(inner);
     if (start === Start.Fresh) chargeEntry(realm.meter, bottom.executable, bottom.code);
     const isResumed = start !== Start.Continue && bottom.executable.isCoroutine;
     spendPatience(bottom.executable, ENTRY_WORK);
@@ -45,7 +45,7 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
       } catch (escaping) {
         stack.top = top;
         stack.rootCount = rootCount;
-        stack.reentries = reentries;
+        stack.reentries = reentries + stack.heldReentries - heldReentries;
         stack.newTarget = undefined;
         if (!unwind(bottom, escaping)) throw escaping;
       }
@@ -53,6 +53,7 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
   } finally {
     stack.top = outerTop;
     stack.frame = outerFrame;
+    stack.heldReentries = heldReentries;
     bottom.parent = null;
   }
 }
@@ -81,6 +82,7 @@ function unwind(bottom: Frame, thrown: unknown): boolean {
       return true;
     }
     if (frame === bottom) return false;
+    stack.holdReentries(0 - frame.reentries);
   }
 }
 

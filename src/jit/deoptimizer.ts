@@ -24,6 +24,7 @@ export interface FrameDescription {
   /** For an inlined frame. */
   readonly resultRegister: number;
   readonly returnPc: number;
+  readonly reentries: number;
   /** 1 for the function itself, and more for one that is inlined. */
   readonly depth: number;
   /** Fuel that the code has used up to here, and not yet charged. */
@@ -92,6 +93,7 @@ function frameBuilder(description: FrameDescription): (values: Value[]) => Frame
       frame.constructed = values[registers.length];
       frame.resultRegister = description.resultRegister;
       frame.returnPc = description.returnPc;
+      frame.reentries = description.reentries;
       frame.parent = below as Frame;
     }
     return frame;

@@ -1,5 +1,6 @@
 // Engine functions that only compiled code calls.
 
+import { appliedValues } from "../builtins/function/forwarding.ts";
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
@@ -10,10 +11,8 @@ import { denseElement, isArrayObject } from "../runtime/array-storage.ts";
 import { constructWithList, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
-import { emptyList } from "../runtime/host-lists.ts";
 import { appendSlot, FIRST_SPILL_SLOT, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
-import { createListFromArrayLike } from "../runtime/objects.ts";
 import { mayBeIndex } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Site } from "../runtime/site.ts";
@@ -22,7 +21,6 @@ import {
   HOLE,
   isCallable,
   isConstructor,
-  isNullish,
   isObject,
   type JSFunction,
   type JSObject,
@@ -59,7 +57,7 @@ export function callListAt(realm: Realm, site: Site, callee: Value, receiver: Va
 
 export function applyTo(realm: Realm, callee: JSFunction, receiver: Value, list: Value): Value {
   const mark = realm.markRoots();
-  const values = isNullish(list) ? emptyList() : createListFromArrayLike(realm, list);
+  const values = appliedValues(realm, list);
   realm.releaseRoots(mark);
   return enterWithList(callee, receiver, values);
 }

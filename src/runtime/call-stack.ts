@@ -14,7 +14,10 @@ export const HOST_BYTES_PER_SLOT = 64;
 export const INTERPRETER_SLOTS = 12;
 /** The most guest frames that one compiled frame can stand for. */
 export const MAX_INLINED_FRAMES = 12;
-/** How deep built-ins and the host may call back into the guest. */
+/**
+ * How deep accessors, built-ins and the host may call back into the guest. A level takes about 2 kB of the host's stack
+ * before the host has optimized it, so a built-in that takes more counts as a level itself.
+ */
 export const MAX_REENTRIES = 400;
 
 export interface Position {
@@ -55,6 +58,8 @@ export class CallStack {
   readonly carrier: unknown[] = emptyList();
   frame: Frame | null = null;
   reentries = 0;
+  /** The part of `reentries` that interpreter frames hold: see `Frame.reentries`. */
+  heldReentries = 0;
   rootCount = 0;
   /** Set just before a constructor that reads it is entered, and taken by that constructor at once. */
   newTarget: Value = undefined;
@@ -98,6 +103,19 @@ export class CallStack {
     frame.depth = depth;
     frame.base = this.top;
     this.frame = frame;
+  }
+
+  /** The frames that an exit has rebuilt for inlined calls, outermost first. */
+  pushInlined(frames: readonly Frame[]): void {
+    for (const frame of frames) {
+      this.push(frame);
+      this.holdReentries(frame.reentries);
+    }
+  }
+
+  holdReentries(count: number): void {
+    this.reentries += count;
+    this.heldReentries += count;
   }
 
   /** Counts a level of recursion in the engine itself. An exception may skip the `leave`: whoever catches it resets the count. */

@@ -5,7 +5,7 @@ import type { Executable } from "./executable.ts";
 import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import type { Closure, Value } from "./values.ts";
 
-const FRAME_BYTES = 96 + LIST_BYTES;
+const FRAME_BYTES = 104 + LIST_BYTES;
 
 /** An activation in the interpreter, or a coroutine between two. It lives on the heap, not on the host's stack. */
 export class Frame {
@@ -22,6 +22,8 @@ export class Frame {
   /** Where its parent takes the result, or -1, and goes on. */
   resultRegister = -1;
   returnPc = 0;
+  /** What an exit has added to the stack's count of re-entries for this frame, which was inlined. */
+  reentries = 0;
   /** Carries its value to the loop, when it ends or suspends outside the loop. */
   result: Value = undefined;
   /** What `new` gives if this constructor returns no object. */

@@ -39,7 +39,9 @@ export function sortIndexedProperties(
     if (element === undefined) undefinedCount++;
   }
   if (undefinedCount > 0) moveUndefinedLast(realm, items);
+  realm.stack.enter(realm);
   sortRange(realm, comparator, items, realm.root(emptyList()), 0, items.length - undefinedCount);
+  realm.stack.leave();
   return items;
 }
 

@@ -1,5 +1,6 @@
 // https://tc39.es/ecma262/#sec-bound-function-exotic-objects
-import { callList, construct } from "../../runtime/calls.ts";
+
+import { construct } from "../../runtime/calls.ts";
 import { variadicMethod } from "../../runtime/definitions.ts";
 import { LIST_BYTES, WORD_BYTES } from "../../runtime/layouts.ts";
 import { createNative, defineNative, nativeShapeFor } from "../../runtime/natives.ts";
@@ -14,6 +15,7 @@ import {
   type NativeObject,
   type Value,
 } from "../../runtime/values.ts";
+import { forward } from "./forwarding.ts";
 
 /** The `elements` of a bound function are its target, its `this`, then its arguments. */
 export const enum BoundSlot {
@@ -22,7 +24,7 @@ export const enum BoundSlot {
   FirstArgument,
 }
 
-function allArguments(realm: Realm, bound: NativeObject, values: Value[]): Value[] {
+export function allArguments(realm: Realm, bound: NativeObject, values: Value[]): Value[] {
   const slots = bound.elements as Value[];
   if (slots.length === BoundSlot.FirstArgument) return values;
   const count = slots.length - BoundSlot.FirstArgument + values.length;
@@ -40,12 +42,7 @@ function targetOf(_realm: Realm, bound: JSFunction): JSFunction {
 
 export const BOUND_FUNCTION = defineNative("", 0, {
   callList: (realm, _receiver, values, bound) =>
-    callList(
-      realm,
-      targetOf(realm, bound),
-      bound.elements[BoundSlot.This] as Value,
-      allArguments(realm, bound, values),
-    ),
+    forward(realm, targetOf(realm, bound), bound.elements[BoundSlot.This] as Value, allArguments(realm, bound, values)),
   construct(realm, values, newTarget, bound) {
     const target = targetOf(realm, bound);
     return construct(realm, target, allArguments(realm, bound, values), newTarget === bound ? target : newTarget);

@@ -1,6 +1,6 @@
 // https://tc39.es/ecma262/#sec-function-objects
+
 import { FunctionKind } from "../../bytecode/function-code.ts";
-import { callList } from "../../runtime/calls.ts";
 import { requireCallable } from "../../runtime/conversions.ts";
 import {
   computed,
@@ -12,16 +12,16 @@ import {
   reference,
   variadicMethod,
 } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
 import { createNative, defineNative } from "../../runtime/natives.ts";
-import { createListFromArrayLike, preventExtensions } from "../../runtime/objects.ts";
+import { preventExtensions } from "../../runtime/objects.ts";
 import { ordinaryHasInstance } from "../../runtime/operators.ts";
 import { AccessorPair, Flags } from "../../runtime/property.ts";
 import { reserveString, substring } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { argumentAt, isCallable, isClosure, isNullish, type JSFunction, type Value } from "../../runtime/values.ts";
+import { argumentAt, isCallable, isClosure, type JSFunction, type Value } from "../../runtime/values.ts";
 import { bind } from "./bound.ts";
 import { createDynamicFunction, EVAL } from "./dynamic.ts";
+import { appliedValues, forward } from "./forwarding.ts";
 
 function isSloppyFunction(value: Value): boolean {
   if (!isClosure(value)) return false;
@@ -66,16 +66,11 @@ const MEMBERS: readonly PropertyDefinition[] = [
   restricted("caller"),
   reference("constructor", "Function"),
   method("apply", 2, (realm, receiver, thisValue, list) =>
-    callList(
-      realm,
-      requireCallable(realm, receiver),
-      thisValue,
-      isNullish(list) ? emptyList() : createListFromArrayLike(realm, list),
-    ),
+    forward(realm, requireCallable(realm, receiver), thisValue, appliedValues(realm, list)),
   ),
   bind,
   variadicMethod("call", 1, (realm, receiver, values) =>
-    callList(realm, receiver, argumentAt(values, 0), values.slice(1)),
+    forward(realm, requireCallable(realm, receiver), argumentAt(values, 0), values.slice(1)),
   ),
   toString,
   method(SYMBOLS.hasInstance, 1, (realm, receiver, value) => ordinaryHasInstance(realm, receiver, value), Flags.None),

@@ -205,5 +205,8 @@ class Serializer {
 }
 
 export function stringifyJson(realm: Realm, value: Value, replacer: Value, space: Value): JSString | undefined {
-  return new Serializer(realm, replacer, space).serialize(value);
+  realm.stack.enter(realm);
+  const text = new Serializer(realm, replacer, space).serialize(value);
+  realm.stack.leave();
+  return text;
 }

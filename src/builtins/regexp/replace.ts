@@ -94,6 +94,7 @@ function replaceByFunction(realm: Realm, pattern: Pattern, input: JSString, repl
   const result = realm.root(new StringBuilder(realm));
   const mark = realm.markRoots();
   let end = 0;
+  realm.stack.enter(realm);
   for (let offset = 0; offset < allBounds.length; offset += width) {
     const bounds = matcher.registers;
     realm.meter.charge(8);
@@ -103,6 +104,7 @@ function replaceByFunction(realm: Realm, pattern: Pattern, input: JSString, repl
     result.append(toString(realm, callReplacer(realm, replacer, program, input, bounds)));
     realm.releaseRoots(mark);
   }
+  realm.stack.leave();
   result.append(sliceOf(text, end, lengthOf(text)));
   return result.finish();
 }

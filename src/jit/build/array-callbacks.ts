@@ -5,7 +5,6 @@ import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
 import { AccessKind, loadAccess } from "../../runtime/access.ts";
 import { createArray, isWritableDense, type JSArray, storeDense } from "../../runtime/array-storage.ts";
-import { MAX_REENTRIES } from "../../runtime/call-stack.ts";
 import { defineNative } from "../../runtime/natives.ts";
 import { createDataPropertyOrThrow } from "../../runtime/objects.ts";
 import type { AccessorPair } from "../../runtime/property.ts";
@@ -20,8 +19,6 @@ import { hasRoomForLoop } from "./inlining.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell } from "./properties.ts";
 import { checkShapes, receiverShapes } from "./shapes.ts";
-
-const REENTRIES = { name: "reentries" };
 
 export const DEFINE_ELEMENT = defineNative("define", 3, {
   call(realm, _receiver, array, index, value) {
@@ -76,8 +73,6 @@ export function buildArrayCallback(
   expectArrays(loop, shapes);
   const array = checkShapes(builder, receiver, shapes);
   const callback = builder.checkType(values[0], Type.Callable);
-  const reentries = builder.add(OPS.LoadField, [builder.constant(realm.stack)], REENTRIES, Type.Int32);
-  builder.guard(OPS.CheckBounds, [reentries, builder.constant(MAX_REENTRIES - builder.reentries)]);
   const length = builder.add(OPS.ListLength, [builder.add(OPS.LoadList, [array])]);
   const rest = makesArray
     ? [
@@ -91,5 +86,5 @@ export function buildArrayCallback(
     values: [callback, length, ...rest],
     newTarget: null,
   };
-  return buildInlined(builder, loop.data, call);
+  return builder.reenter(() => buildInlined(builder, loop.data, call));
 }

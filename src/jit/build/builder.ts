@@ -1,7 +1,7 @@
 // What the builders of single instructions work with: the current path, guards, calls and frame states.
 
 import { type BytecodeAnalysis, hasRegister, type RegisterSet } from "../../bytecode/analysis.ts";
-import { type FunctionCode, FunctionKind, handlerAt } from "../../bytecode/function-code.ts";
+import { type FunctionCode, handlerAt } from "../../bytecode/function-code.ts";
 import { instructionLength, writtenRegister } from "../../bytecode/instructions.ts";
 import { Op, Register } from "../../bytecode/opcodes.ts";
 import { type Environment, mergeValues } from "../../ir/environment.ts";
@@ -9,6 +9,7 @@ import { type Graph, Node } from "../../ir/graph.ts";
 import { type ExitReason, Heap, type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
+import { MAX_REENTRIES } from "../../runtime/call-stack.ts";
 import type { Executable, Hint } from "../../runtime/executable.ts";
 import { listOf, mapToList } from "../../runtime/host-lists.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -39,6 +40,8 @@ export interface Case {
   build(checked: Node): Outcome[];
 }
 
+const REENTRIES = { name: "reentries" };
+
 /** Builds one function, or one inlined call of it. */
 export class Builder {
   readonly unit: Compilation;
@@ -50,8 +53,10 @@ export class Builder {
   readonly analysis: BytecodeAnalysis;
   readonly caller: InlinedCall | null;
   readonly depth: number;
-  /** How many built-ins are inlined here. Each would have called back into the guest, which the stack counts. */
-  readonly reentries: number;
+  /** How many calls of accessors and of built-ins' callbacks are inlined around this function. The stack counts those. */
+  readonly outerReentries: number;
+  /** The same, with those that this instruction is making. */
+  reentries: number;
   /** The interpreter frame that the code takes over, if it does. */
   frame: Node | null = null;
   /** The closure, where it is a constant. Exits pass it on, so that a later loop entry can specialize on it too. */
@@ -77,7 +82,8 @@ export class Builder {
     this.analysis = this.record.analysis;
     this.caller = caller;
     this.depth = caller === null ? 1 : caller.builder.depth + 1;
-    this.reentries = (caller?.builder.reentries ?? 0) + (executable.template.kind === FunctionKind.BuiltIn ? 1 : 0);
+    this.outerReentries = caller?.builder.reentries ?? 0;
+    this.reentries = this.outerReentries;
     this.loopDepth = caller?.builder.loopDepth ?? 0;
     this.origin = this.moveTo(0);
   }
@@ -182,6 +188,16 @@ export class Builder {
     if (catcher !== null) this.catchInto(catcher);
     this.countReentries(-reentries);
     return node;
+  }
+
+  /** Builds a call that the interpreter makes through the engine, and so under the cap on re-entry. */
+  reenter(build: () => Outcome[]): Outcome[] {
+    const reentries = this.add(OPS.LoadField, [this.constant(this.realm.stack)], REENTRIES, Type.Int32);
+    this.guard(OPS.CheckBounds, [reentries, this.constant(MAX_REENTRIES - this.reentries)]);
+    this.reentries++;
+    const outcomes = build();
+    this.reentries--;
+    return outcomes;
   }
 
   private countReentries(count: number): void {
@@ -369,6 +385,7 @@ export class Builder {
       depth: this.depth,
       resultRegister: outer === undefined ? -1 : writtenRegister(outer.code.words, outer.pc),
       returnPc: outer?.nextPc ?? 0,
+      reentries: this.outerReentries - (outer?.outerReentries ?? 0),
     };
     if (caller !== null)
       this.callerState ??= caller.builder.frameState(

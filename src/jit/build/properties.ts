@@ -120,7 +120,7 @@ function loadThrough(builder: Builder, object: Node, accesses: readonly Access[]
   for (const access of accesses) builder.depend(access);
   if (first.kind === AccessKind.Dictionary) return builder.done(loadCell(builder, first));
   const { getter } = first.property.value as unknown as AccessorPair;
-  return getter === undefined ? builder.done() : callKnown(builder, getter, object, [], null);
+  return getter === undefined ? builder.done() : builder.reenter(() => callKnown(builder, getter, object, [], null));
 }
 
 /** A read from a constant object that needs no check, if there is one. */
@@ -218,7 +218,7 @@ function storeThrough(
     for (const access of accesses) builder.depend(access);
   if (first.kind === AccessKind.Accessor) {
     const { setter } = first.property.value as unknown as AccessorPair;
-    return callKnown(builder, setter as NonNullable<typeof setter>, object, [value], null);
+    return builder.reenter(() => callKnown(builder, setter as NonNullable<typeof setter>, object, [value], null));
   }
   const stored = admitted(
     builder,

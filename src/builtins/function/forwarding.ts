@@ -1,0 +1,59 @@
+// `call`, `apply` and bound functions only pass a call on. Every tier looks through them, so they do not count as re-entry.
+import { enterWithList } from "../../runtime/calls.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
+import { createListFromArrayLike } from "../../runtime/objects.ts";
+import type { Realm } from "../../runtime/realm.ts";
+import {
+  argumentAt,
+  isCallable,
+  isNullish,
+  type JSFunction,
+  type NativeObject,
+  type Value,
+} from "../../runtime/values.ts";
+import { allArguments, BOUND_FUNCTION, BoundSlot } from "./bound.ts";
+
+export interface Call {
+  callee: JSFunction;
+  receiver: Value;
+  values: Value[];
+}
+
+export function isForwarder(callee: JSFunction): callee is NativeObject {
+  const { definition, realm } = callee.data;
+  if (definition === null) return false;
+  return definition === BOUND_FUNCTION || callee === realm.forwarders.call || callee === realm.forwarders.apply;
+}
+
+/** Changes `call` to the one that it leads to. The caller has rooted what it started with. */
+export function followForwarders(realm: Realm, call: Call): Call {
+  const mark = realm.markRoots();
+  for (let { callee } = call; isForwarder(callee); { callee } = call) {
+    const { receiver, values } = call;
+    const { definition, realm: owner } = callee.data;
+    realm.meter.tick(4 + values.length);
+    if (definition === BOUND_FUNCTION) {
+      call.values = allArguments(owner, callee, values);
+      call.receiver = callee.elements[BoundSlot.This] as Value;
+      call.callee = callee.elements[BoundSlot.Target] as JSFunction;
+    } else if (isCallable(receiver)) {
+      call.callee = receiver;
+      call.receiver = argumentAt(values, 0);
+      call.values = callee === owner.forwarders.call ? values.slice(1) : appliedValues(owner, argumentAt(values, 1));
+    } else {
+      break;
+    }
+  }
+  realm.releaseRoots(mark);
+  return call;
+}
+
+export function appliedValues(realm: Realm, list: Value): Value[] {
+  return isNullish(list) ? emptyList() : createListFromArrayLike(realm, list);
+}
+
+export function forward(realm: Realm, callee: JSFunction, receiver: Value, values: Value[]): Value {
+  if (!isForwarder(callee)) return enterWithList(callee, receiver, values);
+  const call = followForwarders(realm, { callee, receiver, values });
+  return enterWithList(call.callee, call.receiver, call.values);
+}

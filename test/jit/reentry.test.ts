@@ -1,0 +1,46 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { IMPATIENT, TIERS, watched } from "./harness.ts";
+
+const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, bound = f.bind(null).bind(null);
+  var o = { get deeper() { f() }, set deeper(x) { f() }, get odd() { depth++; depth--; flip + 1; f() } };
+  var many = Array.from({ length: 8 }, (_, n) => eval("(function () { f() })").bind(n));
+  function depthWithin(limit) { depth = 0; most = limit; try { f() } catch {} return depth }`;
+
+const REENTRIES = [
+  "o.deeper",
+  "o.deeper = 1",
+  "o[key]",
+  "[1].forEach(bound)",
+  "flip = depth % 50 ? 1 : 'exits'; o.odd",
+  "flip = depth % 50 ? 1 : 'exits'; [1].some(() => { depth++; depth--; flip + 1; f() })",
+];
+const CALLS = ["f.call(null)", "f.apply(null, [])", "f.call.call(f)", "bound()", "many[depth % 8]()"];
+
+/** How deep the recursion gets in each tier: cold, hot, and again. */
+function depthsOf(step) {
+  return TIERS.flatMap((tier) => {
+    const { box } = watched({ tier, compiler: IMPATIENT, limits: { stackDepth: 3000 } });
+    return box.evaluate(`${SET_UP} function f() { if (++depth < most) { ${step} } }
+      const cold = depthWithin(Infinity);
+      for (let n = 0; n < 40; n++) depthWithin(10);
+      [cold, depthWithin(Infinity), depthWithin(Infinity)]`);
+  });
+}
+
+test("accessors and callbacks nest equally deep in every tier, inlined or not, and across exits", () => {
+  for (const step of REENTRIES) assert.deepEqual(new Set(depthsOf(step)), new Set([400]), step);
+});
+
+test("a built-in with large frames counts twice, so that the cap comes before the end of the host's stack", () => {
+  for (const step of ["[1, 2].sort(f)", "JSON.stringify({ toJSON: f })", "'a'.replace(/a/, f)"])
+    assert.deepEqual(new Set(depthsOf(step)), new Set([200]), step);
+});
+
+test("a call through `call`, `apply` or a bound function is no re-entry, in any tier", () => {
+  for (const step of CALLS) {
+    const depths = depthsOf(step);
+    assert.ok(depths[0] > 1400, step);
+    assert.equal(new Set(depths).size, 1, `${step}: ${depths}`);
+  }
+});
