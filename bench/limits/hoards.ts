@@ -8,6 +8,10 @@ export const HOARDS: Readonly<Record<string, string>> = {
   integers: keeping("i"),
   doubles: keeping("i + 0.5"),
   "boxed-doubles": keeping("i + 0.5", "kept.push(null)"),
+  "double-fields": keeping(
+    "moved({ a: 0, b: 0, c: 0 })",
+    "const moved = (o) => { kept.push(o); o = kept.pop(); o.a = o.b = o.c = 0.5; return o }",
+  ),
   objects: keeping("{ a: i, b: i + 0.5 }"),
   "empty-arrays": keeping("[]"),
   "grown-arrays": keeping("grown(i)", "const grown = (i) => { const a = []; a.push(i); return a }"),

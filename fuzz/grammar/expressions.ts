@@ -84,6 +84,8 @@ export const EXPRESSIONS: Rules = {
       M@.size
       <array>.findIndex((x, j) => <test:closure>)
       (<array>.find((x) => <test:closure>) ?? 0)
+      V@.getFloat32(j, i & 1)
+      (V@.setUint16(<index>, <number>, x), V@.getUint32(j))
       V@.getInt16(<index>)`),
   },
 

@@ -69,6 +69,10 @@ export const CALL_OPS = defineOps({
   },
   /** As `CallAllocator`, for a function that gives the same answer while the heap is the same. */
   CallReader: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.None, js: callData },
+  /** As `CallReader`, for a function that reads only the sizes of buffers. */
+  CallViewReader: { args: ANY, result: Type.Register, reads: Heap.Views, writes: Heap.None, js: callData },
+  /** As `CallAllocator`, for a function that writes to a buffer. */
+  CallBytesWriter: { args: ANY, result: Type.None, reads: Heap.None, writes: Heap.Bytes, js: callData },
   /** As `CallAllocator`, for a function that changes the engine's own state. */
   CallWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Engine, js: callData },
 

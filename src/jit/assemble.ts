@@ -23,11 +23,13 @@ import { MAX_POLL_VALUES, pollFor } from "./polls.ts";
 
 /** A frame this large would not leave room for a second. */
 const MAX_FRAME_SIZE = 1000;
+/** They are the parameters of one host function, and pass on the host's stack. */
+const MAX_CONSTANTS = 20_000;
 
 export interface Assembly {
   readonly text: string;
   readonly origins: LineOrigins;
-  /** An `Entry`, or a `FrameEntry`. `null` if its frame would be too large. */
+  /** An `Entry`, or a `FrameEntry`. `null` if it has too many variables or constants. */
   readonly instantiate: (<Made>() => Made) | null;
 }
 
@@ -80,7 +82,10 @@ export function assemble(
   return {
     text,
     origins: originsAfter(heading, origins),
-    instantiate: code.frameSize > MAX_FRAME_SIZE ? null : () => constants.instantiate(main, parts),
+    instantiate:
+      code.frameSize > MAX_FRAME_SIZE || constants.values.length > MAX_CONSTANTS
+        ? null
+        : () => constants.instantiate(main, parts),
   };
 }
 

@@ -266,7 +266,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       splitScale: isOn("splitting") ? (stress?.splitScale() ?? 1) : null,
     });
     meter.tick(text.length);
-    if (instantiate === null) return this.refuse(executable, "its frame is too large");
+    if (instantiate === null) return this.refuse(executable, "its code is too large");
     // Building can weaken a fact that it had already relied on.
     if (!code.isValid) return null;
 

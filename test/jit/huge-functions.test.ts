@@ -56,3 +56,12 @@ test("its parts return, throw, jump and exit as the whole would", () => {
     `${MACHINE} [-1, 3, 120, 249].flatMap((stop) => [f({ n: 7, last: 0, stop }), f({ stop, n: 0.5, last: 0 })])`,
   );
 });
+
+test("a function with more constants than one host function can take stays in the interpreter", () => {
+  const { box, take } = watched({ tier: "stress", compiler: { verify: false } });
+  assert.equal(box.evaluate(`function f(o) { ${"o.n++;".repeat(6000)} return o.n } f({ n: 0 })`), 6000);
+  assert.deepEqual(
+    take("refused").map(({ name, reason }) => [name, reason]),
+    [["f", "its code is too large"]],
+  );
+});

@@ -244,9 +244,7 @@ class Walker {
       else if (!list.includes(target)) list.push(target);
     }
     const value = builder.read(1);
-    const selector = isNumeric
-      ? value
-      : builder.add(OPS.CallPure, [builder.constant(table), value], lookUpTarget, Type.Int32);
+    const selector = isNumeric ? value : buildTarget(builder, table, value);
     const groups = [...cases.values(), ...(prunedTargets.length > 0 ? [prunedTargets] : [])];
     builder.checkpoint();
     const { path } = builder;
@@ -315,6 +313,23 @@ class Walker {
 
 /** After this many discards for taking a new branch, a function is compiled whole. */
 const MAX_SURPRISES = 4;
+
+/** Up to this many comparisons, which the host does by identity where it can, beat a search of the table. */
+const MAX_COMPARED_CASES = 10;
+
+function buildTarget(builder: Builder, table: SwitchTable, value: Node): Node {
+  if (table.size > MAX_COMPARED_CASES)
+    return builder.add(OPS.CallPure, [builder.constant(table), value], lookUpTarget, Type.Int32);
+  return [...table].reduceRight(
+    (otherwise, [key, target]) =>
+      builder.add(OPS.Select, [
+        builder.add(OPS.Identical, [value, builder.constant(key)]),
+        builder.constant(target),
+        otherwise,
+      ]),
+    builder.constant(-1),
+  );
+}
 
 function lookUpTarget(table: SwitchTable, value: number | string): number {
   return table.get(value) ?? -1;

@@ -30,7 +30,7 @@ import {
   typeCase,
 } from "./shapes.ts";
 
-const MAX_INT32 = 2 ** 31 - 1;
+export const MAX_INT32 = 2 ** 31 - 1;
 
 export function toIndex(builder: Builder, key: Node): Node {
   const number = builder.checkType(key, Type.Number);

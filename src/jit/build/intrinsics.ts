@@ -20,13 +20,14 @@ import { tryHasOwn } from "../helpers.ts";
 import { buildArrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-callbacks.ts";
 import { LOOP_NAMES } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
+import { DATA_VIEW_METHODS } from "./data-views.ts";
 import { assumeBarePrototypes, loadPresent, storable, textOf, toIndex, viewOf } from "./elements.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
 import { checkShapes, groupBy, receiverShapes, shapeCase } from "./shapes.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
-type Intrinsic = (builder: Builder, receiver: Node, values: readonly Node[]) => Node | Outcome[] | null;
+export type Intrinsic = (builder: Builder, receiver: Node, values: readonly Node[]) => Node | Outcome[] | null;
 
 // biome-ignore format: a paragraph reads better than a column
 const UNARY_MATH = [
@@ -223,6 +224,7 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   ["Set.prototype", "size", onTable(SET, OPS.CallReader, 0, tableSize, Type.Int32)],
   ["Set.prototype", "add", onTable(SET, OPS.CallThrowingWriter, 1, setAdd, Type.Object)],
   ["TypedArray.prototype", "length", typedArrayLength],
+  ...DATA_VIEW_METHODS,
 ];
 
 /** It looks only among the rows with the definition's name, since a family of built-ins is made when first asked for. */
