@@ -1,12 +1,13 @@
-// What each part of the optimizer is worth: the time without it, over the time with everything.
+// What each part of the optimizer is worth: the time of a warm round without it, over that with everything.
 import { BUILDER_PARTS } from "../src/jit/compiler.ts";
 import { PASSES } from "../src/opt/passes.ts";
 import { measure } from "./measure.ts";
-import { ALL_KERNELS } from "./suites/kernels.ts";
+import { KERNEL_SUITE } from "./suites/kernels.ts";
 import { OCTANE } from "./suites/octane.ts";
 import type { Work } from "./task.ts";
 
-const PROGRAMS = [ALL_KERNELS, ...OCTANE.programs.filter(({ name }) => name === "raytrace" || name === "crypto")];
+const NAMES = ["orbits", "temporaries", "pipelines", "machine", "raytrace", "crypto"];
+const PROGRAMS = [...KERNEL_SUITE.programs, ...OCTANE.programs].filter(({ name }) => NAMES.includes(name));
 
 function timeWithout(disabledPasses: string[], work: Work): number {
   const result = measure({ engine: "tappet", tier: "auto", work, disabledPasses }, []);
@@ -20,7 +21,7 @@ function printLine(title: string, cells: readonly string[]): void {
 
 export async function printPassWorth(scale: number): Promise<void> {
   const works: Work[] = [];
-  for (const { prepare } of PROGRAMS) works.push(await prepare(scale));
+  for (const { prepare } of PROGRAMS) works.push(await prepare(scale, true));
   const usual = works.map((work) => [0, 1, 2].map(() => timeWithout([], work)).sort((a, b) => a - b)[1]);
   console.log();
   printLine(

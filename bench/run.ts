@@ -96,7 +96,7 @@ program
   .option("--engines <list>", `some of ${COLUMNS.join(",")}; the last is Tappet without its compiler`, parseEngines)
   .addOption(new Option("--tier <name>", "Tappet's tier").choices(["auto", "interpreter", "stress"]).default("auto"))
   .option("--scale <factor>", "multiplies the amount of work", parseScale, 1)
-  .option("--warm", "for Octane and the libraries: load and do the work once, then time doing as much again")
+  .option("--warm", "load each program and do its work once, then time doing as much again")
   .option("--cpu-time", "count the CPU time of all threads, not wall time: steadier on a busy machine")
   .option("--cpu-prof", `write a profile of each Tappet process into ${BUILD_FOLDER}`)
   .option("--node-flags <flags>", "more flags for the Tappet processes")

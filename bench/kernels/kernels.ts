@@ -113,6 +113,26 @@ function grids(): number {
   return cells[5050];
 }
 
+type Machine = (memory: Int32Array, steps: number) => number;
+
+/** One function with 400 cases, as compilers to JavaScript write them. */
+function createMachine(): Machine {
+  const cases = Array.from(
+    { length: 400 },
+    (_, op) => `case ${op}: a = (a + memory[(b + ${op}) & 255]) | 0; b ^= a >>> ${1 + (op % 13)};
+      memory[(a + ${3 * op}) & 255] = b; if (a & 1) c = (c + a) | 0; else c ^= b; break;`,
+  );
+  const body = `let a = 1, b = 2, c = 3; for (let step = 0; step < steps; step++) switch (step % 400) { ${cases.join("")} }`;
+  return new Function("memory", "steps", `${body} return c;`) as Machine;
+}
+
+let knownMachine: Machine | null = null;
+
+function machine(): number {
+  knownMachine ??= createMachine();
+  return knownMachine(new Int32Array(256), 30_000);
+}
+
 export const KERNELS: Readonly<Record<string, () => number>> = {
   recursion: () => fibonacci(26),
   orbits,
@@ -122,4 +142,5 @@ export const KERNELS: Readonly<Record<string, () => number>> = {
   strings,
   generators,
   grids,
+  machine,
 };

@@ -4,13 +4,13 @@ import { bundleJob } from "./libraries.ts";
 
 const ROUNDS = 100;
 
-function kernels(name: string, names: readonly string[], rounds: number): Program {
+function kernel(name: string): Program {
   return {
     name,
-    async prepare(scale) {
-      const file = await bundleJob("bench/kernels/kernels.ts", "kernels");
-      const call = `${JSON.stringify(names)}.map((name) => Array.from({ length: ${scaled(rounds, scale)} }, job.KERNELS[name])).join()`;
-      return { kind: "program", files: [file], call };
+    async prepare(scale, isWarm) {
+      const files = [await bundleJob("bench/kernels/kernels.ts", "kernels")];
+      const call = `Array.from({ length: ${scaled(ROUNDS, scale)} }, job.KERNELS.${name}).join()`;
+      return isWarm ? { kind: "program", files, warmUp: call, call } : { kind: "program", files, call };
     },
   };
 }
@@ -20,7 +20,5 @@ export const KERNEL_SUITE: Suite = {
   repeats: 1,
   comparesInterpreter: false,
   hasMean: true,
-  programs: Object.keys(KERNELS).map((name) => kernels(name, [name], ROUNDS)),
+  programs: Object.keys(KERNELS).map(kernel),
 };
-
-export const ALL_KERNELS = kernels("all-kernels", Object.keys(KERNELS), ROUNDS / 2);
