@@ -1,12 +1,12 @@
 // What each part of the optimizer is worth: the time of a warm round without it, over that with everything.
-import { BUILDER_PARTS } from "../src/jit/compiler.ts";
+import { OPTIONAL_PARTS } from "../src/jit/compiler.ts";
 import { PASSES } from "../src/opt/passes.ts";
 import { measure } from "./measure.ts";
 import { KERNEL_SUITE } from "./suites/kernels.ts";
 import { OCTANE } from "./suites/octane.ts";
 import type { Work } from "./task.ts";
 
-const NAMES = ["orbits", "temporaries", "pipelines", "machine", "raytrace", "crypto"];
+const NAMES = ["orbits", "temporaries", "pipelines", "machine", "raytrace", "crypto", "regexp"];
 const PROGRAMS = [...KERNEL_SUITE.programs, ...OCTANE.programs].filter(({ name }) => NAMES.includes(name));
 
 function timeWithout(disabledPasses: string[], work: Work): number {
@@ -29,7 +29,7 @@ export async function printPassWorth(scale: number): Promise<void> {
     PROGRAMS.map(({ name }) => name),
   );
   const optional = PASSES.filter(({ isOptional }) => isOptional).map(({ name }) => name);
-  for (const name of new Set([...BUILDER_PARTS, ...optional])) {
+  for (const name of new Set([...OPTIONAL_PARTS, ...optional])) {
     printLine(
       name,
       works.map((work, index) => (timeWithout([name], work) / usual[index]).toFixed(2)),

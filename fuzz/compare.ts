@@ -1,6 +1,6 @@
 // Runs a batch of programs on Node and in the three tiers, and finds the first on which they differ.
 import { Script } from "../src/index.ts";
-import { BUILDER_PARTS } from "../src/jit/compiler.ts";
+import { OPTIONAL_PARTS } from "../src/jit/compiler.ts";
 import type { EventListener } from "../src/jit/events.ts";
 import { BASE_PATIENCE } from "../src/jit/thresholds.ts";
 import { PASSES } from "../src/opt/pipeline.ts";
@@ -47,7 +47,7 @@ export interface Comparison {
 
 export function generateBatch(seed: number): Batch {
   const random = new Random(-seed);
-  const optional = [...BUILDER_PARTS, ...PASSES.filter((pass) => pass.isOptional).map((pass) => pass.name)];
+  const optional = [...OPTIONAL_PARTS, ...PASSES.filter((pass) => pass.isOptional).map((pass) => pass.name)];
   const mode = (["plain", "fuel", "plain", "census", "plain"] as const)[seed % 5];
   const length = mode === "census" ? CENSUS_BATCH_SIZE : BATCH_SIZE;
   return {

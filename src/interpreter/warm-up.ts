@@ -64,7 +64,7 @@ for (var make of cells) new Returner(make);`;
 const NEVER = 2 ** 29;
 
 const NO_COMPILER: Compiler = {
-  generatesCode: false,
+  translatesPatterns: false,
   isEager: false,
   patienceFor: () => NEVER,
   onHotCall: () => {},

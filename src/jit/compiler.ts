@@ -29,7 +29,7 @@ export interface CompilerOptions {
   /** Scales how long `auto` waits before it compiles code, and before it discards it. Below 1, short tests get hot. */
   readonly patience?: number;
   readonly onEvent?: EventListener;
-  /** The names of passes, and of `BUILDER_PARTS`. */
+  /** The names of passes, and of `OPTIONAL_PARTS`. */
   readonly disabledPasses?: Iterable<string>;
   /** Whether to check the graph after each pass. The stress tier does unless told not to. */
   readonly verify?: boolean;
@@ -45,15 +45,17 @@ export interface CompilerStatistics {
   completedFunctions: number;
 }
 
-/** What the graph builder and the emitter do that can be turned off, as a pass can. */
-export const BUILDER_PARTS = [
+/** What can be turned off as a pass can, though it is none. */
+export const OPTIONAL_PARTS = [
   "inlining",
   "array-callbacks",
   "intrinsics",
   "shape-families",
+  "constant-properties",
   "variable-watches",
   "branch-pruning",
   "splitting",
+  "regexp-translation",
 ] as const;
 
 /** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
@@ -103,9 +105,13 @@ export class TieringCompiler implements Compiler, CodeOwner {
   }
 
   /** Asked only once something is hot: where it is banned, trying may be reported. */
-  get generatesCode(): boolean {
+  private get generatesCode(): boolean {
     this.isAllowed ??= this.tier !== "interpreter" && canGenerateCode();
     return this.isAllowed;
+  }
+
+  get translatesPatterns(): boolean {
+    return !this.disabledPasses.has("regexp-translation") && this.generatesCode;
   }
 
   get isEager(): boolean {
@@ -235,7 +241,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const started = performance.now();
     const code = new CompiledCode(++this.compilations, this, executable, entryPc);
     const isFuelExact = !agent.noFuelLimit.isValid;
-    const isOn = (part: (typeof BUILDER_PARTS)[number]): boolean => !disabledPasses.has(part);
+    const isOn = (part: (typeof OPTIONAL_PARTS)[number]): boolean => !disabledPasses.has(part);
     const usual: BuildOptions = {
       speculates: true,
       prunes: isOn("branch-pruning"),
@@ -243,6 +249,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       inlinesArrayLoops: isOn("array-callbacks"),
       hasIntrinsics: isOn("intrinsics"),
       checksFamilies: isOn("shape-families"),
+      foldsProperties: isOn("constant-properties"),
       watchesVariables: isOn("variable-watches"),
       hasMissedShapes: recordOf(executable).hasMissedShapes,
       takesTurns: stress === null && !executable.isCoroutine,

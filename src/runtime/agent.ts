@@ -46,8 +46,8 @@ export type FrameEntry = (frame: Frame) => Value;
 
 /** All that the interpreter knows of the compiler. */
 export interface Compiler {
-  /** Whether `new Function` may be used, for regular expressions too. */
-  readonly generatesCode: boolean;
+  /** Whether regular expressions may become host code. */
+  readonly translatesPatterns: boolean;
   /** Whether code is generated at first use, however cold. */
   readonly isEager: boolean;
   /** How much fuel a function spends in the interpreter before the compiler hears of it. */

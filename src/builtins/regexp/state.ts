@@ -85,9 +85,9 @@ export class RegExpState {
   constructor(realm: Realm) {
     const { meter, agent } = realm;
     this.realm = realm;
-    const { generatesCode, isEager } = agent.compiler;
+    const { translatesPatterns, isEager } = agent.compiler;
     const when = isEager ? Translation.AtOnce : Translation.WhenHot;
-    this.matcher = new Matcher(meter, generatesCode ? when : Translation.Never);
+    this.matcher = new Matcher(meter, translatesPatterns ? when : Translation.Never);
     this.shape = regExpShape(realm, realm.intrinsic("RegExp.prototype"));
     let shape = realm.arrayShape.withProperty(meter, "index", Flags.Default, true);
     for (const key of ["input", "groups"]) {

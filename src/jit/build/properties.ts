@@ -29,6 +29,7 @@ export const enum StoreKind {
 
 /** The property's value in `object`, as a constant, if no object has ever changed it. */
 function foldProperty(builder: Builder, object: JSObject | null, property: Property): Node | null {
+  if (!builder.unit.options.foldsProperties) return null;
   if (!property.isConstant || (object === null && property.slot !== IN_DICTIONARY)) return null;
   const value = readProperty(object as JSObject, property);
   if (value === undefined || value === HOLE) return null;
