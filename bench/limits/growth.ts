@@ -25,8 +25,9 @@ const JOBS: Readonly<Record<string, readonly [size: number, job: (box: Sandbox, 
     2_000,
     (box, size) => box.run(`Promise.all(Array.from({ length: ${size} }, () => ping()))`, { language: "js" }),
   ],
+  // Fewer would end before the first walk of the heap and the first promotion, which ten times as many pay for.
   timers: [
-    5_000,
+    20_000,
     (box, size) => box.run(`for (let i = 0; i < ${size}; i++) setTimeout(Object, i % 3)`, { language: "js" }),
   ],
   "runs at once": [
@@ -58,6 +59,8 @@ export async function measureGrowth(): Promise<boolean> {
   console.log("CPU time at the usual size, and at ten times that:");
   let isLinear = true;
   for (const [name, [size, job]] of Object.entries(JOBS)) {
+    // Or the host's compiling of the engine would count toward the first size alone.
+    await cpuMsOf(job, 10 * size, 1);
     const large = await cpuMsOf(job, 10 * size, 1);
     const small = await cpuMsOf(job, size, 10);
     const ratio = large / small;

@@ -169,7 +169,8 @@ export function iterableToList(realm: Realm, iterable: Value, name = ""): Value[
   if (values !== null) return realm.root(values);
   const list = realm.root(emptyList());
   const append = (value: Value): void => {
-    realm.meter.allocate(8);
+    realm.meter.allocate(WORD_BYTES);
+    realm.meter.expectGrowth(list.length);
     list.push(value);
   };
   iterate(realm, iterable, append, name);

@@ -39,6 +39,8 @@ import { errorClassFor } from "./host-kinds.ts";
 
 /** The host's `RegExp` cannot be interrupted while it parses. */
 const MAX_PATTERN_LENGTH = 2 ** 16;
+/** What ties an object to its copy, until all are done. Getters can make objects without end. */
+const PAIR_BYTES = 64;
 
 /** An assignment would reach `__proto__`, a setter that the host has added, or a frozen prototype's property. */
 function define(target: object, key: PathKey, value: unknown, enumerable = true): void {
@@ -92,7 +94,10 @@ export class Outbound extends Crossing<JSObject, object> {
   }
 
   trace(census: Census): void {
-    for (let pair = this.first; pair !== null; pair = pair.next) census.visit(pair.source);
+    for (let pair = this.first; pair !== null; pair = pair.next) {
+      census.add(PAIR_BYTES);
+      census.visit(pair.source);
+    }
   }
 
   protected fill(source: JSObject, copy: object): void {
@@ -105,6 +110,7 @@ export class Outbound extends Crossing<JSObject, object> {
   private begin(source: JSObject, key: PathKey): object {
     const { realm } = this;
     const { kind } = source.shape;
+    realm.meter.allocate(PAIR_BYTES);
     if (kind !== Kind.Special) {
       const copy = this.add(source, kind === Kind.Plain ? {} : [], key, true);
       realm.meter.charge(OBJECT_FUEL);
