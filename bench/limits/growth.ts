@@ -1,9 +1,12 @@
 // Runs jobs at their usual size and at ten times that, and checks that time grows no faster than the job.
+
 import { Sandbox } from "../../src/index.ts";
+import { collectGarbage } from "./heap.ts";
 
 /** Sorting and the host's caches take a little more than ten times. Quadratic work takes a hundred. */
 const MAX_RATIO = 30;
 const ATTEMPTS = 3;
+const SWEEPING_MS = 50;
 
 function records(count: number): object[] {
   return Array.from({ length: count }, (_, id) => ({ id, name: `row ${id}`, tags: ["a", "b"] }));
@@ -47,6 +50,9 @@ async function cpuMsOf(job: (box: Sandbox, size: number) => unknown, size: numbe
   for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
     const options = { limits: { timeoutMs: Infinity }, globals: { ping: async () => 1 } };
     const boxes = Array.from({ length: times }, () => new Sandbox(options));
+    // Or the collector's threads would still be at work on the garbage of the job before.
+    collectGarbage();
+    await new Promise((resolve) => setTimeout(resolve, SWEEPING_MS));
     const start = process.cpuUsage();
     for (const box of boxes) await job(box, size);
     const { user, system } = process.cpuUsage(start);
