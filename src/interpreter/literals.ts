@@ -3,11 +3,10 @@ import {
   ARRAY_BYTES,
   ArrayOrigin,
   emptyDoubleList,
-  fitsDouble,
+  isUnboxable,
   type JSArray,
   tryDouble,
 } from "../runtime/array-storage.ts";
-import { isFraction } from "../runtime/double-fields.ts";
 import { allocateSpecial, appendSlot, capacityFor, WORD_BYTES } from "../runtime/layouts.ts";
 import { PLAIN } from "../runtime/object-class.ts";
 import { Flags } from "../runtime/property.ts";
@@ -76,8 +75,4 @@ export function createLiteralArray(realm: Realm, site: Site, elements: Value[]):
   if (!origin.isMixed && (origin.elementsKind === ElementsKind.Double || elements.some(isUnboxable)))
     tryDouble(realm, array);
   return array;
-}
-
-function isUnboxable(value: Value): boolean {
-  return fitsDouble(value) && isFraction(value);
 }

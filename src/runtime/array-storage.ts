@@ -1,5 +1,7 @@
 // How arrays keep their elements. Nothing here runs guest code.
+
 import { BYTES_PER_MS } from "../limits/meter.ts";
+import { isFraction } from "./double-fields.ts";
 import { emptyList, filledList } from "./host-lists.ts";
 import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
 import { APPENDED_BYTES, allocateSpecial, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
@@ -64,6 +66,11 @@ export function fitsDouble(value: Value): value is number {
   return typeof value === "number" && value === value;
 }
 
+/** Whether storing it is a reason to try a `Double` list. */
+export function isUnboxable(value: Value): boolean {
+  return isFraction(value) && fitsDouble(value);
+}
+
 /** An element of a dense array, or `HOLE`. `index` is an integer, and not negative. */
 export function denseElement(array: JSArray, index: number): Value {
   if (array.shape.elementsKind === ElementsKind.Double) {
@@ -93,7 +100,7 @@ export function storeDense(realm: Realm, array: JSArray, index: number, value: V
   }
   if (array.shape.elementsKind === ElementsKind.Double) {
     if (!fitsDouble(value)) makeTagged(realm, array);
-  } else if (typeof value === "number" && (value | 0) !== value && value === value) {
+  } else if (isUnboxable(value)) {
     tryDouble(realm, array);
   }
   // Each kind has its own host store sites, or the host would convert unboxed lists to boxed ones.

@@ -17,6 +17,7 @@ import {
 } from "../../runtime/array-storage.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
+import { isFraction } from "../../runtime/double-fields.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { iterate, tryListValues } from "../../runtime/iteration.ts";
 import { keyListsOf } from "../../runtime/key-lists.ts";
@@ -133,7 +134,7 @@ export function arrayFromConstants(realm: Realm, constants: readonly Immediate[]
   const elements = emptyList();
   for (const value of constants) elements.push(canonical(value));
   const array = createArray(realm, elements);
-  if (constants.some((value) => typeof value === "number" && (value | 0) !== value)) tryDouble(realm, array);
+  if (constants.some(isFraction)) tryDouble(realm, array);
   return array;
 }
 

@@ -41,6 +41,14 @@ function freshArguments(builder: Builder, array: Node): Node[] | null {
   return array.root.op === OPS.NewArray ? freshValues(builder, array) : null;
 }
 
+/** `apply`, with its charge, where the graph knows the values and charges may merge. */
+function applyKnown(builder: Builder, site: Site, target: Node, receiver: Node, values: readonly Node[]): Outcome[] {
+  // The charge is not a frame state's yet, so a guard of the call must resume before it.
+  builder.checkpoint();
+  builder.chargeFuel(values.length);
+  return callValue(builder, forwardedSite(site), target, receiver, values, false);
+}
+
 /** `site` has the feedback on what `call` and `apply` go on to. */
 export function callKnown(
   builder: Builder,
@@ -72,12 +80,7 @@ export function callKnown(
     const forwarded = builder.checkType(receiver, Type.Callable);
     if (native === realm.forwarders.call) return callValue(builder, forwardedSite(site), forwarded, inner, rest, false);
     const listed = rest.length > 0 && !builder.unit.options.isFuelExact ? freshArguments(builder, rest[0]) : null;
-    if (listed !== null) {
-      // The charge is not a frame state's yet, so a guard of the call must resume before it.
-      builder.checkpoint();
-      builder.chargeFuel(listed.length);
-      return callValue(builder, forwardedSite(site), forwarded, inner, listed, false);
-    }
+    if (listed !== null) return applyKnown(builder, site, forwarded, inner, listed);
     return builder.done(
       builder.call(
         OPS.CallEngine,
@@ -178,11 +181,6 @@ export function buildApplyList(builder: Builder): Outcome[] {
   if (builder.read(3).root !== apply) builder.guard(OPS.CheckValue, [builder.read(3), apply]);
   const target = builder.checkType(builder.read(4), Type.Callable);
   if (list.op !== OPS.Virtual) return builder.done(builder.callEngine(applyList, [target, receiver, list]));
-  // The charge is not a frame state's yet, so a guard of the call must resume before it.
-  builder.checkpoint();
-  if (builder.unit.options.isFuelExact) {
-    return builder.done(builder.callEngine(applyList, [target, receiver, newList(builder, list.inputs)]));
-  }
-  builder.chargeFuel(list.inputs.length);
-  return callValue(builder, forwardedSite(site), target, receiver, list.inputs, false);
+  if (!builder.unit.options.isFuelExact) return applyKnown(builder, site, target, receiver, list.inputs);
+  return builder.done(builder.callEngine(applyList, [target, receiver, newList(builder, list.inputs)]));
 }
