@@ -10,7 +10,7 @@ import {
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
-import { HOLE, type Value } from "../runtime/values.ts";
+import { HOLE, isCallable, type Value } from "../runtime/values.ts";
 
 export type Cursor = number | IteratorRecord;
 
@@ -25,7 +25,9 @@ export function openCursor(realm: Realm, site: Site, iterable: Value): Cursor {
 
 export function stepCursor(realm: Realm, site: Site, iterable: Value, cursor: Cursor): Value {
   if (typeof cursor !== "number") {
-    site.seen |= Seen.Iterator;
+    const { next } = cursor;
+    site.seen |= isCallable(next) ? Seen.Iterator : Seen.Iterator | Seen.Generic;
+    if (next !== site.target && isCallable(next)) site.recordTarget(next);
     return iteratorStepValue(realm, cursor);
   }
   const array = iterable as JSArray;

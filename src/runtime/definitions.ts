@@ -53,12 +53,15 @@ export function alias(key: NamedKey, original: PropertyDefinition): PropertyDefi
 }
 
 /** An iterator's `next`, from a step that gives the value or `HOLE`. Loops call the step directly. */
-export function iteratorNext(step: (realm: Realm, receiver: Value) => Value): PropertyDefinition {
+export function iteratorNext(
+  step: (realm: Realm, receiver: Value) => Value,
+  isStepQuiet: NativeDefinition["isStepQuiet"] = null,
+): PropertyDefinition {
   const call: FixedCall = (realm, receiver) => {
     const value = step(realm, receiver);
     return value === HOLE ? createIteratorResult(realm, undefined, true) : createIteratorResult(realm, value, false);
   };
-  return nativeProperty("next", defineNative("next", 0, { call, step }));
+  return nativeProperty("next", defineNative("next", 0, { call, step, isStepQuiet }));
 }
 
 export function accessor(key: NamedKey, get: FixedCall, set: FixedCall | null = null): PropertyDefinition {

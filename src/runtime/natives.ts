@@ -35,10 +35,22 @@ export interface NativeDefinition {
   readonly target: ((realm: Realm, callee: JSFunction) => JSFunction) | null;
   /** Of an iterator's `next`: the same step with no result object. Gives the value, or `HOLE` at the end. */
   readonly step: ((realm: Realm, receiver: Value) => Value) | null;
+  /** Whether the coming `step` is sure to run no guest code and no census, to cost no fuel, and not to throw to the guest. */
+  readonly isStepQuiet: ((receiver: Value) => boolean) | null;
 }
 
 export function defineNative(name: string, length: number, parts: Partial<NativeDefinition>): NativeDefinition {
-  return { name, length, call: null, callList: null, construct: null, target: null, step: null, ...parts };
+  return {
+    name,
+    length,
+    call: null,
+    callList: null,
+    construct: null,
+    target: null,
+    step: null,
+    isStepQuiet: null,
+    ...parts,
+  };
 }
 
 const NATIVE_BYTES = 136;

@@ -1,5 +1,6 @@
 // https://tc39.es/ecma262/#sec-array-iterator-objects
-import { createArray } from "../../runtime/array-storage.ts";
+
+import { createArray, denseElement, isArrayObject } from "../../runtime/array-storage.ts";
 import {
   alias,
   intrinsic,
@@ -12,6 +13,7 @@ import { ObjectClass } from "../../runtime/object-class.ts";
 import { lengthOfArrayLike } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
+import { ElementsKind } from "../../runtime/shape.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
 import { isTypedArray, validLength } from "../binary/typed-array-exotic.ts";
@@ -53,6 +55,14 @@ function step(realm: Realm, receiver: Value): Value {
   return kind === IterationKind.Values ? element : createArray(realm, [index, element]);
 }
 
+/** A hole would be looked for in the prototypes. */
+function isStepQuiet(receiver: Value): boolean {
+  if (!ARRAY_ITERATOR.is(receiver)) return false;
+  const { target, index } = receiver.data;
+  if (!isArrayObject(target) || target.shape.elementsKind === ElementsKind.None) return target === null;
+  return index >= target.elements.length || denseElement(target, index) !== HOLE;
+}
+
 export function iterationMethods(sequence: Sequence): PropertyDefinition[] {
   const opener = (name: string, kind: IterationKind): PropertyDefinition =>
     method(name, 0, (realm, receiver) => createArrayIterator(realm, sequence.open(realm, receiver, name), kind));
@@ -67,6 +77,6 @@ export function iterationMethods(sequence: Sequence): PropertyDefinition[] {
 
 export const ARRAY_ITERATOR_PROTOTYPE = intrinsic(
   "ArrayIterator.prototype",
-  [iteratorNext(step), toStringTag("Array Iterator")],
+  [iteratorNext(step, isStepQuiet), toStringTag("Array Iterator")],
   { parent: "Iterator.prototype" },
 );

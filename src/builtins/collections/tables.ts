@@ -92,6 +92,9 @@ function step(realm: Realm, iteration: TableIteration): Value {
 
 export function iteratorPrototype(name: string, iteratorClass: ObjectClass<TableIteration>): IntrinsicDefinition {
   const nextName = `${iteratorClass.name}.prototype.next`;
-  const next = iteratorNext((realm, receiver) => step(realm, iteratorClass.require(realm, receiver, nextName).data));
+  const next = iteratorNext(
+    (realm, receiver) => step(realm, iteratorClass.require(realm, receiver, nextName).data),
+    (receiver) => iteratorClass.is(receiver),
+  );
   return intrinsic(name, [next, toStringTag(iteratorClass.name)], { parent: "Iterator.prototype" });
 }

@@ -30,6 +30,6 @@ export const ITERATOR_METHOD = method(SYMBOLS.iterator, 0, (realm, receiver) => 
 
 export const STRING_ITERATOR_PROTOTYPE = intrinsic(
   "StringIterator.prototype",
-  [iteratorNext(nextCharacter), toStringTag("String Iterator")],
+  [iteratorNext(nextCharacter, (receiver) => STRING_ITERATOR.is(receiver)), toStringTag("String Iterator")],
   { parent: "Iterator.prototype" },
 );

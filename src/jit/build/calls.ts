@@ -14,6 +14,7 @@ import { buildInlined, type CallValues } from "./entries.ts";
 import { shouldInline } from "./inlining.ts";
 import { buildIntrinsic } from "./intrinsics.ts";
 import type { Outcome } from "./path.ts";
+import { identityCase } from "./shapes.ts";
 import { freshValues } from "./spread.ts";
 
 /** More arguments than this go in a list. */
@@ -114,13 +115,9 @@ function targetCase(
       build: (checked) => callClosure(builder, data, { callee: checked, receiver, values, newTarget: null }),
     };
   }
-  const expected = builder.constant(target);
-  return {
-    test: () => builder.add(OPS.Identical, [callee, expected]),
-    check: () => builder.guard(OPS.CheckValue, [callee, expected]),
-    refine: () => expected,
-    build: () => callKnown(builder, target, receiver, values, forwards ? site : null),
-  };
+  return identityCase(builder, callee, target, () =>
+    callKnown(builder, target, receiver, values, forwards ? site : null),
+  );
 }
 
 /** `forwards` is false once `site` is itself the feedback of a `call` or an `apply`. */

@@ -77,3 +77,13 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
   for (const item of items) groups.set(keyOf(item), [...(groups.get(keyOf(item)) ?? []), item]);
   return [...groups.values()];
 }
+
+export function identityCase(builder: Builder, value: Node, known: JSObject, build: () => Outcome[]): Case {
+  const expected = builder.constant(known);
+  return {
+    test: () => builder.add(OPS.Identical, [value, expected]),
+    check: () => builder.guard(OPS.CheckValue, [value, expected]),
+    refine: () => expected,
+    build,
+  };
+}

@@ -1,0 +1,59 @@
+// Loops over the built-in iterators, whose steps compiled code takes with no safepoint.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertSameAsNode, IMPATIENT, watched } from "./harness.ts";
+
+const LOOP = `function f(iterable, meddle) {
+  const seen = [];
+  for (const item of iterable) { seen.push(item); meddle(seen.length); }
+  return seen;
+}
+const idle = () => {}, heat = (make) => { for (let n = 0; n < 200; n++) f(make(), idle); };`;
+
+const MAKERS = [
+  "new Set([1, 'a', 0.5])",
+  "new Map([[1, 2], ['a', 'b']])",
+  "new Map([[1, 2], ['a', 'b']]).values()",
+  "'a\\u{1f600}b'",
+  "[0.5, 1.5].entries()",
+  "[1, , 3].values()",
+  "new Int8Array(2).keys()",
+  "[1, 2]",
+  "(function* () { yield 1 })()",
+];
+
+test("a loop that is hot on one kind of iterable is right for every other", () => {
+  for (const maker of MAKERS)
+    assertSameAsNode(`${LOOP} heat(() => ${maker}); [${MAKERS}].map((iterable) => f(iterable, idle))`);
+});
+
+test("a step sees what the loop's body has changed", () => {
+  assertSameAsNode(`${LOOP} heat(() => new Set([1, 2])); heat(() => [1, 2].values());
+    const set = new Set([1, 2, 3]), list = [1, 2, 3, 4];
+    const changeSet = (count) => { if (count === 1) { set.delete(2); set.add(4); } if (count === 3) { set.clear(); set.add(5); } };
+    const changeList = (count) => { if (count === 1) { delete list[2]; list.push(0.5); } };
+    Object.setPrototypeOf(list, { __proto__: Array.prototype, get 2() { return "inherited"; } });
+    [f(set, changeSet), f(list.values(), changeList)]`);
+});
+
+test("a loop follows a replaced next, and one that is borrowed by the wrong iterator throws", () => {
+  assertSameAsNode(`${LOOP} heat(() => new Set([1, 2]));
+    const prototype = Object.getPrototypeOf(new Set().values()), { next } = prototype;
+    let thrown;
+    try { f({ [Symbol.iterator]: () => ({ next }) }, idle); } catch (error) { thrown = error.name; }
+    prototype.next = () => ({ done: true });
+    [thrown, f(new Set([1]), idle)]`);
+});
+
+test("a loop over a Set, a Map or a string stays compiled", () => {
+  const { box, names } = watched({ compiler: IMPATIENT });
+  const total =
+    box.evaluate(`function f(iterable) { let count = 0; for (const item of iterable) count++; return count; }
+    const kinds = [new Set([1, 2]), new Map([[1, 2]]), "abc"];
+    let total = 0;
+    for (let n = 0; n < 3000; n++) total += f(kinds[n % 3]);
+    total`);
+  assert.equal(total, 6000);
+  assert.ok(names("compiled").includes("f"));
+  assert.ok(!names("exit").includes("f"));
+});
