@@ -91,6 +91,10 @@ describe("Array", () => {
       const a = [1]; a.push([a, 2]);
       const b = [Symbol()], failed = attempt(() => b.join()); b[0] = 3;
       return [String(a), failed, b.join()];`,
+    "join reads strings after its separator has changed them": `
+      const a = ["a", "b", "c"], long = "x".repeat(200);
+      const joinAfter = (change) => a.join({ toString() { change(); return "-"; } });
+      return [joinAfter(() => a.push("d")), joinAfter(() => a.length = 2), [long, "", long].join("") === long + long];`,
     "nesting too deep is a RangeError": `
       const a = []; a.push(a);
       let deep = []; for (let i = 0; i < 20000; i++) deep = [deep];

@@ -27,6 +27,19 @@ describe("Map and Set", () => {
         make().map((key) => [set.delete(key), set.has(key)]), set.size];`);
   });
 
+  test("find every kind of key at each small size, as they outgrow their list", () => {
+    assertAgreesWithHost(`
+      const kinds = () => [2, "2", 0.5, -0, 2n, null, undefined, 5000, 1, Set, true, NaN, "a".repeat(300)];
+      return kinds().map((_, first) => {
+        const keys = [...kinds().slice(first), ...kinds().slice(0, first)], map = new Map();
+        return keys.map((key, at) => {
+          map.set(key, at);
+          if (at % 3 === 2) map.delete(keys[at - 1]);
+          return kinds().map((other) => map.get(other));
+        });
+      });`);
+  });
+
   test("a copy of a Map is its own, and goes through methods that were replaced", () => {
     assertAgreesWithHost(`
       const source = new Map([[1, "a"], ["b", 2], [NaN, 3]]), copies = [new Map(source).set(1, "changed")];

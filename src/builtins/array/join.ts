@@ -1,11 +1,16 @@
+import { lengthOf } from "../../regexp/host-text.ts";
+import type { JSArray } from "../../runtime/array-storage.ts";
 import { toJSString, toString } from "../../runtime/conversions.ts";
 import { invoke } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { StringBuilder, textOf } from "../../runtime/strings.ts";
+import { ElementsKind } from "../../runtime/shape.ts";
+import { MAX_SHORT_STRING_LENGTH, makeString, reserveString, StringBuilder, textOf } from "../../runtime/strings.ts";
 import { isNullish, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
 import { elementAt } from "./elements.ts";
 
 const ELEMENT_COST = 4;
+/** The host joins this many short strings in well under a millisecond. */
+const MAX_HOST_JOINED = 2048;
 
 /** The objects being joined. As in every browser, one that is met again inside itself gives no text. */
 function createJoinStack(): JSObject[] {
@@ -14,6 +19,22 @@ function createJoinStack(): JSObject[] {
 
 function elementText(realm: Realm, element: Value): string {
   return typeof element === "number" ? String(element) : toString(realm, element);
+}
+
+/** `null` unless the array is a short list of short strings. */
+function tryJoinInHost(realm: Realm, object: JSObject, length: number, separator: string): JSString | null {
+  if (object.shape.elementsKind !== ElementsKind.Tagged || lengthOf(separator) > MAX_SHORT_STRING_LENGTH) return null;
+  const { elements } = object as JSArray;
+  if (length !== elements.length || length > MAX_HOST_JOINED) return null;
+  let textLength = 0;
+  for (let index = 0; index < length; index++) {
+    const element = elements[index];
+    if (typeof element !== "string") return null;
+    textLength += lengthOf(element) + lengthOf(separator);
+  }
+  realm.meter.charge(length * ELEMENT_COST);
+  reserveString(realm, textLength);
+  return makeString(realm, elements.join(separator));
 }
 
 function joinWith(
@@ -25,6 +46,8 @@ function joinWith(
 ): JSString {
   const joining = realm.state(createJoinStack);
   if (length === 0 || joining.includes(object)) return "";
+  const joined = textFor === elementText ? tryJoinInHost(realm, object, length, separator) : null;
+  if (joined !== null) return joined;
   const builder = realm.root(new StringBuilder(realm));
   joining.push(object);
   try {

@@ -17,6 +17,8 @@ const COPY_FUEL = 4;
 /** The list for integer keys grows at most this far for one key, and to this many slots for each entry. */
 const MAX_DIRECT_GAP = 1024;
 const MAX_DIRECT_SLOTS = 4;
+/** Up to this many keys are searched in their list, since making a host table takes longer. */
+const MAX_SEARCHED_KEYS = 8;
 const NO_SERIALS: readonly number[] = [];
 
 /** CanonicalizeKeyedCollectionKey. */
@@ -43,7 +45,8 @@ export class OrderedTable {
   private serials = NO_SERIALS;
   /** Positions by key, or -1, for integer keys that lie close together. Each key is in this list or in the host's tables. */
   private direct: number[] = [];
-  private index = new Map<Value, number>();
+  /** `null` while `keys` is short, and has only what the host's `===` can find. */
+  private index: Map<Value, number> | null = null;
   private overflow: OverflowIndex | null = null;
 
   constructor(realm: Realm, hasValues: boolean) {
@@ -54,8 +57,10 @@ export class OrderedTable {
   /** The key's position, or -1. */
   find(realm: Realm, key: Value): number {
     if (isWhole(key) && key < this.direct.length && this.direct[key] >= 0) return this.direct[key];
-    tickForLookup(realm.meter, this.index);
-    const position = this.index.get(key);
+    const { index } = this;
+    if (index === null) return this.keys.indexOf(key);
+    tickForLookup(realm.meter, index);
+    const position = index.get(key);
     if (position !== undefined) return position;
     return this.overflow === null ? -1 : this.overflow.find(realm, this.keys, key);
   }
@@ -88,6 +93,7 @@ export class OrderedTable {
     if (this.size >= MAX_COLLECTION_SIZE) {
       throw realm.rangeError(`${values === NO_VALUES ? "Set" : "Map"} maximum size exceeded`);
     }
+    if (this.index === null && (keys.length >= MAX_SEARCHED_KEYS || isBox(key) || key !== key)) this.createIndex();
     if (!isWhole(key) || !this.enterDirectly(realm, key)) this.enterByHash(realm, key);
     realm.meter.allocate(ENTRY_BYTES);
     // Up to three lists move at the same entry.
@@ -102,9 +108,9 @@ export class OrderedTable {
     if (position < 0) return false;
     const { keys, direct, index, overflow } = this;
     const key = keys[position];
-    if (isWhole(key) && key < direct.length && direct[key] === position) {
-      direct[key] = -1;
-    } else {
+    if (this.isDirect(position)) {
+      direct[key as number] = -1;
+    } else if (index !== null) {
       if (overflow !== null && (isBox(key) || !index.has(key))) overflow.remove(realm, key, position);
       index.delete(key);
     }
@@ -125,7 +131,7 @@ export class OrderedTable {
     const cursor = new Cursor(this);
     for (let position = cursor.advance(realm); position >= 0; position = cursor.advance(realm)) {
       realm.meter.charge(COPY_FUEL);
-      tickForLookup(realm.meter, copy.index);
+      if (copy.index !== null) tickForLookup(realm.meter, copy.index);
       copy.append(realm, this.keys[position], this.valueAt(position));
     }
     return copy;
@@ -163,9 +169,22 @@ export class OrderedTable {
 
   trace(census: Census): void {
     const listBytes = LIST_BYTES + (this.serials.length + this.direct.length) * WORD_BYTES;
-    census.add(TABLE_BYTES + listBytes + this.index.size * HOST_ENTRY_BYTES + (this.overflow?.bytes ?? 0));
+    census.add(TABLE_BYTES + listBytes + (this.index?.size ?? 0) * HOST_ENTRY_BYTES + (this.overflow?.bytes ?? 0));
     census.keys(this.keys);
     census.values(this.values);
+  }
+
+  private isDirect(position: number): boolean {
+    const key = this.keys[position];
+    return isWhole(key) && key < this.direct.length && this.direct[key] === position;
+  }
+
+  private createIndex(): void {
+    const { keys } = this;
+    this.index = new Map();
+    for (let position = 0; position < keys.length; position++) {
+      if (keys[position] !== HOLE && !this.isDirect(position)) this.index.set(keys[position], position);
+    }
   }
 
   /** False where that would leave the list mostly empty. */
@@ -183,13 +202,15 @@ export class OrderedTable {
   }
 
   private enterByHash(realm: Realm, key: Value): void {
-    const hasRoom = this.index.size < MAX_HOST_ENTRIES;
+    const { index } = this;
+    if (index === null) return;
+    const hasRoom = index.size < MAX_HOST_ENTRIES;
     if (!hasRoom || isBox(key)) {
       this.overflow ??= new OverflowIndex();
       this.overflow.add(realm, key, this.keys.length);
     }
     // The host table has a box too, so that the same cell is found again without reading its content.
-    if (hasRoom) this.index.set(key, this.keys.length);
+    if (hasRoom) index.set(key, this.keys.length);
   }
 
   private compact(realm: Realm): void {
@@ -199,7 +220,7 @@ export class OrderedTable {
     for (let position = this.firstLive; position < keys.length; position++) {
       if (keys[position] === HOLE) continue;
       realm.meter.tick(16);
-      tickForLookup(realm.meter, compacted.index);
+      if (compacted.index !== null) tickForLookup(realm.meter, compacted.index);
       compacted.append(realm, keys[position], this.valueAt(position));
       serials.push(this.serialAt(position));
     }
