@@ -16,14 +16,16 @@ interface ShapeFact {
 }
 
 const MAX_SHAPE_FACTS = 24;
-const MAX_ROUNDS = 3;
+/** Only a graph built for it needs more rounds than these allow. They keep its compile time linear. */
+const MIN_ROUNDS = 4;
+const MAX_VISITS = 100_000;
 
 /**
  * Interprets the graph over types, shapes and constants. Folds what is known, removes the checks that must pass, and
- * cuts off what cannot be reached. Each round is linear; another follows if one changed the control flow.
+ * cuts off what cannot be reached. Each round is linear, and they repeat until one leaves the control flow as it is.
  */
 export function foldChecks(graph: Graph): void {
-  for (let round = 0; round < MAX_ROUNDS; round++) {
+  for (let round = 0; round < MIN_ROUNDS || round * graph.nodeCount < MAX_VISITS; round++) {
     if (!new AbstractInterpreter(graph).run()) return;
     analyzeFlow(graph);
     simplifyPhis(graph);

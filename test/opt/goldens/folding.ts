@@ -128,3 +128,19 @@ goldenIr("leaves arithmetic that a double reaches", {
          v2: int32 = CheckedToI32 v1 exit(s0)
          Return v2`,
 });
+
+/** Each link's phi is constant only once the branch before it has been folded. */
+function chainOfBranches(length) {
+  const link = (n) => `- Branch ${n === 0 ? "true" : `v${n}`} -> b${3 * n + 1}, b${3 * n + 2}
+    + Goto -> b${3 * n + 1}
+      b${3 * n + 1}:
+      Goto -> b${3 * n + 3}
+    - b${3 * n + 2}:
+    - Goto -> b${3 * n + 3}
+    - b${3 * n + 3} <- b${3 * n + 1}, b${3 * n + 2}:
+    + b${3 * n + 3}:
+    - v${n + 1}: boolean = Phi true, false`;
+  return `b0:\n${Array.from({ length }, (_, n) => link(n)).join("\n")}\n- Return v${length}\n+ Return true`;
+}
+
+goldenIr("runs to a fixed point", { passes: [foldChecks], runWith: () => [[]], ir: chainOfBranches(7) });
