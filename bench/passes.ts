@@ -9,10 +9,22 @@ import type { Work } from "./task.ts";
 const NAMES = ["orbits", "temporaries", "pipelines", "machine", "raytrace", "crypto", "regexp"];
 const PROGRAMS = [...KERNEL_SUITE.programs, ...OCTANE.programs].filter(({ name }) => NAMES.includes(name));
 
+const USUAL_RUNS = 5;
+const MAX_RUNS = 3;
+/** A time within this much of the usual is not worth measuring again. */
+const NOISE = 1.15;
+
 function timeWithout(disabledPasses: string[], work: Work): number {
   const result = measure({ engine: "tappet", tier: "auto", work, disabledPasses }, []);
   if (result instanceof Error) throw result;
   return result.wallMs;
+}
+
+/** Noise only ever adds time, so the least of several runs counts. */
+function leastTime(disabledPasses: string[], work: Work, runs: number, enoughMs = 0): number {
+  let least = Infinity;
+  for (let run = 0; run < runs && least > enoughMs; run++) least = Math.min(least, timeWithout(disabledPasses, work));
+  return least;
 }
 
 function printLine(title: string, cells: readonly string[]): void {
@@ -22,7 +34,7 @@ function printLine(title: string, cells: readonly string[]): void {
 export async function printPassWorth(scale: number): Promise<void> {
   const works: Work[] = [];
   for (const { prepare } of PROGRAMS) works.push(await prepare(scale, true));
-  const usual = works.map((work) => [0, 1, 2].map(() => timeWithout([], work)).sort((a, b) => a - b)[1]);
+  const usual = works.map((work) => leastTime([], work, USUAL_RUNS));
   console.log();
   printLine(
     "time with this off",
@@ -32,7 +44,7 @@ export async function printPassWorth(scale: number): Promise<void> {
   for (const name of new Set([...OPTIONAL_PARTS, ...optional])) {
     printLine(
       name,
-      works.map((work, index) => (timeWithout([name], work) / usual[index]).toFixed(2)),
+      works.map((work, index) => (leastTime([name], work, MAX_RUNS, NOISE * usual[index]) / usual[index]).toFixed(2)),
     );
   }
 }

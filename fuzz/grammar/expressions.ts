@@ -192,7 +192,17 @@ export const EXPRESSIONS: Rules = {
 
   big: {
     simple: ["1n", "BigInt(i)", "(-5n)", "HUGE", "(2n ** 64n)"],
-    nested: ["(<big> + <big>)", "(<big> * <big>)", "(<big> & <big>)", "(-<big>)", "(<test> ? <big> : <big>)"],
+    nested: [
+      "(<big> + <big>)",
+      "(<big> * <big>)",
+      "(<big> & <big>)",
+      "(<big> - <big>)",
+      "(<big> % <big>)",
+      "(<big> << BigInt(i))",
+      "(<big> < <big> ? <big> : 2n ** 255n)",
+      "(-<big>)",
+      "(<test> ? <big> : <big>)",
+    ],
   },
 
   object: {
@@ -233,7 +243,7 @@ export const EXPRESSIONS: Rules = {
   typed: { simple: ["T@", "T@", "T@", "U@", "(i & 1 ? T@ : U@)"] },
 
   iterable: {
-    simple: ["a", "a", "B@", "s", "T@", "count@(x)", "steps@", "M@.keys()"],
+    simple: ["a", "a", "B@", "s", "T@", "count@(x)", "steps@", "M@.keys()", "M@.values()"],
     nested: ["<array>", "<array>", "<array>", "<array>.values()", "new Set(<array>)", "count@(<number>)"],
   },
 

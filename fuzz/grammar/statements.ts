@@ -84,6 +84,7 @@ export const STATEMENTS: Rules = {
       { let j = 0; do { <block:loop> } while (++j < 3); }
       4* for (const x of <iterable>) { u += x; <block:loop> }
       for (const [j, x] of <array>.entries()) { <block:loop> }
+      for (const [y, x] of new Map(M@)) { <block:loop> }
       2* for (const s in <object>) { v = s; <block:loop> }
       for (const s in o) u += o[s];
       label<id>: for (let n = 0; n < 3; n++) for (let j = 0; j < 3; j++) { if (<test>) continue label<id>; <block:loop> if (<test>) break label<id>; }

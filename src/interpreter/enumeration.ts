@@ -40,7 +40,7 @@ export function openEnumerator(realm: Realm, value: Value): Enumerator {
   if (isNullish(value)) return new Enumerator(null, null, NO_VALUES as PropertyKey[]);
   const object = toObject(realm, value);
   const shape = finishedShape(object);
-  const inheritedCount = isListed(shape) ? countInherited(meter, shape) : -1;
+  const inheritedCount = isListed(shape) && realm.agent.cachesEnumeration ? countInherited(meter, shape) : -1;
   if (inheritedCount < 0) return new Enumerator(object, null, collectKeys(realm, object));
   const names = keyListsOf(meter, shape).enumerableNames;
   if (inheritedCount === 0 && shape.exotic === null && shape.indexed === null)

@@ -75,7 +75,7 @@ function nameOrIndex(site: Site, name: string): PropertyKey {
 }
 
 /** A longer chain of prototypes needs the clock. */
-const MAX_QUICK_DEPTH = 8;
+export const MAX_QUICK_DEPTH = 8;
 
 /** What reading a name gives, or `HOLE` where that takes guest code, or the name may spell an index. */
 function tryGetByName(base: JSObject, key: NamedKey): Value {

@@ -64,6 +64,7 @@ for (var make of cells) new Returner(make);`;
 const NEVER = 2 ** 29;
 
 const NO_COMPILER: Compiler = {
+  disabledPasses: new Set(),
   translatesPatterns: false,
   isEager: false,
   patienceFor: () => NEVER,

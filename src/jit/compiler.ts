@@ -3,7 +3,7 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Graph } from "../ir/graph.ts";
 import { optimize } from "../opt/pipeline.ts";
-import type { Compiler, FrameEntry } from "../runtime/agent.ts";
+import { type Compiler, type FrameEntry, RUNTIME_PATHS } from "../runtime/agent.ts";
 import { isHostStackOverflow } from "../runtime/errors.ts";
 import type { Entry, Executable } from "../runtime/executable.ts";
 import type { Frame } from "../runtime/frame.ts";
@@ -56,6 +56,7 @@ export const OPTIONAL_PARTS = [
   "branch-pruning",
   "splitting",
   "regexp-translation",
+  ...RUNTIME_PATHS,
 ] as const;
 
 /** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
@@ -89,7 +90,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
   private readonly tier: Tier;
   private readonly thresholds: Thresholds;
   private readonly listener: EventListener | null;
-  private readonly disabledPasses: ReadonlySet<string>;
+  readonly disabledPasses: ReadonlySet<string>;
   private readonly verify: boolean;
   private readonly stress: StressPolicy | null;
   private isAllowed: boolean | null = null;

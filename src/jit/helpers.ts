@@ -4,6 +4,7 @@ import { appliedValues } from "../builtins/function/forwarding.ts";
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
+import { MAX_QUICK_DEPTH } from "../interpreter/keyed-access.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { ABSENT, AccessKind } from "../runtime/access.ts";
@@ -104,6 +105,18 @@ export function tryHasNamed(realm: Realm, site: Site, base: Value): Value {
   if (!isObject(base) || (base.shape.dictionary !== null && base.shape.loads === null)) return HOLE;
   const { kind, property } = realm.agent.accessCache.load(realm, base.shape, site);
   return kind === AccessKind.Uncacheable ? HOLE : property !== ABSENT || kind === AccessKind.ArrayLength;
+}
+
+/** `key in base`, or `HOLE` where an object on the way cannot say by its shape. */
+export function tryHasKeyed(key: Value, base: Value): Value {
+  let holder = base;
+  for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
+    const isOwn = tryHasOwn(holder, key);
+    if (isOwn !== false) return isOwn;
+    holder = (holder as JSObject).shape.prototype;
+    if (holder === null) return false;
+  }
+  return HOLE;
 }
 
 /** `HOLE` unless the key is a name, and the object's shape lists all that it has by name. */

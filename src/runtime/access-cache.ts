@@ -37,13 +37,18 @@ class AccessTable {
 export class AccessCache {
   readonly loads = new AccessTable();
   readonly stores = new AccessTable();
+  private readonly isOn: boolean;
   private shapeCount = 0;
+
+  constructor(isOn: boolean) {
+    this.isOn = isOn;
+  }
 
   load(realm: Realm, shape: Shape, site: Site): Access {
     const known = this.loads.find(shape, site);
     if (known !== null) return known;
     const access = loadAccess(realm, shape, site.name);
-    this.loads.add(this.hashFor(shape, site), access);
+    if (this.isOn) this.loads.add(this.hashFor(shape, site), access);
     return access;
   }
 
@@ -51,7 +56,7 @@ export class AccessCache {
     const known = this.stores.find(shape, site);
     if (known !== null) return known;
     const access = storeAccess(realm, shape, site.name);
-    if (access !== null) this.stores.add(this.hashFor(shape, site), access);
+    if (access !== null && this.isOn) this.stores.add(this.hashFor(shape, site), access);
     return access;
   }
 

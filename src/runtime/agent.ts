@@ -44,8 +44,12 @@ export interface Interpreter {
 /** Compiled code that takes over a frame, and gives what the frame would have. After an exit it gives `HOLE`: see `offerFrame`. */
 export type FrameEntry = (frame: Frame) => Value;
 
+/** The runtime's shortcuts that can be turned off, as a pass can. */
+export const RUNTIME_PATHS = ["for-in-cache", "access-cache", "dictionary-sharing", "array-origins"] as const;
+
 /** All that the interpreter knows of the compiler. */
 export interface Compiler {
+  readonly disabledPasses: ReadonlySet<string>;
   /** Whether regular expressions may become host code. */
   readonly translatesPatterns: boolean;
   /** Whether code is generated at first use, however cold. */
@@ -109,7 +113,10 @@ export class Agent implements Metered {
   readonly littlePinnedGarbage = new Watchpoint();
   /** `Symbol.for`. */
   readonly symbolRegistry = new Map<string, symbol>();
-  readonly accessCache = new AccessCache();
+  readonly accessCache: AccessCache;
+  readonly cachesEnumeration: boolean;
+  readonly sharesDictionaries: boolean;
+  readonly learnsElementsKinds: boolean;
   realmCount = 0;
   private censusCount = 0;
 
@@ -118,6 +125,11 @@ export class Agent implements Metered {
     this.interpreter = interpreter;
     this.compiler = compiler;
     this.host = host;
+    const isOn = (path: (typeof RUNTIME_PATHS)[number]): boolean => !compiler.disabledPasses.has(path);
+    this.accessCache = new AccessCache(isOn("access-cache"));
+    this.cachesEnumeration = isOn("for-in-cache");
+    this.sharesDictionaries = isOn("dictionary-sharing");
+    this.learnsElementsKinds = isOn("array-origins");
   }
 
   /** `observe` is told of everything reached, for tests of isolation. */

@@ -208,7 +208,7 @@ export function tryDouble(realm: Realm, array: JSArray): void {
   }
   changeVariant(realm, array, ElementsKind.Double, true);
   array.elements = numbers;
-  origin.elementsKind = ElementsKind.Double;
+  if (realm.agent.learnsElementsKinds) origin.elementsKind = ElementsKind.Double;
 }
 
 function markMixed(origin: ArrayOrigin): void {

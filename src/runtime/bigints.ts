@@ -15,6 +15,7 @@ const SMALL_BOUND = 1n << BigInt(SMALL_BITS);
 const NEGATIVE_SMALL_BOUND = -SMALL_BOUND;
 const WORDS_DIVIDED_PER_MS = 250;
 export const SMALL_BIGINT_BYTES = 32;
+export const SMALL_OPERATION_FUEL = 2;
 
 export const LARGE_BIGINT_SHAPE = new Shape(
   new ObjectClass("BigInt", null, Kind.LargeBigInt),
@@ -23,8 +24,13 @@ export const LARGE_BIGINT_SHAPE = new Shape(
   ElementsKind.None,
 );
 
+/** The host tests for one word without allocating, and compares with more only by a call. */
+export function isSmallBigInt(value: bigint): boolean {
+  return BigInt.asIntN(64, value) === value || (value < SMALL_BOUND && value > NEGATIVE_SMALL_BOUND);
+}
+
 export function makeBigInt(realm: Realm, value: bigint): JSBigInt {
-  if (value < SMALL_BOUND && value > NEGATIVE_SMALL_BOUND) {
+  if (isSmallBigInt(value)) {
     realm.meter.allocate(SMALL_BIGINT_BYTES);
     return value;
   }
@@ -66,7 +72,7 @@ export function bigIntOperation(realm: Realm, operator: BigIntOperator, left: JS
   const a = bigIntValue(left);
   const b = bigIntValue(right);
   const isDivision = operator === "/" || operator === "%";
-  if (typeof left === "bigint" && typeof right === "bigint") realm.meter.charge(2);
+  if (typeof left === "bigint" && typeof right === "bigint") realm.meter.charge(SMALL_OPERATION_FUEL);
   else payForLarge(realm, isDivision || operator === "*", bigIntWords(left), bigIntWords(right));
   if (isDivision && b === 0n) throw realm.rangeError("Division by zero");
   switch (operator) {

@@ -163,8 +163,11 @@ export function removeProperty(realm: Realm, object: JSObject, property: Propert
     object.shape = parent;
     return;
   }
-  if (shape.dictionary === null && shape.count <= MAX_RESHAPED_PROPERTIES) {
+  // An object that keeps losing properties is likely a table, for which each deletion would make a chain of shapes.
+  const isTable = shape.isAfterDeletion && shape.kind === Kind.Plain;
+  if (shape.dictionary === null && shape.count <= MAX_RESHAPED_PROPERTIES && !isTable) {
     reshape(realm, object, shape.prototype, (each) => (each === property ? null : each.flags));
+    if (object.shape.transitions === null) object.shape.isAfterDeletion = true;
     return;
   }
   toDictionaryForNow(realm, object).properties.delete(property.key);
@@ -227,7 +230,7 @@ function toDictionaryForNow(realm: Realm, object: JSObject): Dictionary {
   const { shape } = object;
   if (shape.dictionary !== null) return shape.dictionary;
   const dictionary = toDictionary(realm, object);
-  if (shape.kind === Kind.Plain)
+  if (shape.kind === Kind.Plain && realm.agent.sharesDictionaries)
     dictionary.sharing = shape.hasTakenDictionary ? Sharing.AfterManyReads : Sharing.AtFirstRead;
   return dictionary;
 }

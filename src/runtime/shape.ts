@@ -130,6 +130,8 @@ export class Shape {
   dictionary: Dictionary | null = null;
   /** Some dictionary has come back to this shape, or to one before it. */
   hasTakenDictionary = false;
+  /** A deletion has led to this shape, or to one before it, before any addition had led further. */
+  isAfterDeletion = false;
   /** The property that holds its `IndexedStore`. */
   indexed: Property | null = null;
   count = 0;
@@ -241,6 +243,7 @@ export class Shape {
     const next = new Shape(this.objectClass, this.prototype, this.capacity, this.elementsKind, this.list);
     next.isExtensible = this.isExtensible;
     next.hasTakenDictionary = this.hasTakenDictionary;
+    next.isAfterDeletion = this.isAfterDeletion;
     next.indexed = this.indexed;
     next.count = this.count;
     next.parent = this;

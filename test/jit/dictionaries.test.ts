@@ -1,6 +1,8 @@
 // Objects that become dictionaries, and come back to shared shapes.
+
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 import { assertSameAsNode, watched } from "./harness.ts";
 
 const WIDE = `function wide(count, prefix = "k") {
@@ -92,4 +94,21 @@ test("a loop over the keys goes on while its object changes form", () => {
       return seen.join();
     }
     [..."abcdefghijklmnopqrst"].map(f)`);
+});
+
+test("a table whose keys come and go does not make shapes for each deletion", () => {
+  const { box } = watched();
+  box.evaluate(`var table = {}, key = (n) => "k" + n;
+    for (let n = 0; n < 2000; n++) { table[key(n)] = n; delete table[key(n - 3)]; }`);
+  const { shape } = box[ISOLATE].realm.globalObject.shape.find("table").value;
+  assert.deepEqual([...shape.dictionary.properties.keys()], ["k1997", "k1998", "k1999"]);
+});
+
+test("`in` with a computed name finds own, inherited and undefined properties, and asks a proxy", () => {
+  assertSameAsNode(`function f(key, object) { return key in object; }
+    for (let n = 0; n < 200; n++) f("k" + (n & 3), { k1: 1 });
+    const proxy = new Proxy({}, { has: (_, key) => key === "b" });
+    const objects = [{ a: undefined, 1: 1 }, { __proto__: { b: 1 } }, { __proto__: null }, [1, 2], f, proxy, { __proto__: proxy }, "text"];
+    const has = (key, object) => { try { return f(key, object); } catch (error) { return error.name; } };
+    objects.map((object) => ["a", "b", "1", 1, "length", "toString", Symbol.iterator].map((key) => has(key, object)))`);
 });

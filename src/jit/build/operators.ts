@@ -11,7 +11,8 @@ import { nameToKey } from "../../runtime/property-keys.ts";
 import { Site } from "../../runtime/site.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
-import { hasDenseElement, tryConcatenate, tryHasNamed } from "../helpers.ts";
+import { hasDenseElement, tryConcatenate, tryHasKeyed, tryHasNamed } from "../helpers.ts";
+import { withSmallBigInts } from "./bigints.ts";
 import type { Builder } from "./builder.ts";
 import { checkElement } from "./elements.ts";
 import type { Outcome } from "./path.ts";
@@ -81,8 +82,10 @@ export function buildBinary(builder: Builder, op: Op): Node {
   if (numbers !== null) return arithmetic(builder, numeric, numbers);
   const general = BINARY_OPERATIONS.get(op);
   const hasNumber = operands.some((operand) => isWithin(operand.type, Type.Arithmetic));
-  if (op !== Op.Add)
-    return builder.callEngine(general, operands, hasNumber ? numeric.result : Type.Number | Type.BigInt);
+  if (op !== Op.Add) {
+    const type = hasNumber ? numeric.result : Type.Number | Type.BigInt;
+    return withSmallBigInts(builder, op, operands, () => builder.callEngine(general, operands, type));
+  }
 
   const strings = operandsWithin(builder, operands, Type.String);
   if (strings !== null) {
@@ -102,7 +105,8 @@ export function buildBinary(builder: Builder, op: Op): Node {
   const primitives = operandsWithin(builder, operands, Type.String | Type.Arithmetic);
   if (primitives !== null)
     return builder.callEngine(add, primitives, isText ? Type.String : Type.String | Type.Number, OPS.CallQuiet);
-  return builder.callEngine(add, operands, isText ? Type.String : Type.String | Type.Number | Type.BigInt);
+  const type = isText ? Type.String : Type.String | Type.Number | Type.BigInt;
+  return withSmallBigInts(builder, op, operands, () => builder.callEngine(add, operands, type));
 }
 
 export function buildComparison(builder: Builder, op: Op, left: Node, right: Node): Node {
@@ -111,8 +115,10 @@ export function buildComparison(builder: Builder, op: Op, left: Node, right: Nod
     return hasIndex(builder, left, right);
   if (op === Op.In && builder.speculates && isConstantName(left)) return hasName(builder, left, right);
   const operands = [left, right];
-  const numbers = op === Op.In ? null : operandsWithin(builder, operands, Type.Arithmetic);
-  const strings = op === Op.In || numbers !== null ? null : operandsWithin(builder, operands, Type.String);
+  if (op === Op.In)
+    return tryBeforeIn(builder, builder.add(OPS.CallReader, operands, tryHasKeyed, Type.Boolean | Type.Hole), operands);
+  const numbers = operandsWithin(builder, operands, Type.Arithmetic);
+  const strings = numbers !== null ? null : operandsWithin(builder, operands, Type.String);
   if (op === Op.Equal) {
     if (strings !== null) return strictlyEqual(builder, strings[0], strings[1]);
     if (numbers?.every(({ type }) => isWithin(type, Type.Number))) return builder.add(OPS.Identical, numbers);
@@ -123,7 +129,9 @@ export function buildComparison(builder: Builder, op: Op, left: Node, right: Nod
     if (op === Op.Greater || op === Op.GreaterOrEqual) ordered.reverse();
     return builder.add(op === Op.Less || op === Op.Greater ? OPS.Less : OPS.LessOrEqual, ordered);
   }
-  return builder.callEngine(BINARY_OPERATIONS.get(op), operands, Type.Boolean);
+  return withSmallBigInts(builder, op, operands, () =>
+    builder.callEngine(BINARY_OPERATIONS.get(op), operands, Type.Boolean),
+  );
 }
 
 /** `index in object`. It expects an element until that has proved wrong. */
@@ -147,8 +155,14 @@ function isConstantName({ root: { isConstant, data } }: Node): boolean {
 /** `"name" in object`, through the cache of megamorphic reads. */
 function hasName(builder: Builder, name: Node, object: Node): Node {
   const inputs = [builder.constant(builder.realm), builder.constant(new Site(name.root.data as string)), object];
-  const attempt = builder.add(OPS.CallReader, inputs, tryHasNamed, Type.Boolean | Type.Hole);
-  const general = (): Outcome[] => builder.done(builder.callEngine(isIn, [name, object], Type.Boolean));
+  return tryBeforeIn(builder, builder.add(OPS.CallReader, inputs, tryHasNamed, Type.Boolean | Type.Hole), [
+    name,
+    object,
+  ]);
+}
+
+function tryBeforeIn(builder: Builder, attempt: Node, operands: readonly Node[]): Node {
+  const general = (): Outcome[] => builder.done(builder.callEngine(isIn, operands, Type.Boolean));
   return builder.join(tryFirst(builder, attempt, general)) as Node;
 }
 
@@ -205,6 +219,10 @@ export function buildUnary(builder: Builder, op: Op): Node {
       return operandsWithin(builder, [value], PRIMITIVE)?.[0] ?? general(Type.Value & ~Type.AnyObject);
   }
   const number = operandsWithin(builder, [value], Type.Arithmetic)?.[0];
+  if (number === undefined && (op === Op.Increment || op === Op.Decrement)) {
+    const operands = [value, builder.constant(op === Op.Increment ? 1n : -1n)];
+    return withSmallBigInts(builder, Op.Add, operands, () => general(Type.Number | Type.BigInt));
+  }
   if (number === undefined) return general(op === Op.ToNumber ? Type.Number : Type.Number | Type.BigInt);
   if (op === Op.Increment || op === Op.Decrement)
     return arithmetic(builder, op === Op.Increment ? OPS.Add : OPS.Subtract, [number, builder.constant(1)]);
