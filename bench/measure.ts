@@ -1,7 +1,6 @@
 // Runs one task in a process of its own.
 import { execFileSync, spawnSync } from "node:child_process";
-import { build } from "esbuild";
-import { BUNDLE_OPTIONS } from "../scripts/bundle.ts";
+import { bundleProgram } from "../scripts/bundle.ts";
 import type { Measurement, Task } from "./task.ts";
 
 export const BUILD_FOLDER = ".build/bench";
@@ -10,7 +9,7 @@ const WORKER = `${BUILD_FOLDER}/worker.js`;
 export async function buildPrograms(isProfiled: boolean): Promise<void> {
   const flags = isProfiled ? ["--no-types", "--readable"] : ["--no-types"];
   execFileSync("npx", ["tsx", "scripts/build.ts", ...flags], { stdio: "inherit" });
-  await build({ ...BUNDLE_OPTIONS, entryPoints: ["bench/worker.ts"], outfile: WORKER, packages: "external" });
+  await bundleProgram("bench/worker.ts", WORKER);
 }
 
 /** Gives the process's complaint if it fails. Its zone and locale are a sandbox's defaults, so that results compare. */

@@ -4,8 +4,7 @@ import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, sep } from "node:path";
 import { InvalidArgumentError, Option, program } from "commander";
-import { build } from "esbuild";
-import { BUNDLE_OPTIONS } from "../../scripts/bundle.ts";
+import { bundleProgram } from "../../scripts/bundle.ts";
 import type { Settings } from "./run-test.ts";
 import { Tally } from "./tally.ts";
 import { runInWorkers } from "./workers.ts";
@@ -61,7 +60,7 @@ const tests = findTests(root, program.args).filter((_, index) => index % every =
 if (tests.length === 0) program.error(`There are no matching tests in ${root}`);
 const harness = join(existsSync(join(root, "harness")) ? root : unpackSuite(), "harness");
 
-await build({ ...BUNDLE_OPTIONS, entryPoints: ["conformance/js/worker.ts"], outfile: WORKER, packages: "external" });
+await bundleProgram("conformance/js/worker.ts", WORKER);
 const tally = new Tally();
 const isExcepted = (test: string): boolean => except !== undefined && test.includes(except);
 for (const test of tests.filter(isExcepted)) tally.add(test, { status: "left out", detail: `--except ${except}` });

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
+import { mkdir, open, readFile, writeFile } from "node:fs/promises";
 import { test } from "node:test";
+import { bundleProgram } from "../../scripts/bundle.ts";
 import { deferDeclarations } from "../../scripts/defer-declarations.ts";
 import { restoreConstants } from "../../scripts/restore-constants.ts";
 
@@ -43,4 +45,19 @@ test("only the engine's own constants are restored, and a bundle without path co
   const bundle = "// src/a.ts\nvar A = 1;\nvar b = 2;\n// node_modules/c.js\nvar C = 3;\n";
   assert.equal(restoreConstants(bundle, true), bundle.replace("var A", "const A"));
   assert.throws(() => restoreConstants("var A = 1;\n", true), /No path comment/);
+});
+
+test("bundling a program again leaves whole the file that another command is reading", async () => {
+  const folder = ".build/test/build/again";
+  const [entry, outfile] = [`${folder}/main.js`, `${folder}/out/main.js`];
+  await mkdir(folder, { recursive: true });
+  await writeFile(entry, 'console.log("first");');
+  await bundleProgram(entry, outfile);
+  const reader = await open(outfile);
+  await writeFile(entry, 'console.log("second");');
+  await bundleProgram(entry, outfile);
+  assert.match(await reader.readFile("utf8"), /"first"/);
+  await reader.close();
+  assert.match(await readFile(outfile, "utf8"), /"second"/);
+  assert.deepEqual(JSON.parse(await readFile(`${outfile}.map`, "utf8")).sources, ["../main.js"]);
 });
