@@ -1,8 +1,9 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build, type Plugin } from "esbuild";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
 import { BROWSER_OPTIONS } from "./bundled-text.ts";
+import { enclose } from "./enclose.ts";
 import { licensesOf } from "./licenses.ts";
 import { minifyFile } from "./minify.ts";
 
@@ -38,7 +39,9 @@ export async function buildCode(outdir: string, isReadable = false): Promise<voi
     }),
   );
   const outputs = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
-  if (!isReadable) await Promise.all(outputs.filter((file) => file.endsWith(".js")).map(minifyFile));
+  const scripts = outputs.filter((file) => file.endsWith(".js"));
+  if (isReadable) for (const file of scripts) writeFileSync(file, enclose(readFileSync(file, "utf8")));
+  else await Promise.all(scripts.map(minifyFile));
   // The command holds the viewer as text, which hides what that bundles.
   const viewer = await build({
     ...BROWSER_OPTIONS,

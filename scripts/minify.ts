@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { decode, encode } from "@jridgewell/sourcemap-codec";
 import { transform } from "esbuild";
 import { deferDeclarations } from "./defer-declarations.ts";
+import { enclose } from "./enclose.ts";
 
 const EXPORT_LIST = /^export \{[^}]*\}/m;
 const MAP_COMMENT = "\n//# sourceMappingURL=";
@@ -28,7 +29,7 @@ export async function minifyFile(file: string): Promise<void> {
   const segments = decode(bundleMap.mappings);
   const mappings = encode(origins.map((line) => segments[line] ?? []));
   const inlineMap = `data:application/json;base64,${Buffer.from(JSON.stringify({ ...bundleMap, mappings })).toString("base64")}`;
-  const input = `${rearranged}\n${namingOfExports(bundle)}${MAP_COMMENT}${inlineMap}`;
+  const input = `${enclose(rearranged)}${namingOfExports(bundle)}${MAP_COMMENT}${inlineMap}`;
   const { code, map } = await transform(input, { ...OPTIONS, sourcefile: basename(file) });
   await writeFile(file, `${code.trimEnd()}${MAP_COMMENT}${basename(file)}.map\n`);
   await writeFile(`${file}.map`, map);

@@ -3,6 +3,7 @@ import { mkdir, open, readFile, writeFile } from "node:fs/promises";
 import { test } from "node:test";
 import { bundleProgram } from "../../scripts/bundle.ts";
 import { deferDeclarations } from "../../scripts/defer-declarations.ts";
+import { enclose } from "../../scripts/enclose.ts";
 import { restoreConstants } from "../../scripts/restore-constants.ts";
 
 const MODULE = `const log = [];
@@ -39,6 +40,22 @@ test("a moved line knows where it came from", () => {
   const [before, after] = [MODULE, code].map((text) => text.split("\n").indexOf(line));
   assert.notEqual(after, before);
   assert.equal(origins[after], before);
+});
+
+test("an enclosed bundle keeps its imports, its exports and the numbers of its lines", async () => {
+  const bundle = `var a = 1;
+import {
+  sep
+} from "node:path";
+function line() {
+  return \`import x from "y";\${a}\` + sep;
+}
+export { line as made, sep };`;
+  const code = enclose(bundle);
+  assert.equal(code.split("\n").indexOf("function line() {"), 4);
+  const { made, sep } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  assert.equal(made(), `import x from "y";1${sep}`);
+  assert.match(enclose("#!/bin/node\nawait 1;"), /^#!\/bin\/node\nawait \(async /);
 });
 
 test("only the engine's own constants are restored, and a bundle without path comments is refused", () => {
