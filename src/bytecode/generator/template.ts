@@ -41,10 +41,10 @@ export class Template implements FunctionTemplate {
   private recipe: Recipe | null;
   private code: FunctionCode | null = null;
 
-  constructor(summary: FunctionSummary, recipe: Recipe | null) {
+  constructor(summary: FunctionSummary, recipe: Recipe | null, kind = KINDS[summary.form]) {
     this.name = summary.name;
     this.length = summary.length;
-    this.kind = KINDS[summary.form];
+    this.kind = kind;
     this.isStrict = summary.isStrict;
     this.isGenerator = summary.isGenerator;
     this.isAsync = summary.isAsync;
@@ -82,7 +82,7 @@ export class Template implements FunctionTemplate {
       sites: builder.sites,
       children: builder.children,
       handlers: builder.handlers,
-      entryWeight: fuelWeight(builder.instructionCount),
+      entryWeight: this.kind === FunctionKind.BuiltIn ? 0 : fuelWeight(builder.instructionCount),
       readsArguments: builder.readsArguments,
       hasArgumentsCallee: !summary.isStrict && summary.hasSimpleParameters,
       readsNewTarget: builder.readsNewTarget,

@@ -2,7 +2,8 @@
 // exit a frame in which to go on. Each loop takes the same steps as its built-in, for the same fuel.
 import { CALLBACK_COST } from "../../builtins/array/shared-methods.ts";
 import { compileScript } from "../../bytecode/compile.ts";
-import { type FunctionCode, FunctionKind, type FunctionTemplate } from "../../bytecode/function-code.ts";
+import { FunctionKind, type FunctionTemplate } from "../../bytecode/function-code.ts";
+import { Template } from "../../bytecode/generator/template.ts";
 import { instructionLength } from "../../bytecode/instructions.ts";
 import { Flow, OPCODES, Op } from "../../bytecode/opcodes.ts";
 import { createClosure, GLOBAL_SCOPE } from "../../runtime/closures.ts";
@@ -47,18 +48,15 @@ function forEachInstruction(words: Int32Array, visit: (op: Op, pc: number) => vo
   for (let pc = 0; pc < words.length; pc += instructionLength(words, pc)) visit(words[pc], pc);
 }
 
+/** A `Template` like any other, since a second host class would slow every site that reads one. */
 function createTemplate(name: LoopName): FunctionTemplate {
-  const text = `"use strict"; (function (callback, length, result, define) { ${BODIES[name]} })`;
+  const text = `"use strict"; function ${name}(callback, length, result, define) { ${BODIES[name]} }`;
   const [written] = compileScript(text, { filename: `Array.prototype.${name}` }).template.compile(() => {}).children;
-  const original = written.compile(() => {});
-  const words = original.words.slice();
+  const template = new Template((written as Template).summary, null, FunctionKind.BuiltIn);
+  const { words } = template.compile(() => {});
   forEachInstruction(words, (op, pc) => {
     if (op === Op.LoopHeader) words[pc + 1] = CALLBACK_COST;
   });
-  const { length, isStrict, isGenerator, isAsync, source, start, end } = written;
-  const kind = FunctionKind.BuiltIn;
-  const template = { name, length, kind, isStrict, isGenerator, isAsync, source, start, end, compile: () => code };
-  const code: FunctionCode = { ...original, template, words, entryWeight: 0 };
   return template;
 }
 
