@@ -286,6 +286,7 @@ export class Census {
     this.visit(shape.prototype);
     this.visit(shape.parent);
     this.watchpoint(shape.absentKeys);
+    this.watchpoint(shape.keepsObjects);
     this.accesses(shape.loads);
     this.accesses(shape.stores);
     if (shape.dictionary !== null) {

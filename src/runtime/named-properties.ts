@@ -18,6 +18,7 @@ import {
   Shape,
   Sharing,
 } from "./shape.ts";
+import { noteDeparture } from "./shape-families.ts";
 import { INDEXED_KEY } from "./symbols.ts";
 import { HOLE, isClosure, type JSFunction, type JSObject, Kind, type NamedKey, type Value } from "./values.ts";
 
@@ -160,6 +161,7 @@ export function removeProperty(realm: Realm, object: JSObject, property: Propert
   if (parent !== null && parent.count < shape.count && property === shape.lastProperty) {
     if (property.foldedIn?.has(object)) property.markMutable();
     writeSlot(object, property.slot, undefined);
+    noteDeparture(shape);
     object.shape = parent;
     return;
   }
@@ -193,6 +195,7 @@ export function reshape(
     }
     return;
   }
+  noteDeparture(shape);
   const { items } = shape.list;
   let next = rootShape(realm, shape.objectClass, prototype, shape.capacity, shape.root.elementsKind);
   // A value only ever moves to an earlier slot, so this works in place.
@@ -238,6 +241,7 @@ function toDictionaryForNow(realm: Realm, object: JSObject): Dictionary {
 export function toDictionary(realm: Realm, object: JSObject): Dictionary {
   const shape = finishedShape(object);
   if (shape.dictionary !== null) return shape.dictionary;
+  noteDeparture(shape);
   const properties = shape.properties();
   const values = takeValues(object, properties);
   const dictionary = new Dictionary(realm);

@@ -16,6 +16,25 @@ export function canHeadFamily({ kind, dictionary, isExtensible }: Shape): boolea
   return kind === Kind.Plain && dictionary === null && isExtensible;
 }
 
+/** Whether an object that is in the family can be taken to stay there. `permanenceOf` watches that. */
+export function isLastingFamily(head: Shape): boolean {
+  return canHeadFamily(head) && !head.hasLostObjects;
+}
+
+export function permanenceOf(head: Shape): Watchpoint {
+  head.keepsObjects ??= new Watchpoint();
+  return head.keepsObjects;
+}
+
+/** Call it when an object leaves a shared shape for any but one that descends from it. */
+export function noteDeparture(shape: Shape): void {
+  for (let head: Shape | null = shape; head !== null && !head.hasLostObjects; head = head.parent) {
+    head.hasLostObjects = true;
+    head.keepsObjects?.invalidate();
+    head.keepsObjects = null;
+  }
+}
+
 export function isInFamily(head: Shape, shape: Shape): boolean {
   const { count } = head;
   return (

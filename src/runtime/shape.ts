@@ -10,6 +10,7 @@ import type { Realm } from "./realm.ts";
 import type { AbsentKeys } from "./shape-families.ts";
 import { INDEXED_KEY } from "./symbols.ts";
 import type { JSObject, Kind, NamedKey } from "./values.ts";
+import type { Watchpoint } from "./watchpoint.ts";
 
 /** What an object's `elements` field holds. */
 export const enum ElementsKind {
@@ -142,6 +143,10 @@ export class Shape {
   greatestCount = 0;
   /** On a root. */
   absentKeys: AbsentKeys | null = null;
+  /** Some object has left the family that it heads. Then that holds for every shape before it too. */
+  hasLostObjects = false;
+  /** Fires when that first happens. */
+  keepsObjects: Watchpoint | null = null;
   /** By the key added. Shapes that add the same key with other flags follow through `sibling`. */
   transitions: Map<NamedKey, Shape> | null = null;
   sibling: Shape | null = null;

@@ -59,3 +59,22 @@ test("a constructor's replaced prototype is followed, once it has been a constan
     B.prototype = { name: "third" };
     f()`);
 });
+
+test("an object that leaves its family during a call is checked again", () => {
+  const bodies = [
+    "const first = o.count; other(); return [first, o.count = o.step() + 1, o.count]",
+    "const seen = [o.count]; for (let n = 0; n < 3; n++) { seen.push(o.count, o.step()); other() } return seen",
+    "other(); machine.count++; return [machine.count, machine.step()]",
+  ];
+  for (const change of [...CHANGES, "Object.create(machine)", "delete machine.late0; delete machine.count"])
+    for (const body of bodies)
+      assertSameAsNode(`function Machine() { this.count = 0; this.late0 = 1 }
+        Machine.prototype.step = function () { return 1 };
+        const machine = new Machine();
+        let isDue = false;
+        const other = new Proxy(() => { if (isDue) { isDue = false; ${change} } }, {});
+        function f(o) { ${body} }
+        for (let n = 0; n < 60; n++) Reflect.apply(f, null, [machine]);
+        isDue = true;
+        [f(machine), f(machine), f(new Machine())]`);
+});

@@ -9,8 +9,10 @@ import { IMPATIENT, watched } from "./harness.ts";
 
 const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => { by = 2 })(); return (n) => n + by })();
   const kin = Array.from({ length: 8 }, (_, n) => { const o = {}; o.size = n; o["k" + n] = n; return o });
+  const tally = { calls: 0 };
   function f(n) {
     if (n < 0) return 0;
+    tally.calls++;
     return [1, 2].map((k) => k * SETTINGS.scale)[1] + Math.abs(step(n)) + kin[n & 7].size + +/(?<name>a|b)+c/.test("abababc");
   }
   let sum = 0;
@@ -18,7 +20,7 @@ const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => {
   sum`;
 
 /** Sandboxes share a pattern and its translation, so each run gives its group another name. */
-let runCount = 0;
+let runCount = 100;
 
 /** Its value, its fuel, and all the host code that was made for it. */
 function runWithout(disabledPasses) {

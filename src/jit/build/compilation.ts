@@ -17,6 +17,7 @@ export interface BuildOptions {
   readonly inlinesArrayLoops: boolean;
   readonly hasIntrinsics: boolean;
   readonly checksFamilies: boolean;
+  readonly watchesFamilies: boolean;
   readonly foldsProperties: boolean;
   readonly watchesVariables: boolean;
   /** See `CheckTurn`. */

@@ -34,7 +34,7 @@ import type { Builder, Case } from "./builder.ts";
 import { callClosure, MAX_DISPATCHED_TARGETS, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell, loadFromConstant } from "./properties.ts";
-import { checkShapes, constantObject, expectedShapes } from "./shapes.ts";
+import { checkShapes, constantObject, expectedShapes, learnShape } from "./shapes.ts";
 import { freshValues } from "./spread.ts";
 import { buildArray } from "./variables.ts";
 
@@ -113,7 +113,7 @@ function constructKnown(
     const shape = instanceShape(builder.realm, prototype, expectedPropertyCount(target, maker));
     builder.checkpoint();
     receiver = builder.add(OPS.NewObject, [], shape);
-    builder.path.learnShape(receiver, shape);
+    learnShape(builder, receiver, shape);
   }
   const knownTarget = isOwnTarget ? pinned : isDerived || maker === null ? newTarget : builder.constant(maker);
   return callClosure(builder, executable, { callee: pinned, receiver, values, newTarget: knownTarget }).flatMap(

@@ -172,7 +172,7 @@ class Walker {
     loop.body.block.entryState = entryState;
     this.open.push({ range, loop });
     builder.loopDepth++;
-    builder.current = new Path(loop.body);
+    builder.current = builder.path.intoLoop(loop.body);
     if (!builder.unit.options.isFuelExact) builder.add(OPS.Poll, [], realm.meter);
     const { code, options } = builder.unit;
     // Only from a loop around its entry does the interpreter soon come back to it.

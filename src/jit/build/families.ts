@@ -2,20 +2,34 @@
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
+import { ABSENT, loadAccess } from "../../runtime/access.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { Capacity } from "../../runtime/layouts.ts";
 import type { Shape } from "../../runtime/shape.ts";
-import { absenceOf, canHeadFamily, familiesOf, isInFamily, lacksKey } from "../../runtime/shape-families.ts";
+import {
+  absenceOf,
+  canHeadFamily,
+  familiesOf,
+  isInFamily,
+  isLastingFamily,
+  lacksKey,
+  permanenceOf,
+} from "../../runtime/shape-families.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import type { NamedKey } from "../../runtime/values.ts";
 import type { Builder, Case } from "./builder.ts";
-import type { Outcome } from "./path.ts";
-import { expectedShapes } from "./shapes.ts";
+import type { KnownFamily, Outcome } from "./path.ts";
+import { constantObject, expectedShapes } from "./shapes.ts";
 
 /** What an access will check for. */
 export interface Expectation {
   readonly exact: readonly Shape[];
   readonly heads: readonly Shape[];
+  /** An earlier check that put the object in the family of the only head. */
+  readonly proof: Node | null;
 }
+
+const NO_SHAPES: readonly Shape[] = listOf();
 
 /** A large object's last properties come in no steady order, so its head stops at a multiple of this. */
 const HEAD_STEP = 16;
@@ -45,6 +59,33 @@ function findHeads(builder: Builder, shapes: readonly Shape[], site: Site, isSto
     .map((head) => widen(head, site.name, isStore));
 }
 
+/** A family that the object is in already, and that settles the access. */
+function knownFamily(builder: Builder, object: Node, key: NamedKey, isStore: boolean): KnownFamily | null {
+  const known = builder.path.familyOf(object) ?? familyOfConstant(builder, object);
+  if (known === null) return null;
+  const { head, isLasting } = known;
+  if (isLasting && head.hasLostObjects) return null;
+  // Literals share a root, and some literal soon has a name that was on no prototype.
+  const isMissing = isLasting && !isStore && loadAccess(builder.realm, head, key).property === ABSENT;
+  if (isMissing || !canServe(head, key, isStore)) return null;
+  if (isLasting) builder.depend(permanenceOf(head));
+  return known;
+}
+
+function familyOfConstant({ unit }: Builder, object: Node): KnownFamily | null {
+  const head = unit.options.watchesFamilies ? constantObject(object)?.shape : undefined;
+  return head !== undefined && isLastingFamily(head) ? { checked: object.root, head, isLasting: true } : null;
+}
+
+export function exactly(shapes: readonly Shape[]): Expectation {
+  return { exact: shapes, heads: NO_SHAPES, proof: null };
+}
+
+function byFamilies(builder: Builder, key: NamedKey, expectation: Expectation): Expectation {
+  for (const head of expectation.heads) if (head.find(key) === undefined) builder.depend(absenceOf(head, key));
+  return expectation;
+}
+
 /** `null` if the site needs the general operation. */
 export function expectationFor(
   builder: Builder,
@@ -53,30 +94,37 @@ export function expectationFor(
   key: NamedKey,
   isStore: boolean,
 ): Expectation | null {
-  const { path } = builder;
   const shapes = expectedShapes(builder, object, site);
-  if (!builder.unit.options.checksFamilies)
-    return shapes === null || site.seen & Seen.Families ? null : { exact: shapes, heads: [] };
-  if (key !== site.name || path.shapeOf(object) !== null) return shapes === null ? null : { exact: shapes, heads: [] };
-  const known = path.familyOf(object)?.head;
-  const isKnownEnough = known !== undefined && canServe(known, key, isStore);
-  if (!isKnownEnough && shapes === null) return null;
-  const heads = isKnownEnough ? [known] : findHeads(builder, shapes as Shape[], site, isStore);
-  if (heads.length === 0) return { exact: shapes as Shape[], heads };
-  for (const head of heads) if (head.find(key) === undefined) builder.depend(absenceOf(head, key));
-  const others = isKnownEnough ? [] : (shapes as Shape[]);
-  return { exact: others.filter((shape) => !heads.some((head) => isInFamily(head, shape))), heads };
+  if (builder.path.shapeOf(object) !== null) return exactly(shapes as Shape[]);
+  const known = builder.speculates ? knownFamily(builder, object, key, isStore) : null;
+  if (known !== null) return byFamilies(builder, key, { exact: NO_SHAPES, heads: [known.head], proof: known.checked });
+  if (shapes === null) return null;
+  if (!builder.unit.options.checksFamilies) return site.seen & Seen.Families ? null : exactly(shapes);
+  const heads = key === site.name ? findHeads(builder, shapes, site, isStore) : NO_SHAPES;
+  if (heads.length === 0) return exactly(shapes);
+  const exact = shapes.filter((shape) => !heads.some((head) => isInFamily(head, shape)));
+  return byFamilies(builder, key, { exact, heads, proof: null });
 }
 
-export function familyCase(builder: Builder, object: Node, head: Shape, build: (checked: Node) => Outcome[]): Case {
+export function familyCase(
+  builder: Builder,
+  object: Node,
+  head: Shape,
+  proof: Node | null,
+  build: (checked: Node) => Outcome[],
+): Case {
+  const learn = (checked: Node): Node => {
+    builder.path.learnFamily({
+      checked,
+      head,
+      isLasting: builder.unit.options.watchesFamilies && isLastingFamily(head),
+    });
+    return checked;
+  };
   return {
     test: () => builder.add(OPS.InFamily, [object], head),
-    check() {
-      const known = builder.path.familyOf(object);
-      if (known?.head === head) return known.checked;
-      return builder.path.learnFamily(builder.guard(OPS.CheckFamily, [object], head), head);
-    },
-    refine: () => builder.path.learnFamily(builder.add(OPS.Refine, [object], Type.Object), head),
+    check: () => proof ?? learn(builder.guard(OPS.CheckFamily, [object], head)),
+    refine: () => learn(builder.add(OPS.Refine, [object], Type.Object)),
     build,
   };
 }

@@ -10,13 +10,20 @@ interface KnownShape {
   readonly shape: Shape;
 }
 
-interface KnownFamily {
+export interface KnownFamily {
   /** The check's result. */
   readonly checked: Node;
   readonly head: Shape;
+  /** It holds across calls and into loops, and whoever uses it must watch that: see `isLastingFamily`. */
+  readonly isLasting: boolean;
 }
 
 const MAX_KNOWN_SHAPES = 8;
+const MAX_KNOWN_FAMILIES = 16;
+
+function isLasting(family: KnownFamily): boolean {
+  return family.isLasting;
+}
 
 /** An environment, and what the JavaScript front end knows on the way to it. */
 export class Path {
@@ -63,14 +70,23 @@ export class Path {
     return this.knownFamilies.findLast(({ checked }) => checked.root === root);
   }
 
-  learnFamily(checked: Node, head: Shape): Node {
-    this.knownFamilies = this.knownFamilies.slice(-MAX_KNOWN_SHAPES).concat({ checked, head });
-    return checked;
+  learnFamily(family: KnownFamily): void {
+    const families = this.knownFamilies.slice(-MAX_KNOWN_FAMILIES);
+    families.push(family);
+    this.knownFamilies = families;
   }
 
   forgetShapes(): void {
     if (this.knownShapes.length > 0) this.knownShapes = listOf();
-    if (this.knownFamilies.length > 0) this.knownFamilies = listOf();
+    if (!this.knownFamilies.every(isLasting)) this.knownFamilies = this.knownFamilies.filter(isLasting);
+  }
+
+  /** The path at the start of any turn of a loop that this one enters. */
+  intoLoop(env: Environment): Path {
+    const path = new Path(env);
+    path.knownFamilies = this.knownFamilies;
+    path.forgetShapes();
+    return path;
   }
 
   /** Charges what is pending, but for `kept`. */

@@ -16,9 +16,9 @@ import { trySetNamed } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
 import { callKnown } from "./calls.ts";
 import { stringLength } from "./elements.ts";
-import { type Expectation, expectationFor, familyCase } from "./families.ts";
+import { type Expectation, exactly, expectationFor, familyCase } from "./families.ts";
 import type { Outcome } from "./path.ts";
-import { constantObject, groupBy, seenStrings, shapeCase, typeCase } from "./shapes.ts";
+import { constantObject, groupBy, learnShape, seenStrings, shapeCase, typeCase } from "./shapes.ts";
 
 export const enum StoreKind {
   Assign,
@@ -87,7 +87,7 @@ function behaviourOf(access: Access): unknown {
 function accessCases(
   builder: Builder,
   object: Node,
-  { exact, heads }: Expectation,
+  { exact, heads, proof }: Expectation,
   accessOf: (shape: Shape) => Access | null,
   build: (checked: Node, accesses: readonly Access[]) => Outcome[],
 ): Case[] | null {
@@ -104,7 +104,7 @@ function accessCases(
     cases.push(shapeCase(builder, object, shapes, (checked) => build(checked, group)));
   }
   for (const access of ofHeads)
-    cases.push(familyCase(builder, object, access.shape as Shape, (checked) => build(checked, [access])));
+    cases.push(familyCase(builder, object, access.shape as Shape, proof, (checked) => build(checked, [access])));
   return cases;
 }
 
@@ -145,7 +145,7 @@ export function loadProperty(
   if (folded !== null) return builder.done(folded);
 
   const isString = isWithin(object.type, Type.String);
-  const expected = isString ? { exact: [], heads: [] } : expectationFor(builder, object, site, key, false);
+  const expected = isString ? exactly([]) : expectationFor(builder, object, site, key, false);
   if (expected === null) return null;
   const cases = accessCases(
     builder,
@@ -156,7 +156,7 @@ export function loadProperty(
   );
   if (cases === null) return null;
   builder.unit.expectedShapes.set(object.root, expected.exact.concat(expected.heads));
-  const strings = isString ? Type.String : seenStrings(site);
+  const strings = isString ? Type.String : expected.proof === null ? seenStrings(site) : Type.None;
   if (strings & object.type && !isPrivate) {
     const access = key === "length" ? null : loadAccess(realm, realm.stringPrototype.shape, key);
     if (access !== null && access.kind !== AccessKind.Dictionary) return null;
@@ -236,7 +236,7 @@ function storeThrough(
     const { path } = builder;
     builder.add(OPS.AddSlot, [object, stored], first.next);
     path.knownShapes = path.knownShapes.filter(({ shape }) => shape !== first.shape);
-    path.learnShape(object, first.next as Shape);
+    learnShape(builder, object, first.next as Shape);
   }
   return builder.done();
 }

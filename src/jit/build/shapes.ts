@@ -5,6 +5,7 @@ import { OPS } from "../../ir/ops.ts";
 import { typeOfShapes } from "../../ir/ops-object.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import type { Shape } from "../../runtime/shape.ts";
+import { isLastingFamily } from "../../runtime/shape-families.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import type { JSObject } from "../../runtime/values.ts";
 import type { Builder, Case } from "./builder.ts";
@@ -31,12 +32,19 @@ export function receiverShapes(builder: Builder, receiver: Node): readonly Shape
   return known === null ? (builder.unit.expectedShapes.get(receiver.root) ?? []) : [known];
 }
 
+/** `checked` is the check, or the allocation, that shows the shape. */
+export function learnShape({ path, unit }: Builder, checked: Node, shape: Shape): Node {
+  path.learnShape(checked, shape);
+  if (unit.options.watchesFamilies && isLastingFamily(shape) && path.familyOf(checked)?.head !== shape)
+    path.learnFamily({ checked, head: shape, isLasting: true });
+  return checked;
+}
+
 export function checkShapes(builder: Builder, object: Node, shapes: readonly Shape[]): Node {
   const known = builder.path.shapeOf(object);
   if (known !== null && shapes.includes(known) && object.root.op === OPS.NewObject) return object.root;
   const checked = builder.guard(OPS.CheckShape, [object], shapes);
-  if (shapes.length === 1) builder.path.learnShape(object, shapes[0]);
-  return checked;
+  return shapes.length === 1 ? learnShape(builder, checked, shapes[0]) : checked;
 }
 
 export function shapeCase(
@@ -49,8 +57,8 @@ export function shapeCase(
     test: () => builder.add(OPS.HasShape, [object], shapes),
     check: () => checkShapes(builder, object, shapes),
     refine() {
-      if (shapes.length === 1) builder.path.learnShape(object, shapes[0]);
-      return builder.add(OPS.Refine, [object], typeOfShapes(shapes));
+      const refined = builder.add(OPS.Refine, [object], typeOfShapes(shapes));
+      return shapes.length === 1 ? learnShape(builder, refined, shapes[0]) : refined;
     },
     build,
   };

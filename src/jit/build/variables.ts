@@ -21,6 +21,7 @@ import type { Builder } from "./builder.ts";
 import { newList } from "./calls.ts";
 import { storable } from "./elements.ts";
 import { admitted, loadCell } from "./properties.ts";
+import { learnShape } from "./shapes.ts";
 
 const VARIABLE = Type.Value | Type.Hole;
 const MAX_INLINE_SCOPE = 32;
@@ -174,9 +175,7 @@ export function buildCreateObject(builder: Builder): Node {
   const shape = literalShape(builder.realm, builder.site(2), builder.code.constants[builder.word(3)] as ObjectLiteral);
   const values = builder.readList(4).map((value, position) => admitted(builder, [shape.list.items[position]], value));
   builder.checkpoint();
-  const object = builder.add(OPS.NewObject, values, shape);
-  builder.path.learnShape(object, shape);
-  return object;
+  return learnShape(builder, builder.add(OPS.NewObject, values, shape), shape);
 }
 
 export function newArray(builder: Builder, list: Node, isDouble: boolean, origin: unknown): Node {
