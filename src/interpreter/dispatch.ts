@@ -5,12 +5,22 @@ import { ScopeSlot } from "../bytecode/function-code.ts";
 import { Constancy, Op, Register } from "../bytecode/opcodes.ts";
 import type { Access } from "../runtime/access.ts";
 import type { ArrayOrigin, JSArray } from "../runtime/array-storage.ts";
-import { Hint } from "../runtime/executable.ts";
+import { CallForm, Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { ElementsKind } from "../runtime/shape.ts";
-import { Cache } from "../runtime/site-caches.ts";
-import { type Closure, HOLE, isObject, Kind, type Scope, type SpecialObject, type Value } from "../runtime/values.ts";
+import { Cache, SHORT_STRING_SEEN } from "../runtime/site-caches.ts";
+import { stringLength } from "../runtime/strings.ts";
+import {
+  type Closure,
+  HOLE,
+  isObject,
+  type JSString,
+  Kind,
+  type Scope,
+  type SpecialObject,
+  type Value,
+} from "../runtime/values.ts";
 import { recordCallee } from "./call-steps.ts";
 import { spendPatience } from "./frames.ts";
 import { STEPS } from "./steps.ts";
@@ -289,19 +299,21 @@ export function dispatch(start: Frame, bottom: Frame): Value {
           }
           case Op.GetNamed: {
             object = registers[words[pc + 2]];
-            if (typeof object !== "object" || object === null) break slow;
+            let seen: object = SHORT_STRING_SEEN;
+            if (typeof object === "object" && object !== null) seen = object.shape;
+            else if (typeof object !== "string") break slow;
             let at = words[pc + 3] << Cache.Shift;
-            if (caches[at] !== object.shape) at += 2;
-            if (caches[at] !== object.shape) break slow;
+            if (seen !== caches[at]) at += 2;
+            if (seen !== caches[at]) break slow;
             const answer = caches[at + 1] as Access | number;
             if (typeof answer !== "number") {
               if (answer.shape === null) break slow;
               value = answer.property.value;
+            } else if (answer >= 0) {
+              value = readSlot(object as JSArray, answer);
             } else {
               value =
-                answer === Cache.TaggedLength
-                  ? (object as JSArray).elements.length
-                  : readSlot(object as JSArray, answer);
+                answer === Cache.TaggedLength ? (object as JSArray).elements.length : stringLength(object as JSString);
             }
             registers[words[pc + 1]] = value;
             pc += 4;
@@ -377,14 +389,34 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             const callee = registers[words[pc + 3]];
             const at = words[pc + 2] << Cache.Shift;
             caches[at + 1] = ((caches[at + 1] as number) + 1) & 0xfffffff;
-            if (typeof callee !== "object" || callee === null || callee.shape.kind !== Kind.Closure) break slow;
+            if (typeof callee !== "object" || callee === null || callee.shape.kind < Kind.Closure) break slow;
             const target = (callee as Closure).data;
-            if (target.isPlainlyInterpreted !== true || target.patience < 0) break slow;
-            const code = target.code as NonNullable<typeof target.code>;
-            if (meter.fuel < code.entryWeight || frame.depth >= stack.safeDepth) break slow;
+            // Read before the kinds part ways, so that the host has seen both here from the start.
+            const { callForm, entry } = target;
+            if (callForm === CallForm.None) break slow;
             if (callee !== caches[at]) recordCallee(executable, words[pc + 2], callee as Closure);
             const count = words[pc + 5];
             frame.pc = pc;
+            if (callForm === CallForm.Positional) {
+              if (count > 4 || stack.top >= stack.limit) break slow;
+              if (stack.frame !== frame) stack.frame = frame;
+              value = entry.call(
+                undefined,
+                callee as Closure,
+                registers[words[pc + 4]],
+                count,
+                count > 0 ? registers[words[pc + 6]] : undefined,
+                count > 1 ? registers[words[pc + 7]] : undefined,
+                count > 2 ? registers[words[pc + 8]] : undefined,
+                count > 3 ? registers[words[pc + 9]] : undefined,
+              );
+              registers[words[pc + 1]] = value;
+              pc += 6 + count;
+              continue;
+            }
+            if (target.patience < 0) break slow;
+            const code = target.code as NonNullable<typeof target.code>;
+            if (meter.fuel < code.entryWeight || frame.depth >= stack.safeDepth) break slow;
             const inner: Value[] = code.registers.slice();
             inner[Register.Callee] = callee;
             inner[Register.This] = registers[words[pc + 4]];

@@ -14,8 +14,8 @@ import { get, getV } from "../runtime/objects.ts";
 import { isInstanceOf } from "../runtime/operators.ts";
 import { toPropertyKey } from "../runtime/property-keys.ts";
 import { Seen } from "../runtime/site.ts";
-import { cacheGlobal, cacheLoad, cacheSeen, cacheStore } from "../runtime/site-caches.ts";
-import { HOLE, isCallable, type JSObject, type Scope, type Value } from "../runtime/values.ts";
+import { Cache, cacheGlobal, cacheLoad, cacheSeen, cacheStore, cacheStringLoad } from "../runtime/site-caches.ts";
+import { HOLE, isCallable, isObject, isString, type JSObject, type Scope, type Value } from "../runtime/values.ts";
 import { markVariableChanged } from "../runtime/variable-watches.ts";
 import type { Variable } from "../syntax/scopes.ts";
 import {
@@ -95,7 +95,12 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
     const site = sites[words[pc + 3]];
     const base = registers[words[pc + 2]];
     registers[words[pc + 1]] = getNamed(realm, site, base);
-    if (typeof base === "object") cacheLoad(caches, words[pc + 3], site.access);
+    const { access } = site;
+    if (isObject(base)) cacheLoad(caches, words[pc + 3], access);
+    else if (!isString(base)) return pc + 4;
+    else if (site.name === "length") cacheStringLoad(caches, words[pc + 3], base, Cache.StringLength);
+    else if (access.shape === realm.stringPrototype.shape && access.kind === AccessKind.Dictionary)
+      cacheStringLoad(caches, words[pc + 3], base, access);
     return pc + 4;
   },
   [Op.SetNamed]: ({ registers, executable: { realm, sites, caches, hints, template } }, words, pc) => {

@@ -53,7 +53,7 @@ export class CallStack {
   /** Compiled code must not take `top` past this. It leaves the rest, and the exact depth check, to the interpreter. */
   limit = 0;
   /** Grown to its full size before the first code is compiled. */
-  readonly slots: unknown[] = [];
+  readonly slots: unknown[] = emptyList();
   /** Takes variables from a part of a huge function to its caller, with nothing run between: see emit/parts.ts. */
   readonly carrier: unknown[] = emptyList();
   frame: Frame | null = null;
@@ -66,7 +66,7 @@ export class CallStack {
   maxDepth = 0;
   /** A frame up to this deep cannot reach the limit, whatever compiled frames there are. */
   safeDepth = 0;
-  private readonly roots: unknown[] = [];
+  private readonly roots: unknown[] = emptyList();
   private lastAge = 0;
 
   constructor() {

@@ -17,6 +17,15 @@ import type { Watchpoint } from "./watchpoint.ts";
 /** How every function is called. `count` is the number of arguments, which follow by position. */
 export type Entry = (callee: JSFunction, receiver: Value, count: number, ...values: Value[]) => Value;
 
+/** How the interpreter's loop can make a call by itself. */
+export const enum CallForm {
+  None,
+  /** It fills the registers of a new frame. */
+  Frame,
+  /** It calls the entry, which takes no notice of further arguments that are `undefined`. */
+  Positional,
+}
+
 /** What an instruction without a site has seen. Numbers are assumed, and cost nothing to record. */
 export const enum Hint {
   None = 0,
@@ -48,6 +57,7 @@ export class Executable {
   readonly isConstructor: boolean;
   /** Only a `NativeFunction` has one. */
   readonly definition = null;
+  callForm = CallForm.None;
   readonly template: FunctionTemplate;
   readonly isCoroutine: boolean;
   /** Set by `prepare`, with the six fields after it. */
@@ -74,8 +84,6 @@ export class Executable {
   loopPatience = 0;
   /** Whether `entry` is compiled code. */
   isCompiled = false;
-  /** Whether the interpreter's loop can call it by doing no more than filling registers. */
-  isPlainlyInterpreted = false;
   /** It could not do without an arguments object after all. */
   needsArgumentsObject = false;
   /** Fires when that is found. */
@@ -121,9 +129,10 @@ export class Executable {
   setCompiledEntry(entry: Entry | null): void {
     const code = this.code as FunctionCode;
     this.isCompiled = entry !== null;
-    this.isPlainlyInterpreted = entry === null && !this.isCoroutine && !code.readsArguments;
+    if (this.isCoroutine || code.readsArguments) this.callForm = CallForm.None;
+    else this.callForm = entry === null ? CallForm.Frame : CallForm.Positional;
     const { interpreter } = this.realm.agent;
-    const isShort = this.isPlainlyInterpreted && code.parameterCount <= 4 && !code.readsNewTarget;
+    const isShort = this.callForm === CallForm.Frame && code.parameterCount <= 4 && !code.readsNewTarget;
     this.entry = entry ?? (isShort ? interpreter.shortEntry : interpreter.entry);
   }
 

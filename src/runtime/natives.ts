@@ -2,7 +2,7 @@ import { unboxed } from "../bytecode/canonical.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import type { Census } from "./census.ts";
 import { unfinishedShape } from "./closures.ts";
-import type { Entry } from "./executable.ts";
+import { CallForm, type Entry } from "./executable.ts";
 import { allocateSpecial, NO_VALUES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
@@ -62,6 +62,7 @@ export class NativeFunction {
   /** These three start as the definition says. A bound function or a proxy sets its own, before any guest sees it. */
   isConstructor: boolean;
   readonly definition: NativeDefinition;
+  readonly callForm: CallForm;
   name: string;
   length: number;
 
@@ -70,6 +71,7 @@ export class NativeFunction {
     this.realm = realm;
     this.isConstructor = definition.construct !== null;
     this.definition = definition;
+    this.callForm = definition.call === null ? CallForm.None : CallForm.Positional;
     this.name = definition.name;
     this.length = definition.length;
   }
