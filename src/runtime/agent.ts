@@ -102,7 +102,10 @@ export class Agent implements Metered {
   readonly host: Host;
   /** The root shapes of objects with no prototype. */
   orphanRoots: Shape[] = [];
-  /** While it holds, a hole reads as `undefined`, and filling one calls no setter. */
+  /**
+   * While it holds, no prototype of an array, a string or an arguments object has an indexed property. So a hole reads
+   * as `undefined`, and filling one calls no setter. Other prototypes may have them.
+   */
   readonly noIndexedPrototypes = new Watchpoint();
   /** While it holds, compiled code may merge charges, since no limit can strike between them. */
   readonly noFuelLimit = new Watchpoint();

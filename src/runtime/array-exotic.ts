@@ -27,7 +27,7 @@ import {
   ordinaryPreventExtensions,
 } from "./ordinary.ts";
 import { Flags } from "./property.ts";
-import { rootShape } from "./prototypes.ts";
+import { rootShape, standBehindLists } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import { ElementsKind, type Shape } from "./shape.ts";
 import { HOLE, type JSObject, Kind, type PropertyKey } from "./values.ts";
@@ -59,6 +59,7 @@ export const ARRAY = new ObjectClass<JSArray["data"]>(
 );
 
 export function arrayShapeFor(realm: Realm, prototype: JSObject): Shape {
+  standBehindLists(realm, prototype);
   return rootShape(realm, ARRAY, prototype, Capacity.Special, ElementsKind.Tagged);
 }
 

@@ -87,7 +87,7 @@ export function indexedStoreOf(object: JSObject): IndexedStore | null {
 export function ensureIndexedStore(realm: Realm, object: JSObject): IndexedStore {
   const known = indexedStoreOf(object);
   if (known !== null) return known;
-  if (object.shape.dictionary?.roots) realm.agent.noIndexedPrototypes.invalidate();
+  if (object.shape.dictionary?.isBehindLists) realm.agent.noIndexedPrototypes.invalidate();
   const store = new IndexedStore();
   realm.meter.allocate(2 * LIST_BYTES);
   addProperty(realm, object, INDEXED_KEY, store as unknown as Value, Flags.Hidden, false);

@@ -21,10 +21,10 @@ import {
 } from "./named-properties.ts";
 import { defineOwnProperty, getOwnProperty } from "./objects.ts";
 import { type AccessorPair, Flags } from "./property.ts";
-import { becomePrototype } from "./prototypes.ts";
+import { becomePrototype, standBehindLists } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
-import { HOLE, isObject, type JSObject, type PropertyKey, type Value } from "./values.ts";
+import { HOLE, isObject, type JSObject, Kind, type PropertyKey, type Value } from "./values.ts";
 
 /** Whether an exotic object has its own idea of this key. */
 export function isIntercepted(shape: Shape, key: PropertyKey): boolean {
@@ -41,6 +41,8 @@ export function ordinarySetPrototypeOf(realm: Realm, object: JSObject, prototype
     if (link.shape.exotic?.getPrototypeOf) break;
   }
   if (prototype !== null) becomePrototype(realm, prototype);
+  if (prototype !== null && (shape.kind === Kind.Array || shape.dictionary?.isBehindLists))
+    standBehindLists(realm, prototype);
   reshape(realm, object, prototype, (property) => property.flags);
   return true;
 }

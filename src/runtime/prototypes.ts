@@ -13,6 +13,8 @@ import { type JSObject, Kind, type SpecialObject } from "./values.ts";
 const INTERNAL_SLOTS_BYTES = 64;
 
 const RESIZING_FUEL = 100_000;
+/** A longer chain would need the clock, and a walk that is cut short must not leave its end unwatched. */
+const MAX_WATCHED_DEPTH = 64;
 
 /** A prototype is a dictionary, so that each change to it can reach the caches that looked through it. */
 export function becomePrototype(realm: Realm, object: JSObject): Dictionary {
@@ -22,13 +24,23 @@ export function becomePrototype(realm: Realm, object: JSObject): Dictionary {
   const dictionary = toDictionary(realm, object);
   dictionary.roots = [];
   dictionary.sharing = Sharing.Never;
-  const { shape } = object;
-  // An array has just moved its elements to the store, and `String.prototype` wraps the empty string.
-  const hasExoticIndices = shape.exotic !== null && shape.kind !== Kind.Array && (object as SpecialObject).data !== "";
-  if (shape.indexed !== null || hasExoticIndices) {
-    realm.agent.noIndexedPrototypes.invalidate();
-  }
   return dictionary;
+}
+
+/** Call it before an array, a string or an arguments object inherits from it: see `Agent.noIndexedPrototypes`. */
+export function standBehindLists(realm: Realm, prototype: JSObject): void {
+  const { noIndexedPrototypes } = realm.agent;
+  let link: JSObject | null = prototype;
+  for (let depth = 0; link !== null && noIndexedPrototypes.isValid; depth++) {
+    const dictionary = becomePrototype(realm, link);
+    if (dictionary.isBehindLists) return;
+    dictionary.isBehindLists = true;
+    const shape: Shape = link.shape;
+    // An array has moved its elements to the store, and `String.prototype` wraps the empty string.
+    const hasExoticIndices = shape.exotic !== null && shape.kind !== Kind.Array && (link as SpecialObject).data !== "";
+    if (shape.indexed !== null || hasExoticIndices || depth === MAX_WATCHED_DEPTH) noIndexedPrototypes.invalidate();
+    link = shape.prototype;
+  }
 }
 
 /** The shared shape with no properties. */

@@ -12,7 +12,7 @@ import { addToDictionary, toDictionary } from "./named-properties.ts";
 import { createNative, type NativeDefinition, nativeShapeFor } from "./natives.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags } from "./property.ts";
-import { createObject, rootShape } from "./prototypes.ts";
+import { createObject, rootShape, standBehindLists } from "./prototypes.ts";
 import { PROPERTY_BYTES, type Shape } from "./shape.ts";
 import { makeString } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -62,6 +62,7 @@ export class Realm {
     this.meter = agent.meter;
     this.stack = agent.stack;
     this.objectPrototype = this.intrinsic("Object.prototype");
+    standBehindLists(this, this.objectPrototype);
     this.functionPrototype = this.intrinsic("Function.prototype");
     this.nativeShape = nativeShapeFor(this, this.functionPrototype);
     this.globalObject = this.intrinsic("globalThis");

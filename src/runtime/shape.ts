@@ -98,6 +98,8 @@ export class Dictionary {
   readonly realm: Realm;
   /** The empty shapes of the objects that inherit from this one. Not null once it is a prototype. */
   roots: Shape[] | null = null;
+  /** See `standBehindLists`. */
+  isBehindLists = false;
   /** The root that constructors use. */
   instanceShape: Shape | null = null;
   /** A reading of the meter, and so a double from the start. */

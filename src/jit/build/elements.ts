@@ -13,6 +13,7 @@ import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { MAX_DENSE_LENGTH, tryDouble } from "../../runtime/array-storage.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
+import { standBehindLists } from "../../runtime/prototypes.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import type { NamedKey, SpecialObject } from "../../runtime/values.ts";
@@ -62,7 +63,7 @@ export function byBounds(
   );
 }
 
-/** Relies on no prototype having an indexed property. False if one has. */
+/** Relies on `Agent.noIndexedPrototypes`. False if that has fired. */
 export function assumeBarePrototypes(builder: Builder): boolean {
   const { noIndexedPrototypes } = builder.realm.agent;
   if (noIndexedPrototypes.isValid) builder.depend(noIndexedPrototypes);
@@ -216,6 +217,7 @@ export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
   const isReadable = (shape: Shape): boolean =>
     shape.elementsKind !== ElementsKind.None && shape.elementsKind <= ElementsKind.Float64;
   const mayMiss = (site.seen & Seen.OutOfBounds) !== 0;
+  if (mayMiss && seenStrings(site) !== Type.None) standBehindLists(builder.realm, builder.realm.stringPrototype);
   const needsBarePrototypes =
     mayMiss && !(shapes?.every(({ elementsKind }) => isTyped(elementsKind)) && seenStrings(site) === Type.None);
   if (!shapes?.every(isReadable) || (needsBarePrototypes && !assumeBarePrototypes(builder))) {
