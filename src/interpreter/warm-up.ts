@@ -64,6 +64,9 @@ for (var i = 0; i < 40; i++) late = -(-(-(-(-(-(-(-i)))))));
 function Returner(make) { return make(); }
 for (var make of cells) new Returner(make);`;
 
+/** Makes the host start on the loop now, in the background, while a large guest is still being parsed. */
+const SPIN = "for (var i = 0; i < 300; i++) late = -(-i);";
+
 const NEVER = 2 ** 29;
 
 const NO_COMPILER: Compiler = {
@@ -126,4 +129,5 @@ export function warmUp({ intrinsics, interpreter, host }: Agent): void {
   runScript(realm, script);
   // The host may be compiling the loop already, from what it had seen. Changing a field that it took for constant stops that.
   Object.assign(new Frame(executable, []), { executable: new Executable(realm, script.template) });
+  runScript(realm, compileScript(SPIN));
 }

@@ -4,7 +4,7 @@ import { resolveLimits } from "./limits.ts";
 
 /** Work between two reads of the clock. One unit is about one bytecode, or a few nanoseconds. */
 const SLICE = 1 << 14;
-const LONG_RUN_FUEL = 4 * SLICE;
+const LONG_RUN_FUEL = 2 * SLICE;
 const LONG_RUN_SPARE_MS = 2000;
 /** Below this size an allocation is only counted, and the next poll checks the limit. */
 const LARGE_BYTES = 1 << 14;
