@@ -1,6 +1,9 @@
 // The host does not optimize a very large function. So stretches of its text become functions of their own, which share
 // its guest frame. A part returns what the whole does, or else the carrier, with its variables and where to go on.
-import type { Block, Graph } from "../ir/graph.ts";
+import { analyzeFlow } from "../ir/flow.ts";
+import { Block, type Graph } from "../ir/graph.ts";
+import { Trait } from "../ir/op-info.ts";
+import { OPS } from "../ir/ops.ts";
 import type { StatementWriter, Target } from "./statements.ts";
 import type { Variables } from "./variables.ts";
 
@@ -8,6 +11,8 @@ import type { Variables } from "./variables.ts";
 const MAX_WHOLE_NODES = 2_500;
 /** In characters. A smaller part is quicker to optimize, and loses less when the host discards it. */
 const PART_LENGTH = 12_000;
+const MAX_BLOCK_NODES = 300;
+const MIN_CUT_NODES = 4;
 /** Below this, the call would be as long as the part. */
 const MIN_PART_LENGTH = 500;
 
@@ -31,6 +36,33 @@ function namesIn(text: string, pattern: RegExp): Set<string> {
 
 export function needsParts({ blocks }: Graph, { scale }: Splitting): boolean {
   return blocks.reduce((count, { nodes }) => count + nodes.length, 0) > scale * MAX_WHOLE_NODES;
+}
+
+/** Parts start and end with blocks, so a long run of straight-line code must become a chain of them. */
+export function cutLongBlocks(graph: Graph, splitting: Splitting): void {
+  const most = Math.max(MIN_CUT_NODES, splitting.scale * MAX_BLOCK_NODES);
+  const long = needsParts(graph, splitting) ? graph.blocks.filter(({ nodes }) => nodes.length > 2 * most) : [];
+  for (const first of long) {
+    const { nodes, successors } = first;
+    // A call stays with the terminator that catches for it, and parameters stay in the entry.
+    const from = nodes.findLastIndex(({ op }) => op === OPS.Parameter);
+    let block = first;
+    block.nodes = [];
+    block.successors = [];
+    for (const [index, node] of nodes.entries()) {
+      const isApart = index > from && index < nodes.length - 2 && !(node.op.traits & Trait.FollowsPoll);
+      if (isApart && block.nodes.length >= most) {
+        const next = new Block();
+        block.append(graph.node(OPS.Goto, []));
+        block.linkTo(next);
+        block = next;
+      }
+      block.append(node);
+    }
+    block.successors = successors;
+    for (const { predecessors } of successors) predecessors[predecessors.indexOf(first)] = block;
+  }
+  if (long.length > 0) analyzeFlow(graph);
 }
 
 export class PartWriter {

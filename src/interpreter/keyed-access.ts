@@ -1,6 +1,13 @@
 // Property access by a computed key or a private name, with feedback. Compiled code uses these too.
 
-import { denseElement, isWritableDense, type JSArray, storeDense, tryDouble } from "../runtime/array-storage.ts";
+import {
+  arrayLength,
+  denseElement,
+  isWritableDense,
+  type JSArray,
+  storeDense,
+  tryDouble,
+} from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { describeKey } from "../runtime/describe.ts";
 import { isFraction, noteFraction } from "../runtime/double-fields.ts";
@@ -82,7 +89,8 @@ function tryGetByName(base: JSObject, key: NamedKey): Value {
   let holder = base;
   for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
     const { shape } = holder;
-    if (shape.isUnfinished || (shape.exotic !== null && (shape.kind !== Kind.Array || key === "length"))) return HOLE;
+    if (shape.isUnfinished || (shape.exotic !== null && shape.kind !== Kind.Array)) return HOLE;
+    if (shape.kind === Kind.Array && key === "length") return arrayLength(holder as JSArray);
     const property = shape.find(key);
     if (property !== undefined)
       return property.flags & (Flags.Accessor | Flags.Lazy) ? HOLE : readProperty(holder, property);
@@ -98,13 +106,15 @@ function tryGetByName(base: JSObject, key: NamedKey): Value {
 function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value: Value): boolean {
   const { shape } = base;
   if (shape.exotic !== null || shape.isUnfinished) return false;
-  const own = shape.find(key);
+  // Copies of an object gain the same names in the same order. A name that has led on from here is new, and no index.
+  const isExpected = shape.recentTransition !== null && shape.recentTransition.lastProperty.key === key;
+  const own = isExpected ? undefined : shape.find(key);
   if (own !== undefined) {
     if ((own.flags & (Flags.Writable | Flags.Lazy)) !== Flags.Writable) return false;
     assignProperty(realm, base, own, value);
     return true;
   }
-  if (!shape.isExtensible || (typeof key === "string" && mayBeIndex(key))) return false;
+  if (!shape.isExtensible || (!isExpected && typeof key === "string" && mayBeIndex(key))) return false;
   for (let link = shape.prototype, depth = 0; link !== null; link = link.shape.prototype, depth++) {
     if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.find(key) !== undefined) return false;
   }

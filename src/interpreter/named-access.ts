@@ -14,7 +14,7 @@ import type { Realm } from "../runtime/realm.ts";
 import type { Shape } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
 import { stringLength } from "../runtime/strings.ts";
-import { HOLE, isObject, isString, type JSObject, type Value } from "../runtime/values.ts";
+import { HOLE, isNullish, isObject, isString, type JSObject, type Primitive, type Value } from "../runtime/values.ts";
 
 export function getNamed(realm: Realm, site: Site, base: Value): Value {
   if (!isObject(base)) return getOnPrimitive(realm, site, base);
@@ -76,11 +76,12 @@ function getUncached(realm: Realm, site: Site, base: JSObject): Value {
   return value;
 }
 
-function getOnPrimitive(realm: Realm, site: Site, base: Value): Value {
+function getOnPrimitive(realm: Realm, site: Site, base: Primitive): Value {
   site.seen |= Seen.Irregular;
   if (!isString(base)) {
     site.seen |= Seen.Generic;
-    return getV(realm, base, site.name);
+    const value = isNullish(base) ? HOLE : tryGetNamed(realm, site, realm.prototypeOfPrimitive(base));
+    return value === HOLE ? getV(realm, base, site.name) : value;
   }
   site.seen |= typeof base === "string" ? Seen.ShortString : Seen.LongString;
   if (site.name === "length") return stringLength(base);

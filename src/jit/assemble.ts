@@ -4,7 +4,7 @@ import { FunctionKind } from "../bytecode/function-code.ts";
 import { ConstantTable } from "../emit/constants.ts";
 import { emitBody } from "../emit/emitter.ts";
 import { type LineOrigins, originsAfter } from "../emit/origins.ts";
-import type { Splitting } from "../emit/parts.ts";
+import { cutLongBlocks, type Splitting } from "../emit/parts.ts";
 import type { FrameLayout, Target } from "../emit/statements.ts";
 import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Graph, Node } from "../ir/graph.ts";
@@ -56,6 +56,7 @@ export function assemble(
   const uses = (test: (node: Node) => boolean): boolean => graph.blocks.some((block) => block.nodes.some(test));
   const hasFrame = uses(({ op }) => (op.traits & Trait.Safepoint) !== 0);
   const target = new JavaScriptTarget(code, hasFrame, splitScale);
+  if (target.splitting !== null) cutLongBlocks(graph, target.splitting);
   const { text: body, parts, variableCount, origins } = emitBody(graph, target, findsOrigins);
   const { constants, parameterCount } = target;
   const { stack } = code.executable.realm;

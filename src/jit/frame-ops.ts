@@ -50,6 +50,12 @@ export const FRAME_OPS = defineOps({
     js: (inputs, { data }: Node, emission) =>
       nativeCall((data as NativeFunction).realm, (data as NativeFunction).definition.call, inputs, emission),
   },
+  /** receiver, a list, the function. Data: its `NativeFunction`, which takes a list. */
+  CallListNative: {
+    ...CALLS_NATIVE,
+    js: (inputs, { data }: Node, emission) =>
+      nativeCall((data as NativeFunction).realm, (data as NativeFunction).definition.callList, inputs, emission),
+  },
   /** Data: a realm, and one of the interpreter's runtime calls. */
   CallRuntime: {
     ...CALLS_NATIVE,

@@ -119,11 +119,13 @@ export function tryHasKeyed(key: Value, base: Value): Value {
   return HOLE;
 }
 
-/** `HOLE` unless the key is a name, and the object's shape lists all that it has by name. */
+/** `HOLE` unless the object's shape settles it, or its list has the element. */
 export function tryHasOwn(base: Value, key: Value): Value {
-  if (!isObject(base) || base.shape.exotic !== null || base.shape.isUnfinished) return HOLE;
-  if (typeof key !== "string") return HOLE;
-  return base.shape.find(key) !== undefined || (mayBeIndex(key) && HOLE);
+  if (!isObject(base)) return HOLE;
+  const { shape } = base;
+  if (typeof key !== "string" && typeof key !== "symbol") return hasDenseElement(base, key) || HOLE;
+  if (shape.isUnfinished || (shape.exotic !== null && (shape.kind !== Kind.Array || key === "length"))) return HOLE;
+  return shape.find(key) !== undefined || (typeof key === "string" && mayBeIndex(key) && HOLE);
 }
 
 export function hasDenseElement(array: Value, index: Value): boolean {

@@ -113,7 +113,7 @@ export function createReceiver(callee: Closure, newTarget: JSFunction): Value {
 }
 
 /** `undefined` where reading it takes more than a cached access. */
-function storedPrototype(executable: Executable, newTarget: JSFunction): Value {
+export function storedPrototype(executable: Executable, newTarget: JSFunction): Value {
   const { shape } = newTarget;
   if (executable.prototypeLoad.shape !== shape)
     executable.prototypeLoad = loadAccess(executable.realm, shape, "prototype");

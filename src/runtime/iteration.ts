@@ -52,10 +52,20 @@ export function getIteratorDirect(realm: Realm, iterator: JSObject): IteratorRec
   return new IteratorRecord(iterator, getFixed(realm, iterator, "next"));
 }
 
+/** The `Symbol.iterator` method of iterators themselves. */
+export function returnReceiver(_realm: Realm, receiver: Value): Value {
+  return receiver;
+}
+
+/** `name` is that of the method's symbol, for the error. */
+export function callForIterator(realm: Realm, iterable: Value, method: JSFunction, name = "iterator"): JSObject {
+  const iterator = method.data.definition?.call === returnReceiver ? iterable : call(realm, method, iterable);
+  if (isObject(iterator)) return iterator;
+  throw realm.typeError(`Result of the Symbol.${name} method is not an object`);
+}
+
 export function getIteratorFromMethod(realm: Realm, iterable: Value, method: JSFunction): IteratorRecord {
-  const iterator = call(realm, method, iterable);
-  if (!isObject(iterator)) throw realm.typeError("Result of the Symbol.iterator method is not an object");
-  return getIteratorDirect(realm, iterator);
+  return getIteratorDirect(realm, callForIterator(realm, iterable, method));
 }
 
 /** A sync iterator. `name` is the iterable's source text, for the error. */

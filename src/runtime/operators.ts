@@ -1,7 +1,7 @@
 // The operators, for operands of any type. The interpreter and compiled code handle numbers themselves.
 import { peek } from "./access.ts";
 import { type BigIntOperator, bigIntOperation, bigIntValue, stringToBigInt } from "./bigints.ts";
-import { call } from "./calls.ts";
+import { call, storedPrototype } from "./calls.ts";
 import { toJSString, toNumber, toNumeric, toPrimitive } from "./conversions.ts";
 import { get, getMethod, getPrototypeOf, hasProperty } from "./objects.ts";
 import { toPropertyKey } from "./property-keys.ts";
@@ -11,6 +11,7 @@ import { SYMBOLS } from "./symbols.ts";
 import {
   isBigInt,
   isCallable,
+  isClosure,
   isObject,
   isString,
   type JSBigInt,
@@ -147,7 +148,8 @@ export function ordinaryHasInstance(realm: Realm, maker: Value, value: Value): b
     return answer;
   }
   if (!isObject(value)) return false;
-  const prototype = get(realm, maker, "prototype");
+  const stored = isClosure(maker) ? storedPrototype(maker.data, maker) : undefined;
+  const prototype = stored ?? get(realm, maker, "prototype");
   if (isObject(prototype)) return inheritsFrom(realm, value, prototype);
   throw realm.typeError(`Function has non-object prototype ${realm.describe(prototype)} in instanceof check`);
 }

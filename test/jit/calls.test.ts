@@ -25,3 +25,29 @@ test("`apply` with an inlined function's rest parameter inlines its target, and 
   assert.ok(names("inlined").includes("sum"));
   for (const change of ["", "rest[1] = 5", "rest.length = 1", "delete rest[0]"]) assertSameAsNode(sourceWith(change));
 });
+
+test("the getters of a constant object are inlined, until one is replaced", () => {
+  for (const change of ["", "{ get: () => 5 }", "{ value: 6 }", "{ get: undefined }"])
+    assertSameAsNode(`let count = 0;
+      const bundle = Object.defineProperty({}, "next", { get: () => count++, configurable: true });
+      const twin = Object.defineProperty({}, "next", { get: () => -1, configurable: true });
+      function f() { return [bundle.next, twin.next] }
+      for (let n = 0; n < 60; n++) f();
+      Object.defineProperty(bundle, "next", ${change || "{}"});
+      [f(), f()]`);
+});
+
+test("a code point that is no longer valid throws", () => {
+  assertSameAsNode(`function f(point) { try { return String.fromCodePoint(point) } catch (error) { return error.name } }
+    for (let n = 0; n < 60; n++) Reflect.apply(f, null, [n]);
+    [65, 0x1f600, 0x10ffff, 0x110000, -1, 0.5, -0, "66", NaN].map(f)`);
+});
+
+test("own and inherited keys of every kind are found by `in`, `hasOwnProperty` and a computed read", () => {
+  assertSameAsNode(`const tag = Symbol(), keys = ["a", "length", "0", "push", 0, 1, 5, -1, tag, Symbol.iterator];
+    const objects = [{ a: 1, 0: 2 }, { [tag]: 3 }, Object.assign([4, , 5], { a: 6 }), Object.create([7, 8]), [0.5], new Map()];
+    function f(o, key) { return [key in o, o.hasOwnProperty(key), typeof o[key] === "function" || o[key]] }
+    let all;
+    for (let n = 0; n < 4; n++) all = objects.map((o) => keys.map((key) => Reflect.apply(f, null, [o, key])));
+    all`);
+});

@@ -65,3 +65,18 @@ test("a function with more constants than one host function can take stays in th
     [["f", "its code is too large"]],
   );
 });
+
+test("a huge run of straight-line code is cut into parts too", () => {
+  const steps = Array.from(
+    { length: 1500 },
+    (_, n) => `a = (a ^ list[${n % 7}]) * 31 + b | 0; b = b + (a >>> ${n % 13}) | 0;`,
+  );
+  const source = `function f(list) { var a = 1, b = 2; ${steps.join("\n")} try { return [a, b, list.at(0)] } catch { return a } }
+    for (let n = 0; n < 40; n++) f([n, 1, 2, 3, 4, 5, 6]);`;
+  const { box, take } = watched({ compiler: IMPATIENT });
+  box.evaluate(source);
+  const { text } = take("compiled").findLast(({ name }) => name === "f");
+  assert.ok(text.length > 60_000);
+  assert.ok(Math.max(...text.split(/^function /m).map(({ length }) => length)) < 30_000);
+  assertSameAsNode(`${source} [f([9, 8, 7, 6, 5, 4, 3]), f([1, 2, 3, 4, 5, "6", 7]), f([1])]`);
+});

@@ -1,10 +1,11 @@
 // Where the interpreter hands over the frame of a generator or an async function.
-import { Resumption } from "../../bytecode/opcodes.ts";
+import { Op, Resumption, Suspension } from "../../bytecode/opcodes.ts";
+import { storedPrototype } from "../../runtime/calls.ts";
 import type { Frame } from "../../runtime/frame.ts";
 import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import type { JSObject, Value } from "../../runtime/values.ts";
+import { isObject, type JSObject, type Value } from "../../runtime/values.ts";
 import { startAsyncFunction } from "./async-frames.ts";
 import { ASYNC_GENERATOR, AsyncGeneratorData } from "./async-generators.ts";
 import { GENERATOR, GeneratorData } from "./generators.ts";
@@ -23,12 +24,20 @@ export function startCoroutine(frame: Frame): Value {
 
 function startGenerator(realm: Realm, frame: Frame): JSObject {
   const { callee } = realm.root(frame);
-  // The parameters are bound first, and their defaults may replace the function's `prototype`.
-  realm.agent.interpreter.resume(frame, Resumption.Next, undefined);
-  if (frame.executable.template.isAsync) {
-    const prototype = getPrototypeFromConstructor(realm, callee, "AsyncGenerator.prototype");
-    return createSpecial(realm, ASYNC_GENERATOR, prototype, new AsyncGeneratorData(realm, frame));
+  // The parameters are bound first, and their defaults may replace the function's `prototype`. Most need no code.
+  if (frame.executable.words[0] === Op.Suspend) {
+    frame.executable.entries = (frame.executable.entries + 1) & 0xfffffff;
+    realm.meter.charge(frame.code.entryWeight);
+    frame.suspension = Suspension.Start;
+  } else {
+    realm.agent.interpreter.resume(frame, Resumption.Next, undefined);
   }
-  const prototype = getPrototypeFromConstructor(realm, callee, "Generator.prototype");
-  return createSpecial(realm, GENERATOR, prototype, new GeneratorData(frame));
+  const { isAsync } = frame.executable.template;
+  const stored = storedPrototype(frame.executable, callee);
+  const prototype = isObject(stored)
+    ? stored
+    : getPrototypeFromConstructor(realm, callee, isAsync ? "AsyncGenerator.prototype" : "Generator.prototype");
+  return isAsync
+    ? createSpecial(realm, ASYNC_GENERATOR, prototype, new AsyncGeneratorData(realm, frame))
+    : createSpecial(realm, GENERATOR, prototype, new GeneratorData(frame));
 }

@@ -1,6 +1,8 @@
 // https://tc39.es/ecma262/#sec-iterator-objects
+
 import { call } from "../../runtime/calls.ts";
 import { accessor, intrinsic, method, type PropertyDefinition, reference } from "../../runtime/definitions.ts";
+import { returnReceiver } from "../../runtime/iteration.ts";
 import { type ConstructCall, defineNative, type FixedCall, type ListCall } from "../../runtime/natives.ts";
 import {
   createDataPropertyOrThrow,
@@ -50,7 +52,7 @@ export const ITERATOR_INTRINSICS = [
     overridable("constructor", (realm) => realm.intrinsic("Iterator")),
     ...ADAPTERS,
     ...CONSUMERS,
-    method(SYMBOLS.iterator, 0, (_realm, receiver) => receiver),
+    method(SYMBOLS.iterator, 0, returnReceiver),
     method(SYMBOLS.dispose, 0, (realm, receiver) => {
       const close = getMethod(realm, receiver, "return");
       if (close !== undefined) call(realm, close, receiver);

@@ -37,7 +37,9 @@ export const STRING_STATICS: readonly PropertyDefinition[] = [
   variadicMethod("fromCharCode", 1, (realm, _receiver, values) =>
     values.length === 1 ? String.fromCharCode(toCodeUnit(realm, values[0])) : fromNumbers(realm, values, toCodeUnit),
   ),
-  variadicMethod("fromCodePoint", 1, (realm, _receiver, values) => fromNumbers(realm, values, toCodePoint)),
+  variadicMethod("fromCodePoint", 1, (realm, _receiver, values) =>
+    values.length === 1 ? String.fromCodePoint(toCodePoint(realm, values[0])) : fromNumbers(realm, values, toCodePoint),
+  ),
   variadicMethod("raw", 1, (realm, _receiver, values) => {
     const literals = realm.root(toObject(realm, get(realm, toObject(realm, argumentAt(values, 0)), "raw")));
     const count = lengthOfArrayLike(realm, literals);

@@ -5,6 +5,7 @@ import { createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import {
   arrayStep,
+  callForIterator,
   getIteratorFromMethod,
   iteratorClose,
   iteratorStepValue,
@@ -14,15 +15,7 @@ import { createDataPropertyOrThrow, get, getMethod } from "../../runtime/objects
 import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import {
-  HOLE,
-  isNullish,
-  isObject,
-  type JSFunction,
-  type JSObject,
-  type JSString,
-  type Value,
-} from "../../runtime/values.ts";
+import { HOLE, isNullish, type JSFunction, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
 
 import type { Cursor } from "../iterator-cursors.ts";
 
@@ -67,14 +60,8 @@ function syncMethod(realm: Realm, iterable: Value, text: JSString, kind: string)
   return method;
 }
 
-function callForIterator(realm: Realm, iterable: Value, method: JSFunction, name: string): JSObject {
-  const iterator = call(realm, method, iterable);
-  if (isObject(iterator)) return iterator;
-  throw realm.typeError(`Result of the Symbol.${name} method is not an object`);
-}
-
 export function getIteratorObject(realm: Realm, iterable: Value, text: JSString): JSObject {
-  return callForIterator(realm, iterable, syncMethod(realm, iterable, text, "iterable"), "iterator");
+  return callForIterator(realm, iterable, syncMethod(realm, iterable, text, "iterable"));
 }
 
 export function getAsyncIteratorObject(realm: Realm, iterable: Value, text: JSString): JSObject {

@@ -93,7 +93,10 @@ export function callKnown(
   const intrinsic =
     builder.speculates && builder.unit.options.hasIntrinsics ? buildIntrinsic(builder, native, receiver, values) : null;
   if (intrinsic !== null) return intrinsic;
-  if (definition.call === null) return builder.done(builder.call(OPS.Call, [callee, receiver, ...values], native.data));
+  if (definition.call === null)
+    return builder.done(
+      builder.call(FRAME_OPS.CallListNative, [receiver, newList(builder, values), callee], native.data),
+    );
   return builder.done(builder.call(FRAME_OPS.CallNative, [receiver, ...values.slice(0, 4)], native.data));
 }
 

@@ -103,6 +103,7 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
   if (id === RuntimeCall.IteratorClose || id === RuntimeCall.IteratorAbort) {
     return builder.ifElse(builder.isType(values[1], Type.Number), () => builder.done(), general);
   }
+  if (id === RuntimeCall.CheckIteratorResult && builder.speculates) return builder.checkType(values[0], Type.AnyObject);
   if (id === RuntimeCall.DerivedResult && values[0].type === Type.Undefined && isWithin(values[1].type, Type.AnyObject))
     return values[1];
   return (id === RuntimeCall.GetSuper ? foldSuperProperty(builder, values[0], values[1]) : null) ?? general();

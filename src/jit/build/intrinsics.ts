@@ -68,6 +68,14 @@ function character(op: typeof OPS.CodeUnitAt, outside: unknown): Intrinsic {
   };
 }
 
+const CODE_POINT_COUNT = 0x110000;
+
+const fromCodePoint: Intrinsic = (builder, _receiver, values) => {
+  if (values.length !== 1 || !(values[0].type & Type.Number)) return null;
+  const point = builder.guard(OPS.CheckBounds, [toIndex(builder, values[0]), builder.constant(CODE_POINT_COUNT)]);
+  return builder.add(OPS.CallPure, [point], String.fromCodePoint, Type.ShortString);
+};
+
 function onDenseArray(
   builder: Builder,
   receiver: Node,
@@ -205,6 +213,7 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   ["Math", "min", numeric(Math.min, null, Type.Number)],
   ["Math", "max", numeric(Math.max, null, Type.Number)],
   ["String", "fromCharCode", numeric(String.fromCharCode, 1, Type.ShortString)],
+  ["String", "fromCodePoint", fromCodePoint],
   ["String.prototype", "charCodeAt", character(OPS.CodeUnitAt, NaN)],
   ["String.prototype", "charAt", character(OPS.CharacterAt, "")],
   ["Object.prototype", "hasOwnProperty", hasOwn],

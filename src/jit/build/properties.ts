@@ -8,7 +8,7 @@ import { isWithin, Type } from "../../ir/types.ts";
 import { ABSENT, Access, AccessKind, additionAccess, loadAccess, storeAccess } from "../../runtime/access.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
 import { readProperty } from "../../runtime/named-properties.ts";
-import { type AccessorPair, Flags, IN_DICTIONARY, type Property } from "../../runtime/property.ts";
+import { type AccessorPair, Flags, IN_DICTIONARY, type Property, type Stored } from "../../runtime/property.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import { HOLE, type JSObject, type NamedKey } from "../../runtime/values.ts";
@@ -27,16 +27,32 @@ export const enum StoreKind {
   DefinePrivate,
 }
 
-/** The property's value in `object`, as a constant, if no object has ever changed it. */
-function foldProperty(builder: Builder, object: JSObject | null, property: Property): Node | null {
-  if (!builder.unit.options.foldsProperties) return null;
-  if (!property.isConstant || (object === null && property.slot !== IN_DICTIONARY)) return null;
+/** What the property holds in `object`, if no object has ever changed it. The code then relies on that. */
+function settledValue(builder: Builder, object: JSObject | null, property: Property): Stored {
+  if (!builder.unit.options.foldsProperties) return undefined;
+  if (!property.isConstant || (object === null && property.slot !== IN_DICTIONARY)) return undefined;
   const value = readProperty(object as JSObject, property);
-  if (value === undefined || value === HOLE) return null;
+  if (value === undefined || value === HOLE) return undefined;
   property.foldedIn ??= new WeakSet();
   if (object !== null) property.foldedIn.add(object);
   builder.depend(property);
-  return builder.constant(value);
+  return value;
+}
+
+function foldProperty(builder: Builder, object: JSObject | null, property: Property): Node | null {
+  const value = settledValue(builder, object, property);
+  return value === undefined ? null : builder.constant(value);
+}
+
+function callGetter(builder: Builder, { getter }: AccessorPair, object: Node): Outcome[] {
+  return getter === undefined ? builder.done() : builder.reenter(() => callKnown(builder, getter, object, [], null));
+}
+
+/** Bundlers make each export of a module such a getter. */
+function ownGetterOf(builder: Builder, object: JSObject, key: NamedKey): AccessorPair | undefined {
+  const { kind, slot, property } = loadAccess(builder.realm, object.shape, key);
+  if (kind !== AccessKind.Accessor || slot === IN_DICTIONARY) return undefined;
+  return settledValue(builder, object, property) as AccessorPair | undefined;
 }
 
 function fieldType(builder: Builder, properties: readonly Property[]): Type {
@@ -120,8 +136,7 @@ function loadThrough(builder: Builder, object: Node, accesses: readonly Access[]
   }
   for (const access of accesses) builder.depend(access);
   if (first.kind === AccessKind.Dictionary) return builder.done(loadCell(builder, first));
-  const { getter } = first.property.value as unknown as AccessorPair;
-  return getter === undefined ? builder.done() : builder.reenter(() => callKnown(builder, getter, object, [], null));
+  return callGetter(builder, first.property.value as unknown as AccessorPair, object);
 }
 
 /** A read from a constant object that needs no check, if there is one. */
@@ -143,6 +158,8 @@ export function loadProperty(
   const holder = isPrivate || !builder.speculates ? null : constantObject(object);
   const folded = holder === null ? null : loadFromConstant(builder, holder, key);
   if (folded !== null) return builder.done(folded);
+  const pair = holder === null ? undefined : ownGetterOf(builder, holder, key);
+  if (pair !== undefined) return callGetter(builder, pair, object);
 
   const isString = isWithin(object.type, Type.String);
   const expected = isString ? exactly([]) : expectationFor(builder, object, site, key, false);
