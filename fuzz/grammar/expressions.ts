@@ -34,6 +34,7 @@ export const EXPRESSIONS: Rules = {
       L@
       2* o.<key>
       K@.<key>
+      bundle@.<key>
       a[<small>]
       a.length
       s.length`),
@@ -180,6 +181,7 @@ export const EXPRESSIONS: Rules = {
       2* <text>[<index>]
       2* <text>.charAt(<index>)
       2* String.fromCharCode(<number>)
+      String.fromCodePoint(<index>)
       String(<value>)
       <text>.slice(<index>)
       <text>.toUpperCase()

@@ -121,7 +121,7 @@ export const STATEMENTS: Rules = {
       2* <builtInChange>`),
   },
 
-  holder: { simple: ["O@", "O@", "O@", "K@", "K@", "body@", "<prototype>"] },
+  holder: { simple: ["O@", "O@", "O@", "K@", "K@", "body@", "bundle@", "<prototype>"] },
   prototype: { simple: ["Point@.prototype", "Base@.prototype", "Derived@.prototype", "parent@", "parent@"] },
   list: { simple: ["A@", "A@", "A@", "B@"] },
 
@@ -174,6 +174,7 @@ export const STATEMENTS: Rules = {
       Reflect.defineProperty(<prototype>, "<key>", { value: 12, writable: false });
       3* Reflect.setPrototypeOf(<holder>, <newObject>);
       Reflect.setPrototypeOf(<holder>, null);
+      Reflect.setPrototypeOf(<list>, <prototype>); <prototype>[<small>] = 15;
       Reflect.setPrototypeOf(Derived@, Point@);
       2* Point@.prototype = <newObject>;
       Point@.prototype = 1;

@@ -45,8 +45,7 @@ export interface CompilerStatistics {
   completedFunctions: number;
 }
 
-/** What can be turned off as a pass can, though it is none. */
-export const OPTIONAL_PARTS = [
+export const BUILDER_PARTS = [
   "inlining",
   "array-callbacks",
   "intrinsics",
@@ -55,10 +54,10 @@ export const OPTIONAL_PARTS = [
   "constant-properties",
   "variable-watches",
   "branch-pruning",
-  "splitting",
-  "regexp-translation",
-  ...RUNTIME_PATHS,
 ] as const;
+
+/** What can be turned off as a pass can, though it is none. */
+export const OPTIONAL_PARTS = [...BUILDER_PARTS, "splitting", "regexp-translation", ...RUNTIME_PATHS] as const;
 
 /** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
 const TURN_POLLS = 500;

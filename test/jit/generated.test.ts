@@ -3,9 +3,12 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { compareBatch, generateBatch } from "../../fuzz/compare.ts";
 import { Coverage } from "../../fuzz/coverage.ts";
+import { TappetEngine } from "../../fuzz/engines.ts";
 import { FAULTS, planting } from "../../fuzz/faults.ts";
 import { sourceOf } from "../../fuzz/generate.ts";
 import { describeFinding, shrink } from "../../fuzz/shrink.ts";
+import { Script } from "../../src/index.ts";
+import { BUILDER_PARTS } from "../../src/jit/compiler.ts";
 import { PASSES } from "../../src/opt/pipeline.ts";
 
 const PROGRAMS = 20;
@@ -24,6 +27,23 @@ for (const batch of [1, 2, 3].map(shortBatch)) {
     for (const reason of ["wrong-type", "wrong-shape", "forced"]) assert.ok(coverage.exits.has(reason), reason);
   });
 }
+
+test("the generator has cases for each part of the builder", () => {
+  const { patience, programs } = generateBatch(2);
+  const scripts = programs.slice(0, 50).map((program) => new Script(sourceOf(program)));
+  const codeWithout = (disabledPasses) => {
+    let code = "";
+    const onEvent = (event) => {
+      if (event.kind === "compiled") code += event.text;
+    };
+    const engine = new TappetEngine("auto", { timeoutMs: 60_000 }, false, { patience, disabledPasses, onEvent });
+    for (const script of scripts) engine.run(script, 400_000);
+    return code;
+  };
+  const usual = codeWithout([]);
+  assert.ok(codeWithout([]) === usual);
+  for (const part of BUILDER_PARTS) assert.ok(codeWithout([part]) !== usual, part);
+});
 
 test("each pass has a fault to plant", () => {
   assert.deepEqual(Object.keys(FAULTS).sort(), ["build", ...PASSES.map(({ name }) => name)].sort());

@@ -8,10 +8,10 @@ export const IMPATIENT = { patience: 100 / BASE_PATIENCE };
 export const TIERS = ["interpreter", "auto", "stress"];
 
 /** A sandbox that keeps its compiler's events. `take` gives those of one kind since it was last asked for them. */
-export function watched({ compiler = {}, limits = {}, ...options } = {}) {
+export function watched({ compiler = {}, limits = {}, onPass = () => {}, ...options } = {}) {
   const events = new Map();
   const onEvent = (event) => {
-    if (event.kind === "pass") return;
+    if (event.kind === "pass") return onPass(event);
     const name = (event.executable ?? event.callee ?? event.origin.executable).template.name;
     if (!events.has(event.kind)) events.set(event.kind, []);
     events.get(event.kind).push({ ...event, name });

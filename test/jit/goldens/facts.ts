@@ -1,0 +1,85 @@
+import { goldenLowering } from "../golden.ts";
+
+goldenLowering("constant-properties", "a global and a field of a constant object", {
+  source: `var limit = 10;
+    const settings = { step: 2 };
+    const f = (x) => x * settings.step + limit`,
+  warm: "n",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: number = CheckType [number] v0
+      v2: number = Multiply v1, 2
+      v3: number = Add v2, 10
+      Return v3`,
+  probe: "const first = f(1); limit = 20; const second = f(1); settings.step = 3; [first, second, f(1)]",
+});
+
+goldenLowering("constant-properties", "a getter of a constant object", {
+  source: `const bundle = { get answer() { return 42 } };
+    const f = () => bundle.answer`,
+  warm: "",
+  ir: `
+    b0:
+      v0: int32 = LoadField [@reentries] @CallStack
+      v1: int32 = CheckBounds v0, 400
+      Return 42`,
+  probe: "Object.defineProperty(bundle, 'answer', { get: () => 7 }); f()",
+});
+
+goldenLowering("variable-watches", "a captured variable that has been assigned once", {
+  source: `const [f, set] = (() => { let step; const f = (x) => x + step; return [f, (to) => { step = to }] })();
+    set(2)`,
+  warm: "n",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: number = CheckType [number] v0
+      v2: number = Add v1, 2
+      Return v2`,
+  probe: "const first = f(1); set(3); [first, f(1)]",
+});
+
+goldenLowering("shape-families", "one check for objects that start alike", {
+  source: `const nodes = Array.from({ length: 8 }, (_, n) => ({ start: n, ['kind' + n]: n }));
+    const f = (node) => node.start`,
+  warm: "nodes[n & 7]",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: object = CheckFamily [@shape_start] v0
+      v2: number = LoadSlot [@start] v1
+      Return v2`,
+  probe: "[f({ start: 1, other: 2 }), f({ other: 2, start: 3 }), f('text')]",
+});
+
+goldenLowering("lasting-families", "no second check after a call", {
+  source: `class Point { constructor(x, y) { this.x = x; this.y = y } }
+    function f(point, log) { log(point.x); return point.y }`,
+  warm: "new Point(n, n), Date.now",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: value = Parameter [4]
+      v2: object = CheckShape [(@shape_y)] v0
+      v3: number = LoadSlot [@x] v2
+      CheckValue v1, @Function.1
+      v4: value = CallNative [@now] undefined, v3
+      CheckValid [@CompiledCode]
+      v5: number = LoadSlot [@y] v2
+      Return v5`,
+  probe: "const point = new Point(1, 2); [f(point, () => delete point.x), f(new Point(3, 4), Date.now)]",
+});
+
+goldenLowering("branch-pruning", "a branch that has never been taken", {
+  source: "const f = (x) => (x < 0 ? [x].join() : x)",
+  warm: "n",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: number = CheckType [number] v0
+      v2: boolean = Less v1, 0
+      CheckBranch [false] v2
+      Return v0`,
+  probe: "[f(-1), f(1)]",
+});
