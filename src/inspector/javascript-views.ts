@@ -33,6 +33,7 @@ const SEEN_WORDS: readonly (readonly [Seen, string])[] = [
   [Seen.LongString, "long string"],
   [Seen.IndexKey, "index"],
   [Seen.NamedKey, "named key"],
+  [Seen.ManyNames, "many names"],
   [Seen.OutOfBounds, "out of bounds"],
   [Seen.ManyClosures, "many closures"],
   [Seen.Iterator, "iterator"],

@@ -9,6 +9,7 @@ import {
   tryDouble,
 } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
+import { recordName } from "../runtime/computed-names.ts";
 import { describeKey } from "../runtime/describe.ts";
 import { isFraction, noteFraction } from "../runtime/double-fields.ts";
 import { type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
@@ -50,16 +51,6 @@ function isDoubleShape(shape: Shape): boolean {
   return shape.elementsKind === ElementsKind.Double;
 }
 
-function recordName(site: Site, shape: Shape, key: NamedKey): void {
-  if (!(site.seen & Seen.NamedKey)) site.key = key;
-  else if (site.key !== key) site.key = null;
-  site.seen |= Seen.NamedKey;
-  if (site.key === null) return;
-  site.recordShape(shape);
-  // The interpreter takes a match of this field to mean that an index has been seen.
-  site.shape = null;
-}
-
 /** Records what kind of key it was, if the compiler has no fast path for it. */
 function convertKey(realm: Realm, site: Site, base: Value, key: Value, verb: string): PropertyKey {
   if (isNullish(base)) {
@@ -70,7 +61,8 @@ function convertKey(realm: Realm, site: Site, base: Value, key: Value, verb: str
     );
   }
   const converted = typeof key === "string" ? nameToKey(key) : toPropertyKey(realm, key);
-  if (converted === key && typeof converted !== "number" && isObject(base)) recordName(site, base.shape, converted);
+  if (converted === key && typeof converted !== "number" && isObject(base))
+    recordName(realm.meter, site, base.shape, converted);
   else site.seen |= Seen.Generic;
   return converted;
 }
@@ -122,10 +114,13 @@ function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value: Value)
   return true;
 }
 
-/** Whether one more name would add nothing to the site's feedback. */
-function isSettledFor(site: Site, key: Value): key is NamedKey {
+/** Whether the key is a name that the short paths can take. It records that. */
+function admitsName(realm: Realm, site: Site, { shape }: JSObject, key: Value): key is NamedKey {
   if (typeof key !== "string" && typeof key !== "symbol") return false;
-  return (site.seen & Seen.NamedKey) !== 0 && (site.key === null || (site.seen & Seen.Generic) !== 0);
+  if (site.seen & (Seen.ManyNames | Seen.Generic)) return true;
+  if (typeof key === "string" && mayBeIndex(key)) return false;
+  recordName(realm.meter, site, shape, key);
+  return true;
 }
 
 /** A data property or an element in a list, or `HOLE`, with no guest code run. */
@@ -151,7 +146,8 @@ export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Val
       return getV(realm, base, toPropertyKey(realm, key));
     }
   }
-  if (!isObject(base) || !isSettledFor(site, key)) return getV(realm, base, convertKey(realm, site, base, key, "read"));
+  if (!isObject(base) || !admitsName(realm, site, base, key))
+    return getV(realm, base, convertKey(realm, site, base, key, "read"));
   const value = tryGetByName(base, key);
   if (value !== HOLE) return value;
   return getWithReceiver(realm, base, typeof key === "symbol" ? key : nameOrIndex(site, key), base);
@@ -178,7 +174,7 @@ function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Va
 
 export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, value: Value, isStrict: boolean): void {
   if (typeof key !== "number" || (key | 0) !== key || !isObject(base)) {
-    if (!isObject(base) || !isSettledFor(site, key) || !trySetByName(realm, base, key, value))
+    if (!isObject(base) || !admitsName(realm, site, base, key) || !trySetByName(realm, base, key, value))
       putV(realm, base, convertKey(realm, site, base, key, "set"), value, isStrict);
     return;
   }
@@ -209,7 +205,7 @@ export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, valu
 function findPrivate(realm: Realm, site: Site, base: Value, name: symbol, verb: string): Property {
   const property = isObject(base) ? findOwn(base, name) : undefined;
   if (property !== undefined) {
-    recordName(site, (base as JSObject).shape, name);
+    recordName(realm.meter, site, (base as JSObject).shape, name);
     return property;
   }
   site.seen |= Seen.Generic;
@@ -247,6 +243,6 @@ export function definePrivate(realm: Realm, site: Site, base: JSObject, name: sy
     site.seen |= Seen.Generic;
     throw realm.typeError(`Cannot initialize ${name.description} twice on the same object`);
   }
-  recordName(site, base.shape, name);
+  recordName(realm.meter, site, base.shape, name);
   addProperty(realm, base, name, value, PRIVATE_FIELD_FLAGS, false);
 }

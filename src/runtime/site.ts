@@ -17,7 +17,7 @@ export const enum Seen {
   ShortString = 2,
   /** A keyed access with an array index. */
   IndexKey = 4,
-  /** A keyed access with a name, which is in `key`, or with more than one, and then `key` is `null`. */
+  /** A keyed access with a name: see computed-names.ts. */
   NamedKey = 8,
   /** A read of a hole or past the end, or a write that filled a hole or grew the array. */
   OutOfBounds = 16,
@@ -36,6 +36,8 @@ export const enum Seen {
   Families = 2048,
   /** A named access that took more than a cached read or write of data. */
   Irregular = 4096,
+  /** A keyed access with too many names to tell apart. */
+  ManyNames = 8192,
 }
 
 /** The inline cache and the feedback of one instruction, in one sandbox. */

@@ -18,6 +18,7 @@ export interface BuildOptions {
   readonly hasIntrinsics: boolean;
   readonly checksFamilies: boolean;
   readonly watchesFamilies: boolean;
+  readonly choosesNames: boolean;
   readonly foldsProperties: boolean;
   readonly watchesVariables: boolean;
   /** See `CheckTurn`. */

@@ -1,4 +1,4 @@
-// Keyed access: array elements, typed arrays, characters, and keys that are always the same name.
+// Keyed access: array elements, typed arrays, characters and names.
 import { Op } from "../../bytecode/opcodes.ts";
 import {
   definePrivate,
@@ -12,12 +12,12 @@ import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { MAX_DENSE_LENGTH, tryDouble } from "../../runtime/array-storage.ts";
-import { nameToKey } from "../../runtime/property-keys.ts";
 import { standBehindLists } from "../../runtime/prototypes.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
-import type { NamedKey, SpecialObject } from "../../runtime/values.ts";
+import type { SpecialObject } from "../../runtime/values.ts";
 import type { Builder, Case } from "./builder.ts";
+import { byName } from "./computed-names.ts";
 import type { Outcome } from "./path.ts";
 import { loadProperty, StoreKind, storeProperty, tryFirst } from "./properties.ts";
 import {
@@ -174,18 +174,6 @@ function elementCases(
   });
 }
 
-/** The name that the key always is, checked. */
-function fixedName(builder: Builder, site: Site, key: Node): NamedKey | null {
-  const { root } = key;
-  if (root.isConstant)
-    return typeof root.data === "symbol" || (typeof root.data === "string" && nameToKey(root.data) === root.data)
-      ? root.data
-      : null;
-  if (!builder.speculates || site.key === null || site.seen & (Seen.IndexKey | Seen.Generic)) return null;
-  builder.guard(OPS.CheckValue, [key, builder.constant(site.key)]);
-  return site.key;
-}
-
 function indexedShapes(builder: Builder, object: Node, site: Site, key: Node): readonly Shape[] | null {
   const isIndexed =
     builder.speculates &&
@@ -209,9 +197,17 @@ export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
   const isPrivate = op === Op.GetPrivate;
   const general = (): Outcome[] =>
     builder.done(builder.callEngine(isPrivate ? getPrivate : getKeyed, [site, object, key]));
-  const name = fixedName(builder, site, key);
-  if (name !== null || isPrivate)
-    return (name === null ? null : loadProperty(builder, object, site, name, isPrivate)) ?? general();
+  const quick = (): Outcome[] =>
+    isPrivate || site.seen === Seen.Nothing
+      ? general()
+      : tryFirst(builder, builder.add(OPS.CallReader, [object, key], tryGetKeyed, Type.Value | Type.Hole), general);
+  const named = byName(
+    builder,
+    site,
+    key,
+    (own, name) => loadProperty(builder, object, own, name, isPrivate) ?? quick(),
+  );
+  if (named !== null || isPrivate) return named ?? general();
 
   const shapes = indexedShapes(builder, object, site, key);
   const isReadable = (shape: Shape): boolean =>
@@ -220,11 +216,7 @@ export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
   if (mayMiss && seenStrings(site) !== Type.None) standBehindLists(builder.realm, builder.realm.stringPrototype);
   const needsBarePrototypes =
     mayMiss && !(shapes?.every(({ elementsKind }) => isTyped(elementsKind)) && seenStrings(site) === Type.None);
-  if (!shapes?.every(isReadable) || (needsBarePrototypes && !assumeBarePrototypes(builder))) {
-    return site.seen === Seen.Nothing
-      ? general()
-      : tryFirst(builder, builder.add(OPS.CallReader, [object, key], tryGetKeyed, Type.Value | Type.Hole), general);
-  }
+  if (!shapes?.every(isReadable) || (needsBarePrototypes && !assumeBarePrototypes(builder))) return quick();
   const index = toIndex(builder, key);
   const cases = elementCases(builder, object, shapes, (array, kind) =>
     loadElement(builder, array, index, kind, mayMiss),
@@ -251,12 +243,15 @@ export function buildSetKeyed(builder: Builder, op: Op): Outcome[] {
   const store = op === Op.SetKeyed ? setKeyed : op === Op.SetPrivate ? setPrivate : definePrivate;
   const general = (): Outcome[] =>
     builder.done(builder.callEngine(store, [site, object, key, value, builder.code.template.isStrict]));
-  const name = fixedName(builder, site, key);
-  if (name !== null || op !== Op.SetKeyed) {
-    const kind =
-      op === Op.SetKeyed ? StoreKind.Assign : op === Op.SetPrivate ? StoreKind.AssignPrivate : StoreKind.DefinePrivate;
-    return (name === null ? null : storeProperty(builder, object, site, name, value, kind)) ?? general();
-  }
+  const kind =
+    op === Op.SetKeyed ? StoreKind.Assign : op === Op.SetPrivate ? StoreKind.AssignPrivate : StoreKind.DefinePrivate;
+  const named = byName(
+    builder,
+    site,
+    key,
+    (own, name) => storeProperty(builder, object, own, name, value, kind) ?? general(),
+  );
+  if (named !== null || op !== Op.SetKeyed) return named ?? general();
 
   const shapes = indexedShapes(builder, object, site, key);
   const isWritable = ({ elementsKind: kind }: Shape): boolean =>

@@ -7,7 +7,7 @@ import { isWithin, Type } from "../../ir/types.ts";
 import type { Shape } from "../../runtime/shape.ts";
 import { isLastingFamily } from "../../runtime/shape-families.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
-import type { JSObject } from "../../runtime/values.ts";
+import type { JSObject, Value } from "../../runtime/values.ts";
 import type { Builder, Case } from "./builder.ts";
 import type { Outcome } from "./path.ts";
 
@@ -86,7 +86,7 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
   return [...groups.values()];
 }
 
-export function identityCase(builder: Builder, value: Node, known: JSObject, build: () => Outcome[]): Case {
+export function identityCase(builder: Builder, value: Node, known: Value, build: () => Outcome[]): Case {
   const expected = builder.constant(known);
   return {
     test: () => builder.add(OPS.Identical, [value, expected]),

@@ -83,3 +83,27 @@ goldenLowering("branch-pruning", "a branch that has never been taken", {
       Return v0`,
   probe: "[f(-1), f(1)]",
 });
+
+goldenLowering("computed-names", "a key that is one of two names", {
+  source: "const f = (point, axis) => point[axis]",
+  warm: "{ x: n, y: 1 }, n & 1 ? 'x' : 'y'",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: value = Parameter [4]
+      v2: boolean = Identical v1, "y"
+      Branch v2 -> b1, b2
+    b1:
+      v3: object = CheckShape [(@shape_y)] v0
+      v4: number = LoadSlot [@y] v3
+      Goto -> b3
+    b2:
+      CheckValue v1, "x"
+      v5: object = CheckShape [(@shape_y)] v0
+      v6: number = LoadSlot [@x] v5
+      Goto -> b3
+    b3 <- b1, b2:
+      v7: number = Phi v4, v6
+      Return v7`,
+  probe: "[f({ x: 1, y: 2, z: 3 }, 'z'), f({ y: 4 }, ['y']), f('text', 'length'), f([5], '0'), f({ x: 6, y: 7 }, 'x')]",
+});
