@@ -1,19 +1,11 @@
 // Property access by a computed key or a private name, with feedback. Compiled code uses these too.
 
-import {
-  arrayLength,
-  denseElement,
-  isWritableDense,
-  type JSArray,
-  storeDense,
-  tryDouble,
-} from "../runtime/array-storage.ts";
+import { denseElement, isWritableDense, type JSArray, storeDense, tryDouble } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { recordName } from "../runtime/computed-names.ts";
 import { describeKey } from "../runtime/describe.ts";
 import { isFraction, noteFraction } from "../runtime/double-fields.ts";
-import { type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
-import { addProperty, assignProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
+import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
 import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
 import { mayBeIndex, nameToKey, toPropertyKey } from "../runtime/property-keys.ts";
@@ -33,6 +25,7 @@ import {
   type SpecialObject,
   type Value,
 } from "../runtime/values.ts";
+import { tryGetByIndex, tryGetByName, trySetByIndex, trySetByName } from "./quick-access.ts";
 import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
 function recordIndex(realm: Realm, site: Site, base: JSObject): void {
@@ -73,47 +66,6 @@ function nameOrIndex(site: Site, name: string): PropertyKey {
   return key;
 }
 
-/** A longer chain of prototypes needs the clock. */
-export const MAX_QUICK_DEPTH = 8;
-
-/** What reading a name gives, or `HOLE` where that takes guest code, or the name may spell an index. */
-function tryGetByName(base: JSObject, key: NamedKey): Value {
-  let holder = base;
-  for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
-    const { shape } = holder;
-    if (shape.isUnfinished || (shape.exotic !== null && shape.kind !== Kind.Array)) return HOLE;
-    if (shape.kind === Kind.Array && key === "length") return arrayLength(holder as JSArray);
-    const property = shape.find(key);
-    if (property !== undefined)
-      return property.flags & (Flags.Accessor | Flags.Lazy) ? HOLE : readProperty(holder, property);
-    // No shape has a name that spells an index.
-    if (depth === 0 && typeof key === "string" && mayBeIndex(key)) return HOLE;
-    if (shape.prototype === null) return undefined;
-    holder = shape.prototype;
-  }
-  return HOLE;
-}
-
-/** Overwrites or adds a data property. False where that takes guest code, or the name may spell an index. */
-function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value: Value): boolean {
-  const { shape } = base;
-  if (shape.exotic !== null || shape.isUnfinished) return false;
-  // Copies of an object gain the same names in the same order. A name that has led on from here is new, and no index.
-  const isExpected = shape.recentTransition !== null && shape.recentTransition.lastProperty.key === key;
-  const own = isExpected ? undefined : shape.find(key);
-  if (own !== undefined) {
-    if ((own.flags & (Flags.Writable | Flags.Lazy)) !== Flags.Writable) return false;
-    assignProperty(realm, base, own, value);
-    return true;
-  }
-  if (!shape.isExtensible || (!isExpected && typeof key === "string" && mayBeIndex(key))) return false;
-  for (let link = shape.prototype, depth = 0; link !== null; link = link.shape.prototype, depth++) {
-    if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.find(key) !== undefined) return false;
-  }
-  addProperty(realm, base, key, value);
-  return true;
-}
-
 /** Whether the key is a name that the short paths can take. It records that. */
 function admitsName(realm: Realm, site: Site, { shape }: JSObject, key: Value): key is NamedKey {
   if (typeof key !== "string" && typeof key !== "symbol") return false;
@@ -121,19 +73,6 @@ function admitsName(realm: Realm, site: Site, { shape }: JSObject, key: Value): 
   if (typeof key === "string" && mayBeIndex(key)) return false;
   recordName(realm.meter, site, shape, key);
   return true;
-}
-
-/** A data property or an element in a list, or `HOLE`, with no guest code run. */
-export function tryGetKeyed(base: Value, key: Value): Value {
-  if (!isObject(base)) return HOLE;
-  if (typeof key === "string" || typeof key === "symbol") return tryGetByName(base, key);
-  const { shape } = base;
-  if (typeof key !== "number" || key >>> 0 !== key) return HOLE;
-  let list: Value[];
-  if (shape.elementsKind === ElementsKind.Tagged) list = (base as SpecialObject).elements;
-  else if (shape.indexed !== null && shape.exotic === null) list = (indexedStoreOf(base) as IndexedStore).dense;
-  else return HOLE;
-  return key < list.length ? list[key >>> 0] : HOLE;
 }
 
 export function getKeyed(realm: Realm, site: Site, base: Value, key: Value): Value {
@@ -161,7 +100,10 @@ function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Va
     site.seen |= elementsKind >= ElementsKind.Int8 ? Seen.OutOfBounds : Seen.Generic;
     return getWithReceiver(realm, base, String(index), base);
   }
-  if (elementsKind === ElementsKind.None) return getWithReceiver(realm, base, index, base);
+  if (elementsKind === ElementsKind.None) {
+    const value = tryGetByIndex(base, index);
+    return value === HOLE ? getWithReceiver(realm, base, index, base) : value;
+  }
   const element =
     shape.kind === Kind.Array
       ? denseElement(base as JSArray, index)
@@ -198,6 +140,8 @@ export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, valu
     site.seen |= Seen.Generic;
   } else if (index < 0) {
     site.seen |= Seen.Generic;
+  } else if (trySetByIndex(realm, base, index, value)) {
+    return;
   }
   putV(realm, base, toPropertyKey(realm, index), value, isStrict);
 }

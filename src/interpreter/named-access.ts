@@ -1,11 +1,11 @@
 // Property access by name, through a site's inline cache. Compiled code uses these too, where it cannot specialize.
 
-import { type Access, AccessKind, additionAccess, NO_ACCESS } from "../runtime/access.ts";
+import { type Access, AccessKind, additionAccess, addThrough, NO_ACCESS } from "../runtime/access.ts";
 import { arrayLength, isWritableDense, type JSArray, resizeDense } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { noteNamedRead } from "../runtime/dictionary-sharing.ts";
 import { getGlobal, globalAccess, setGlobal } from "../runtime/globals.ts";
-import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
+import { readSlot, writeSlot } from "../runtime/layouts.ts";
 import { addProperty, findOwn, readProperty } from "../runtime/named-properties.ts";
 import { createDataPropertyOrThrow, getV, putV } from "../runtime/objects.ts";
 import { resolveStored } from "../runtime/ordinary.ts";
@@ -147,16 +147,13 @@ export function storeThrough(realm: Realm, access: Access, base: JSObject, value
     return true;
   }
   if (kind === AccessKind.Uncacheable) return false;
-  property.admit(value);
-  if (kind === AccessKind.Slot) {
-    writeSlot(base, access.slot, value);
-  } else if (kind === AccessKind.Dictionary) {
-    property.value = value;
-  } else {
-    realm.meter.allocate(2 * WORD_BYTES);
-    appendSlot(base, access.slot, value);
-    base.shape = access.next as Shape;
+  if (kind === AccessKind.Add) {
+    addThrough(realm, access, base, value);
+    return true;
   }
+  property.admit(value);
+  if (kind === AccessKind.Slot) writeSlot(base, access.slot, value);
+  else property.value = value;
   return true;
 }
 

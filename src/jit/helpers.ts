@@ -4,7 +4,7 @@ import { appliedValues } from "../builtins/function/forwarding.ts";
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
-import { MAX_QUICK_DEPTH } from "../interpreter/keyed-access.ts";
+import { MAX_QUICK_DEPTH } from "../interpreter/quick-access.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { ABSENT, AccessKind } from "../runtime/access.ts";

@@ -1,10 +1,11 @@
 // What reading or writing one name does, for every object of one shape. Inline caches and the compiler share these.
+import { appendSlot, WORD_BYTES } from "./layouts.ts";
 import { findOwn, isFunctionOwnName, readProperty, resolveLazy } from "./named-properties.ts";
 import { isIntercepted } from "./ordinary.ts";
 import { Flags, IN_DICTIONARY, Property } from "./property.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
-import { HOLE, type JSObject, Kind, type NamedKey, type Value } from "./values.ts";
+import { HOLE, type JSObject, Kind, type NamedKey, type PropertyKey, type Value } from "./values.ts";
 import { Watchpoint } from "./watchpoint.ts";
 
 export const enum AccessKind {
@@ -129,4 +130,25 @@ export function peek(realm: Realm, object: JSObject, key: NamedKey): Value {
     shape.lastPeek = access;
   }
   return access.kind <= AccessKind.Dictionary ? readProperty(object, access.property) : HOLE;
+}
+
+/** Copies of an object gain the same names in the same order, so a shared shape remembers the last that was assigned. */
+export function noteAddition(realm: Realm, shape: Shape, key: NamedKey): void {
+  shape.lastAddition = storeAccess(realm, shape, key);
+}
+
+/** False unless assigning the key adds a property just as `noteAddition` last saw. */
+export function tryAddAgain(realm: Realm, object: JSObject, key: PropertyKey, value: Value): boolean {
+  const access = object.shape.lastAddition;
+  if (access === null || access.next === null || access.key !== key) return false;
+  addThrough(realm, access, object, value);
+  return true;
+}
+
+/** `access` is a valid `Add` for the object's shape. */
+export function addThrough(realm: Realm, access: Access, object: JSObject, value: Value): void {
+  access.property.admit(value);
+  realm.meter.allocate(2 * WORD_BYTES);
+  appendSlot(object, access.slot, value);
+  object.shape = access.next as Shape;
 }

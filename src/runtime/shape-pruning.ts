@@ -4,6 +4,7 @@ import type { Shape } from "./shape.ts";
 export function pruneShape(shape: Shape, isLive: (shape: Shape) => boolean): void {
   const { dictionary, transitions, variants } = shape;
   shape.recentTransition = null;
+  shape.lastAddition = null;
   if (dictionary?.roots) dictionary.roots = dictionary.roots.filter(isLive);
   // Every variant holds this same list.
   variants?.splice(0, variants.length, ...variants.filter(isLive));

@@ -160,6 +160,8 @@ export class Shape {
   stores: Map<NamedKey, Access> | null = null;
   /** The one of `loads` that the engine itself last used. */
   lastPeek: Access | null = null;
+  /** The one of `stores` that last added a computed name. */
+  lastAddition: Access | null = null;
   /** Made on demand: see `keyListsOf`. */
   keyLists: KeyLists | null = null;
   /** The number of the last census that reached it. */

@@ -112,3 +112,31 @@ test("`in` with a computed name finds own, inherited and undefined properties, a
     const has = (key, object) => { try { return f(key, object); } catch (error) { return error.name; } };
     objects.map((object) => ["a", "b", "1", 1, "length", "toString", Symbol.iterator].map((key) => has(key, object)))`);
 });
+
+test("copying by computed names follows a change to the prototype", () => {
+  for (const change of [
+    "{ set(v) { this.seen = v } }",
+    "{ value: 0, writable: false }",
+    "{ value: 0, writable: true }",
+  ])
+    assertSameAsNode(`const parent = {}, source = { a: 1, b: 2, c: 3, d: 4, e: 5, g: 6 };
+      function f() { const copy = Object.create(parent); for (const key in source) copy[key] = source[key]; return copy }
+      const assigned = () => { try { return Object.assign(Object.create(parent), source) } catch (error) { return error.name } };
+      for (let n = 0; n < 60; n++) Reflect.apply(f, assigned(), []);
+      Object.defineProperty(parent, "c", ${change});
+      [f(), assigned(), f()]`);
+});
+
+test("the indices of plain objects are read and written with their attributes and their prototypes", () => {
+  assertSameAsNode(`const log = [], setter = { set(v) { log.push(v) }, get: () => "got" };
+    const make = () => [
+      {}, { 1: "a", 5000: "b" }, Object.freeze({ 1: "a", 5000: "b" }), Object.seal({ 1: "a" }), Object.preventExtensions({ 1: "a" }),
+      Object.defineProperty({}, 1, setter), Object.create(Object.defineProperty({}, 2, setter)), Object.create([7, , 9]),
+      Object.create(new String("abc")), Object.create(Object.freeze({ 5000: "c" })), [0.5, , 1.5], function () {},
+    ];
+    function f(o, key) { const before = o[key]; o[key] = "new"; return [before, o[key]] }
+    let all;
+    for (let n = 0; n < 4; n++)
+      all = make().map((o) => [1, "2", 5000, "01", "4294967295", 3].map((key) => Reflect.apply(f, null, [o, key])));
+    [all, log]`);
+});

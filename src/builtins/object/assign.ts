@@ -1,22 +1,20 @@
-import { AccessKind, storeAccess } from "../../runtime/access.ts";
+import { AccessKind, addThrough, storeAccess, tryAddAgain } from "../../runtime/access.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { variadicMethod } from "../../runtime/definitions.ts";
-import { appendSlot, WORD_BYTES, writeSlot } from "../../runtime/layouts.ts";
+import { writeSlot } from "../../runtime/layouts.ts";
 import { set } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import type { Shape } from "../../runtime/shape.ts";
 import { argumentAt, isNullish, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 import { forEachEnumerable } from "./enumeration.ts";
 
 /** As `set`, through the accesses that inline caches share, which spare the walk up the prototypes. */
 function setCached(realm: Realm, target: JSObject, key: PropertyKey, value: Value): void {
+  if (tryAddAgain(realm, target, key, value)) return;
   const { shape } = target;
   const access = typeof key === "number" || shape.dictionary !== null ? null : storeAccess(realm, shape, key);
   if (access?.kind === AccessKind.Add) {
-    access.property.admit(value);
-    realm.meter.allocate(2 * WORD_BYTES);
-    appendSlot(target, access.slot, value);
-    target.shape = access.next as Shape;
+    shape.lastAddition = access;
+    addThrough(realm, access, target, value);
   } else if (access?.kind === AccessKind.Slot) {
     access.property.admit(value);
     writeSlot(target, access.slot, value);

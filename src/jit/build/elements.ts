@@ -1,13 +1,7 @@
 // Keyed access: array elements, typed arrays, characters and names.
 import { Op } from "../../bytecode/opcodes.ts";
-import {
-  definePrivate,
-  getKeyed,
-  getPrivate,
-  setKeyed,
-  setPrivate,
-  tryGetKeyed,
-} from "../../interpreter/keyed-access.ts";
+import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "../../interpreter/keyed-access.ts";
+import { tryGetKeyed } from "../../interpreter/quick-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";

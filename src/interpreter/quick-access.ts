@@ -1,0 +1,104 @@
+// The common cases of an access by any key. They run no guest code and no census, and record no feedback.
+import { noteAddition, tryAddAgain } from "../runtime/access.ts";
+import { arrayLength, denseElement, type JSArray } from "../runtime/array-storage.ts";
+import { ensureIndexedStore, type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
+import { addProperty, assignProperty, readProperty } from "../runtime/named-properties.ts";
+import { Flags } from "../runtime/property.ts";
+import { mayBeIndex, nameToKey } from "../runtime/property-keys.ts";
+import type { Realm } from "../runtime/realm.ts";
+import { HOLE, isObject, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
+
+/** A longer chain of prototypes needs the clock. */
+export const MAX_QUICK_DEPTH = 8;
+
+/** Each of these three gives `HOLE` where it cannot give the value. */
+export function tryGetKeyed(base: Value, key: Value): Value {
+  if (!isObject(base)) return HOLE;
+  if (typeof key === "string" || typeof key === "symbol") return tryGetByName(base, key);
+  return typeof key === "number" && (key | 0) === key && key >= 0 ? tryGetByIndex(base, key | 0) : HOLE;
+}
+
+/** The name may spell an index. */
+export function tryGetByName(base: JSObject, key: NamedKey): Value {
+  let holder = base;
+  for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
+    const { shape } = holder;
+    if (shape.isUnfinished || (shape.exotic !== null && shape.kind !== Kind.Array)) return HOLE;
+    if (shape.kind === Kind.Array && key === "length") return arrayLength(holder as JSArray);
+    const property = shape.find(key);
+    if (property !== undefined)
+      return property.flags & (Flags.Accessor | Flags.Lazy) ? HOLE : readProperty(holder, property);
+    // No shape has a name that spells an index.
+    if (depth === 0 && typeof key === "string" && mayBeIndex(key)) {
+      const index = nameToKey(key);
+      if (typeof index === "number") return tryGetByIndex(base, index);
+    }
+    if (shape.prototype === null) return undefined;
+    holder = shape.prototype;
+  }
+  return HOLE;
+}
+
+export function tryGetByIndex(base: JSObject, index: number): Value {
+  let holder = base;
+  for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
+    const { shape } = holder;
+    if (shape.exotic !== null) {
+      if (shape.kind !== Kind.Array) return HOLE;
+      const element = denseElement(holder as JSArray, index);
+      if (element !== HOLE) return element;
+    }
+    if (shape.indexed !== null) {
+      const { dense, sparse } = indexedStoreOf(holder) as IndexedStore;
+      if (index < dense.length && dense[index] !== HOLE) return dense[index];
+      const property = sparse?.get(index);
+      if (property !== undefined) return property.flags & Flags.Accessor ? HOLE : (property.stored as Value);
+    }
+    if (shape.prototype === null) return undefined;
+    holder = shape.prototype;
+  }
+  return HOLE;
+}
+
+/** Overwrites or adds a data property. False where that takes more, or the name may spell an index. */
+export function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value: Value): boolean {
+  if (tryAddAgain(realm, base, key, value)) return true;
+  const { shape } = base;
+  if (shape.exotic !== null || shape.isUnfinished) return false;
+  const own = shape.find(key);
+  if (own !== undefined) {
+    if ((own.flags & (Flags.Writable | Flags.Lazy)) !== Flags.Writable) return false;
+    assignProperty(realm, base, own, value);
+    return true;
+  }
+  if (!shape.isExtensible || (typeof key === "string" && mayBeIndex(key))) return false;
+  for (let link = shape.prototype, depth = 0; link !== null; link = link.shape.prototype, depth++) {
+    if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.find(key) !== undefined) return false;
+  }
+  const earlier = shape.recentTransition;
+  addProperty(realm, base, key, value);
+  if (base.shape === earlier) noteAddition(realm, shape, key);
+  return true;
+}
+
+/** The same for an index of an ordinary object. */
+export function trySetByIndex(realm: Realm, base: JSObject, index: number, value: Value): boolean {
+  const { shape } = base;
+  if (shape.exotic !== null) return false;
+  const store = indexedStoreOf(base);
+  if (store !== null && index < store.dense.length && store.dense[index] !== HOLE) {
+    store.dense[index] = value;
+    return true;
+  }
+  const flags = store?.sparse?.get(index)?.flags;
+  if (flags === undefined ? !shape.isExtensible || mayInheritIndices(base) : flags !== Flags.Default) return false;
+  (store ?? ensureIndexedStore(realm, base)).put(realm.meter, index, value, Flags.Default);
+  return true;
+}
+
+function mayInheritIndices({ shape }: JSObject): boolean {
+  for (let link = shape.prototype, depth = 0; link !== null; link = link.shape.prototype, depth++) {
+    if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.indexed !== null) return true;
+  }
+  return false;
+}
