@@ -1,7 +1,7 @@
 // https://tc39.es/ecma262/#sec-error-objects, and V8's stack trace API.
 import { peek } from "../runtime/access.ts";
 import { createArray } from "../runtime/array-storage.ts";
-import type { Position } from "../runtime/call-stack.ts";
+import type { Position } from "../runtime/call-points.ts";
 import { toJSString } from "../runtime/conversions.ts";
 import {
   builtinClass,

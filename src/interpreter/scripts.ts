@@ -7,7 +7,7 @@ import {
   compileScript,
 } from "../bytecode/compile.ts";
 import type { SourceFile } from "../bytecode/function-code.ts";
-import type { Position } from "../runtime/call-stack.ts";
+import type { Position } from "../runtime/call-points.ts";
 import { call } from "../runtime/calls.ts";
 import type { Census } from "../runtime/census.ts";
 import { createClosure, GLOBAL_SCOPE } from "../runtime/closures.ts";

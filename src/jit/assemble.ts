@@ -10,7 +10,8 @@ import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Graph, Node } from "../ir/graph.ts";
 import { type ExitReason, Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
-import { CallPoint, HOST_BYTES_PER_SLOT, type Position } from "../runtime/call-stack.ts";
+import type { CallPoint, Position } from "../runtime/call-points.ts";
+import { HOST_BYTES_PER_SLOT } from "../runtime/call-stack.ts";
 import type { Entry } from "../runtime/executable.ts";
 import { createFrame } from "../runtime/frame.ts";
 import type { Closure, Value } from "../runtime/values.ts";
@@ -55,11 +56,12 @@ export function assemble(
   countAllocations(graph, code);
   const uses = (test: (node: Node) => boolean): boolean => graph.blocks.some((block) => block.nodes.some(test));
   const hasFrame = uses(({ op }) => (op.traits & Trait.Safepoint) !== 0);
+  const { stack } = code.executable.realm;
+  stack.allocateSlots();
   const target = new JavaScriptTarget(code, hasFrame, splitScale);
   if (target.splitting !== null) cutLongBlocks(graph, target.splitting);
   const { text: body, parts, variableCount, origins } = emitBody(graph, target, findsOrigins);
   const { constants, parameterCount } = target;
-  const { stack } = code.executable.realm;
 
   const parameters = Array.from({ length: parameterCount }, (_, index) => `v${index}`);
   if (code.entryPc === CALL_ENTRY && code.executable.prepare().readsArguments) parameters[3] = "...v3";
@@ -84,7 +86,7 @@ export function assemble(
     text,
     origins: originsAfter(heading, origins),
     instantiate:
-      code.frameSize > MAX_FRAME_SIZE || constants.values.length > MAX_CONSTANTS
+      code.frameSize > MAX_FRAME_SIZE || constants.values.length > MAX_CONSTANTS || stack.points.isOverfull
         ? null
         : () => constants.instantiate(main, parts),
   };
@@ -141,7 +143,7 @@ class JavaScriptTarget implements Target, FrameLayout {
   private readonly code: CompiledCode;
   private readonly exitHandler: unknown;
   private readonly recipes = new Map<Node, Exit["recipe"]>();
-  /** By variable. The first slot holds the `CallPoint`. */
+  /** By variable. */
   private readonly slots = new Map<number, number>();
   private readonly points: CallPoint[] = [];
 
@@ -174,17 +176,20 @@ class JavaScriptTarget implements Target, FrameLayout {
   }
 
   saveRoot(variable: number): string {
-    return `${this.slotsName()}[b + ${this.slotOf(variable)}] = v${variable};\n`;
+    const slots = this.constants.constant(this.code.executable.realm.stack.slots);
+    const slot = this.slotOf(variable);
+    return `${slots}[${slot === 0 ? "b" : `b + ${slot}`}] = v${variable};\n`;
   }
 
   markSafepoint(node: Node, variables: readonly number[]): string {
-    return `${this.slotsName()}[b] = ${this.pointAt(node, variables)};\n`;
+    const { marks } = this.code.executable.realm.stack;
+    return `${this.constants.constant(marks)}[b] = ${this.pointAt(node, variables).id};\n`;
   }
 
   poll(node: Node, saved: readonly number[], passed: readonly number[]): string {
     const values = [
       this.constants.constant(node.data),
-      this.pointAt(node, saved),
+      this.constants.constant(this.pointAt(node, saved)),
       ...passed.map((variable) => `v${variable}`),
     ];
     return `${this.constants.constant(pollFor(passed.length))}(${values.join(", ")});\n`;
@@ -194,34 +199,29 @@ class JavaScriptTarget implements Target, FrameLayout {
     const hostSlots = Math.ceil(((variableCount + 32) * 8) / HOST_BYTES_PER_SLOT);
     const size = this.points.reduce(
       (most, { positions }) => Math.max(most, positions.length),
-      Math.max(hostSlots, 1 + this.slots.size),
+      Math.max(hostSlots, this.slots.size),
     );
     for (const point of this.points) point.size = size;
     return size;
   }
 
-  private pointAt(node: Node, variables: readonly number[]): string {
+  private pointAt(node: Node, variables: readonly number[]): CallPoint {
     const positions: Position[] = [];
     for (let origin = node.origin as Origin | null; origin !== null; origin = origin.caller) {
       const { executable, pc } = origin;
       if (executable.template.kind !== FunctionKind.BuiltIn) positions.push({ code: executable.prepare(), pc });
     }
-    const point = new CallPoint(
-      0,
+    const point = this.code.executable.realm.stack.points.create(
       positions,
       variables.map((variable) => this.slotOf(variable)),
       this.code,
     );
     this.points.push(point);
-    return this.constants.constant(point);
-  }
-
-  private slotsName(): string {
-    return this.constants.constant(this.code.executable.realm.stack.slots);
+    return point;
   }
 
   private slotOf(variable: number): number {
-    if (!this.slots.has(variable)) this.slots.set(variable, this.slots.size + 1);
+    if (!this.slots.has(variable)) this.slots.set(variable, this.slots.size);
     return this.slots.get(variable) as number;
   }
 }

@@ -50,7 +50,8 @@ export class CompiledCode implements Dependent {
   }
 
   setConstants(constants: readonly unknown[]): void {
-    this.guestConstants = constants.filter(isGuestData);
+    const { marks } = this.executable.realm.stack;
+    this.guestConstants = constants.filter((constant) => constant !== marks && isGuestData(constant));
     this.engineConstants = constants.filter(
       (constant) => (constant instanceof Shape && constant.dictionary === null) || constant instanceof Executable,
     );

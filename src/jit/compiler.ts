@@ -238,7 +238,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
   }
 
   private tryCompile(executable: Executable, entryPc: number, build: (unit: Compilation) => void): CompiledCode | null {
-    const { meter, stack, agent } = executable.realm;
+    const { meter, agent } = executable.realm;
     const { listener, disabledPasses, stress } = this;
     const started = performance.now();
     const code = new CompiledCode(++this.compilations, this, executable, entryPc);
@@ -281,7 +281,6 @@ export class TieringCompiler implements Compiler, CodeOwner {
     // Building can weaken a fact that it had already relied on.
     if (!code.isValid) return null;
 
-    stack.allocateSlots();
     meter.allocateLate(BYTES_PER_CHARACTER * text.length);
     if (entryPc === CALL_ENTRY)
       executable.setCompiledEntry(stress?.watchEntry(code, instantiate<Entry>()) ?? instantiate<Entry>());

@@ -1,14 +1,13 @@
 // Compiled code always calls one of these at a poll, and the host inlines it. Written in place, the rare branch would
 // have no feedback, and the host would discard its code the first time that each poll found the fuel spent.
 import { Meter } from "../limits/meter.ts";
-import { type CallPoint, INTERPRETER_POINT } from "../runtime/call-stack.ts";
-import type { CompiledCode } from "./compiled-code.ts";
+import { type CallPoint, INTERPRETER_POINT } from "../runtime/call-points.ts";
 
 function pollHolding(point: CallPoint, ...held: unknown[]): void {
   if (point.owner === null) return;
-  const { stack, meter } = (point.owner as CompiledCode).executable.realm;
+  const { stack, meter } = point.owner.executable.realm;
   const mark = stack.rootCount;
-  stack.slots[stack.top - point.size] = point;
+  stack.marks[stack.top - point.size] = point.id;
   stack.root(held);
   meter.poll();
   stack.rootCount = mark;

@@ -1,4 +1,12 @@
-import { type FunctionCode, FunctionKind } from "../bytecode/function-code.ts";
+import { FunctionKind } from "../bytecode/function-code.ts";
+import {
+  type CallPoint,
+  INTERPRETER_POINT,
+  INTERPRETER_SLOTS,
+  POINT_BITS,
+  PointTable,
+  type Position,
+} from "./call-points.ts";
 import type { Census } from "./census.ts";
 import type { GuestThrow } from "./errors.ts";
 import type { Executable } from "./executable.ts";
@@ -10,8 +18,6 @@ import type { Value } from "./values.ts";
 /** Compiled code runs only while `top` is below this. A slot stands for about this many bytes of the host's stack. */
 const HOST_STACK_SHARE = 4000;
 export const HOST_BYTES_PER_SLOT = 64;
-/** What one run of the interpreter's loop takes of the host's stack. */
-export const INTERPRETER_SLOTS = 12;
 /** The most guest frames that one compiled frame can stand for. */
 export const MAX_INLINED_FRAMES = 12;
 /**
@@ -20,40 +26,18 @@ export const MAX_INLINED_FRAMES = 12;
  */
 export const MAX_REENTRIES = 400;
 
-export interface Position {
-  readonly code: FunctionCode;
-  readonly pc: number;
-}
+const NO_MARKS = new Int32Array(0);
+const MAX_AGE = 2 ** (31 - POINT_BITS) - 1;
 
-/** Where a compiled frame is. Its code puts one in the frame's first slot before anything that may look at the stack. */
-export class CallPoint {
-  /** The slots that the frame takes: at least one for each guest frame in it. */
-  size: number;
-  /** Innermost first. */
-  readonly positions: readonly Position[];
-  /** The offsets, within the frame, of the slots that hold live values here. */
-  readonly roots: readonly number[];
-  readonly owner: { readonly executable: Executable } | null;
-  /** 0 in the points that code sets. `countAges` leaves a numbered copy, which lasts until the frame moves on. */
-  age = 0;
-
-  constructor(size: number, positions: readonly Position[], roots: readonly number[], owner: CallPoint["owner"]) {
-    this.size = size;
-    this.positions = positions;
-    this.roots = roots;
-    this.owner = owner;
-  }
-}
-
-export const INTERPRETER_POINT = new CallPoint(INTERPRETER_SLOTS, [], [], null);
-
-/** The guest's stack: interpreter frames in a list, compiled frames in `slots`, and the temporaries of built-ins. */
+/** The guest's stack: interpreter frames in a list, compiled frames in `marks` and `slots`, and the temporaries of built-ins. */
 export class CallStack {
   top = 0;
   /** Compiled code must not take `top` past this. It leaves the rest, and the exact depth check, to the interpreter. */
   limit = 0;
-  /** Grown to its full size before the first code is compiled. */
+  /** These two get their full size before the first code is compiled. A frame's mark is at its base: see call-points.ts. */
+  marks = NO_MARKS;
   readonly slots: unknown[] = emptyList();
+  readonly points = new PointTable();
   /** Takes variables from a part of a huge function to its caller, with nothing run between: see emit/parts.ts. */
   readonly carrier: unknown[] = emptyList();
   frame: Frame | null = null;
@@ -84,14 +68,16 @@ export class CallStack {
   }
 
   allocateSlots(): void {
-    while (this.slots.length < HOST_STACK_SHARE + INTERPRETER_SLOTS) this.slots.push(INTERPRETER_POINT);
+    if (this.marks !== NO_MARKS) return;
+    this.marks = new Int32Array(HOST_STACK_SHARE + INTERPRETER_SLOTS);
+    while (this.slots.length < this.marks.length) this.slots.push(undefined);
   }
 
   /** Accounts for one run of the interpreter's loop. The caller restores `top`. */
   reserveInterpreter(): void {
-    const { top, slots } = this;
+    const { top, marks } = this;
     if (top >= HOST_STACK_SHARE) return;
-    if (top < slots.length) slots[top] = INTERPRETER_POINT;
+    if (top < marks.length) marks[top] = INTERPRETER_POINT.id;
     this.top = top + INTERPRETER_SLOTS;
   }
 
@@ -154,17 +140,14 @@ export class CallStack {
     return positions;
   }
 
-  /** Compiled frames are of one age if they have waited in their calls through the same runs of this. */
+  /** Compiled frames are of one age if they have waited in their calls through the same runs of this. Moving on resets a mark's age. */
   countAges(): number {
     const ages = new Set<number>();
-    this.lastAge++;
+    this.lastAge = (this.lastAge % MAX_AGE) + 1;
     this.forEachCompiledFrame(0, this.top, (point, base) => {
       if (point === INTERPRETER_POINT) return;
-      ages.add(point.age || this.lastAge);
-      if (point.age !== 0) return;
-      const aged = new CallPoint(point.size, point.positions, point.roots, point.owner);
-      aged.age = this.lastAge;
-      this.slots[base] = aged;
+      if (this.marks[base] === point.id) this.marks[base] |= this.lastAge << POINT_BITS;
+      ages.add(this.marks[base] >> POINT_BITS);
     });
     return ages.size;
   }
@@ -175,12 +158,14 @@ export class CallStack {
     for (let frame = this.frame; frame !== null; frame = frame.parent) census.visit(frame);
     this.forEachCompiledFrame(0, this.top, (point, base) => {
       census.visit(point.owner);
-      for (let offset = 1; offset < point.size; offset++) {
+      for (let offset = 0; offset < point.size; offset++) {
         if (point.roots.includes(offset)) census.visit(this.slots[base + offset]);
-        else this.slots[base + offset] = INTERPRETER_POINT;
+        else this.slots[base + offset] = undefined;
       }
     });
-    this.slots.fill(INTERPRETER_POINT, this.top);
+    this.slots.fill(undefined, this.top);
+    this.marks.fill(INTERPRETER_POINT.id, this.top);
+    census.lastly(() => this.points.sweep(census));
     this.carrier.fill(undefined);
   }
 
@@ -197,10 +182,10 @@ export class CallStack {
   }
 
   private forEachCompiledFrame(from: number, to: number, visit: (point: CallPoint, base: number) => void): void {
-    for (let base = from; base < Math.min(to, this.slots.length); ) {
-      const point = this.slots[base];
+    for (let base = from; base < Math.min(to, this.marks.length); ) {
+      const point = this.points.at(this.marks[base]);
       // The clock can run out in an operation that sets no point. The trace then lacks that frame.
-      if (!(point instanceof CallPoint)) return;
+      if (point === null || point.size === 0) return;
       visit(point, base);
       base += point.size;
     }

@@ -169,6 +169,10 @@ export class Census {
     this.keptDependents.add(dependent);
   }
 
+  isKept(dependent: Dependent): boolean {
+    return this.keptDependents.has(dependent);
+  }
+
   watchpoint(watchpoint: Watchpoint | null): void {
     if (watchpoint !== null) this.watchpoints.push(watchpoint);
   }

@@ -1,5 +1,6 @@
 import { peek } from "./access.ts";
-import { type Position, stackOverflow } from "./call-stack.ts";
+import type { Position } from "./call-points.ts";
+import { stackOverflow } from "./call-stack.ts";
 import type { Census } from "./census.ts";
 import { addProperty } from "./named-properties.ts";
 import { ObjectClass } from "./object-class.ts";

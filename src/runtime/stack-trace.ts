@@ -1,5 +1,5 @@
 import { FunctionKind, type SourceFile, sourceOffsetAt } from "../bytecode/function-code.ts";
-import type { Position } from "./call-stack.ts";
+import type { Position } from "./call-points.ts";
 import { abbreviate } from "./describe.ts";
 
 /** Both count from 1. */

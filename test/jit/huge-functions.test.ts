@@ -59,7 +59,8 @@ test("its parts return, throw, jump and exit as the whole would", () => {
 
 test("a function with more constants than one host function can take stays in the interpreter", () => {
   const { box, take } = watched({ tier: "stress", compiler: { verify: false } });
-  assert.equal(box.evaluate(`function f(o) { ${"o.n++;".repeat(6000)} return o.n } f({ n: 0 })`), 6000);
+  const steps = Array.from({ length: 7000 }, (_, n) => `o.n += o.text === "${n}";`);
+  assert.equal(box.evaluate(`function f(o) { ${steps.join("")} return o.n } f({ n: 5, text: "99" })`), 6);
   assert.deepEqual(
     take("refused").map(({ name, reason }) => [name, reason]),
     [["f", "its code is too large"]],

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 import { thrownBy } from "../sandbox/harness.ts";
 import { IMPATIENT, TIERS, watched } from "./harness.ts";
 
@@ -137,3 +138,20 @@ for (const [where, definition] of Object.entries(PINS)) {
     assert.ok(growth < 20 * MIB, `${growth} bytes`);
   });
 }
+
+test("the call points of discarded code are used again after a census, and those of running code stay", () => {
+  const { box } = watched({ compiler: IMPATIENT });
+  const { meter, stack } = box[ISOLATE].realm;
+  box.set("census", () => void meter.census());
+  const round = `(0, eval)(\`var step = 1;
+    function inner(isLast) { if (isLast) { step = 2; census(); census(); return new Error().stack } return Date.now() && step }
+    function f(isLast) { return [step, inner(isLast)] }\`);
+    for (let n = 0; n < 60; n++) Reflect.apply(f, null, []);
+    f(true)[1]`;
+  const counts = Array.from({ length: 30 }, () => {
+    assert.match(box.evaluate(round), /at inner .*\n +at f /);
+    return stack.points.points.length;
+  });
+  assert.ok(counts[0] > 1);
+  assert.ok(counts.at(-1) <= counts[10], counts.join());
+});

@@ -1,6 +1,6 @@
 // Runs a frame from one `await` to the next, for async functions and async generators alike.
 import { Resumption, Suspension } from "../../bytecode/opcodes.ts";
-import type { Position } from "../../runtime/call-stack.ts";
+import type { Position } from "../../runtime/call-points.ts";
 import { ERROR, GuestThrow } from "../../runtime/errors.ts";
 import type { Frame } from "../../runtime/frame.ts";
 import type { Realm } from "../../runtime/realm.ts";
