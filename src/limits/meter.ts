@@ -6,6 +6,8 @@ import { resolveLimits } from "./limits.ts";
 const SLICE = 1 << 14;
 const LONG_RUN_FUEL = 2 * SLICE;
 const LONG_RUN_SPARE_MS = 2000;
+/** Less than the host allocates between two collections of its young objects. */
+const CHURN_BYTES = 1 << 22;
 /** Below this size an allocation is only counted, and the next poll checks the limit. */
 const LARGE_BYTES = 1 << 14;
 /** The next census comes no sooner than this share of the live size, so that censuses cost linear time. */
@@ -39,6 +41,8 @@ export interface Metered {
   onHeapFull?(): void;
   /** Called once, when the guest has run for a while and has time to spare for work that pays off later. */
   onLongRun?(): void;
+  /** After each few MiB of small allocations. */
+  onChurn?(): void;
 }
 
 const NOTHING_METERED: Metered = { measureLiveBytes: () => 0, describeStack: () => "" };
@@ -65,6 +69,7 @@ export class Meter {
   private settledFuel = DOUBLE_ZERO;
   private settledCpuMs = DOUBLE_ZERO;
   private runningSince = DOUBLE_ZERO;
+  private churnLeft = CHURN_BYTES;
   private depth = 0;
   private isLongRun = false;
   private liveBytes = DOUBLE_ZERO;
@@ -230,7 +235,12 @@ export class Meter {
   /** Checks that what is live, and `comingBytes` more, are within the limit. May run a census. */
   checkMemory(comingBytes: number): void {
     this.bytesSinceCensus += this.allocated;
+    this.churnLeft -= this.allocated;
     this.allocated = 0;
+    if (this.churnLeft < 0) {
+      this.churnLeft = CHURN_BYTES;
+      this.subject.onChurn?.();
+    }
     const { memoryBytes } = this.budget.limits;
     const limit = Math.max(memoryBytes, this.reserveCeiling);
     const growth = this.bytesSinceCensus + comingBytes;

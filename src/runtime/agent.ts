@@ -145,6 +145,10 @@ export class Agent implements Metered {
     this.interpreter.warmUp(this);
   }
 
+  onChurn(): void {
+    this.stack.renewRoots();
+  }
+
   onFuelLimit(): void {
     if (this.noFuelLimit.isValid) this.noFuelLimit.invalidate();
   }

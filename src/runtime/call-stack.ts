@@ -70,7 +70,7 @@ export class CallStack {
   allocateSlots(): void {
     if (this.marks !== NO_MARKS) return;
     this.marks = new Int32Array(HOST_STACK_SHARE + INTERPRETER_SLOTS);
-    while (this.slots.length < this.marks.length) this.slots.push(undefined);
+    this.renewRoots();
   }
 
   /** Accounts for one run of the interpreter's loop. The caller restores `top`. */
@@ -121,6 +121,17 @@ export class CallStack {
     return held;
   }
 
+  /**
+   * Storing a young object in an old list takes the slow path of the host's write barrier, and a stale entry keeps
+   * garbage alive. Cutting these lists and letting them grow again moves their contents to young memory.
+   */
+  renewRoots(): void {
+    const { slots, marks } = this;
+    this.roots.length = this.rootCount;
+    slots.length = Math.min(this.top, slots.length);
+    while (slots.length < marks.length) slots.push(undefined);
+  }
+
   takeNewTarget(): Value {
     const { newTarget } = this;
     this.newTarget = undefined;
@@ -153,7 +164,7 @@ export class CallStack {
   }
 
   trace(census: Census): void {
-    this.roots.length = this.rootCount;
+    this.renewRoots();
     for (const held of this.roots) census.visit(held);
     for (let frame = this.frame; frame !== null; frame = frame.parent) census.visit(frame);
     this.forEachCompiledFrame(0, this.top, (point, base) => {
@@ -163,7 +174,6 @@ export class CallStack {
         else this.slots[base + offset] = undefined;
       }
     });
-    this.slots.fill(undefined, this.top);
     this.marks.fill(INTERPRETER_POINT.id, this.top);
     census.lastly(() => this.points.sweep(census));
     this.carrier.fill(undefined);
