@@ -182,6 +182,7 @@ export const EXPRESSIONS: Rules = {
       2* <text>.charAt(<index>)
       2* String.fromCharCode(<number>)
       String.fromCodePoint(<index>)
+      String(s.codePointAt(<index>))
       String(<value>)
       <text>.slice(<index>)
       <text>.toUpperCase()

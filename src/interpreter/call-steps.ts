@@ -1,8 +1,7 @@
 // Calls and constructions. One of an interpreted closure becomes a new frame of the running loop, and so takes none of
 // the host's stack. That holds through `call`, `apply` and bound functions too.
 
-import { BOUND_FUNCTION } from "../builtins/function/bound.ts";
-import { followForwarders, isForwarder } from "../builtins/function/forwarding.ts";
+import { BOUND_FUNCTION, followForwarders, isForwarder } from "../builtins/function/forwarding.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { createArguments } from "../runtime/arguments.ts";
 import { isArrayObject, type JSArray, taggedElements } from "../runtime/array-storage.ts";

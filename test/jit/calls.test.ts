@@ -43,6 +43,13 @@ test("a code point that is no longer valid throws", () => {
     [65, 0x1f600, 0x10ffff, 0x110000, -1, 0.5, -0, "66", NaN].map(f)`);
 });
 
+test("a code point is read whole, and is missing past the end", () => {
+  assertSameAsNode(`function f(text, at) { return text.codePointAt(at) }
+    const texts = ["a\u{1f600}b\\ud83d", "\u{1f600}".repeat(200)];
+    for (let n = 0; n < 60; n++) Reflect.apply(f, null, [texts[n & 1], 0]);
+    texts.map((text) => [0, 1, 2, 4, 399, 400, -1, 1.5, "1"].map((at) => Reflect.apply(f, null, [text, at])))`);
+});
+
 test("own and inherited keys of every kind are found by `in`, `hasOwnProperty` and a computed read", () => {
   assertSameAsNode(`const tag = Symbol(), keys = ["a", "length", "0", "push", 0, 1, 5, -1, tag, Symbol.iterator];
     const objects = [{ a: 1, 0: 2 }, { [tag]: 3 }, Object.assign([4, , 5], { a: 6 }), Object.create([7, 8]), [0.5], new Map()];

@@ -1,7 +1,9 @@
 // `call`, `apply` and bound functions only pass a call on. Every tier looks through them, so they do not count as re-entry.
-import { enterWithList } from "../../runtime/calls.ts";
+import { construct, enterWithList } from "../../runtime/calls.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
-import { createListFromArrayLike } from "../../runtime/objects.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
+import { defineNative } from "../../runtime/natives.ts";
+import { createListFromArrayLike, MAX_ARGUMENTS } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import {
   argumentAt,
@@ -11,13 +13,45 @@ import {
   type NativeObject,
   type Value,
 } from "../../runtime/values.ts";
-import { allArguments, BOUND_FUNCTION, BoundSlot } from "./bound.ts";
 
 export interface Call {
   callee: JSFunction;
   receiver: Value;
   values: Value[];
 }
+
+/** The `elements` of a bound function are its target, its `this`, then its arguments. */
+export const enum BoundSlot {
+  Target,
+  This,
+  FirstArgument,
+}
+
+function allArguments(realm: Realm, bound: NativeObject, values: Value[]): Value[] {
+  const slots = bound.elements as Value[];
+  if (slots.length === BoundSlot.FirstArgument) return values;
+  const count = slots.length - BoundSlot.FirstArgument + values.length;
+  if (count > MAX_ARGUMENTS) throw realm.rangeError(`Too many arguments: a call takes at most ${MAX_ARGUMENTS}`);
+  realm.meter.tick(count);
+  realm.meter.allocateLate(count * WORD_BYTES);
+  const all = slots.slice(BoundSlot.FirstArgument);
+  for (let index = 0; index < values.length; index++) all.push(values[index]);
+  return all;
+}
+
+function targetOf(_realm: Realm, bound: JSFunction): JSFunction {
+  return bound.elements[BoundSlot.Target] as JSFunction;
+}
+
+export const BOUND_FUNCTION = defineNative("", 0, {
+  callList: (realm, _receiver, values, bound) =>
+    forward(realm, targetOf(realm, bound), bound.elements[BoundSlot.This] as Value, allArguments(realm, bound, values)),
+  construct(realm, values, newTarget, bound) {
+    const target = targetOf(realm, bound);
+    return construct(realm, target, allArguments(realm, bound, values), newTarget === bound ? target : newTarget);
+  },
+  target: targetOf,
+});
 
 export function isForwarder(callee: JSFunction): callee is NativeObject {
   const { definition, realm } = callee.data;

@@ -1,4 +1,4 @@
-import { BOUND_FUNCTION } from "../../builtins/function/bound.ts";
+import { BOUND_FUNCTION } from "../../builtins/function/forwarding.ts";
 import { Register } from "../../bytecode/opcodes.ts";
 import { forwardedSite, spreadValues } from "../../interpreter/call-steps.ts";
 import type { Node } from "../../ir/graph.ts";

@@ -6,6 +6,7 @@ import type { Node } from "../../ir/graph.ts";
 import { type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
+import { pointAt } from "../../regexp/host-text.ts";
 import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { findDefinition } from "../../runtime/definitions.ts";
@@ -51,18 +52,19 @@ function numeric(compute: unknown, arity: number | null, type: Type): Intrinsic 
   };
 }
 
-function character(op: typeof OPS.CodeUnitAt, outside: unknown): Intrinsic {
+/** `read` gets flat text and an index within it. */
+function character(read: (builder: Builder, inputs: Node[]) => Node, outside: unknown): Intrinsic {
   return (builder, receiver, values) => {
     if (!(receiver.type & Type.String) || (values.length > 0 && !(values[0].type & Type.Number))) return null;
     const text = textOf(builder, builder.checkType(receiver, Type.String));
     const index = values.length === 0 ? builder.constant(0) : toIndex(builder, values[0]);
     const length = builder.add(OPS.TextLength, [text]);
     if (!builder.record.failures.has(builder.pc))
-      return builder.add(op, [text, builder.guard(OPS.CheckBounds, [index, length])]);
+      return read(builder, [text, builder.guard(OPS.CheckBounds, [index, length])]);
     const isInside = builder.add(OPS.Less, [builder.add(OPS.ShiftRightUnsigned, [index, builder.constant(0)]), length]);
     return builder.ifElse(
       isInside,
-      () => builder.done(builder.add(op, [text, builder.refine(index, Type.Int32)])),
+      () => builder.done(read(builder, [text, builder.refine(index, Type.Int32)])),
       () => builder.done(builder.constant(outside)),
     );
   };
@@ -214,8 +216,13 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   ["Math", "max", numeric(Math.max, null, Type.Number)],
   ["String", "fromCharCode", numeric(String.fromCharCode, 1, Type.ShortString)],
   ["String", "fromCodePoint", fromCodePoint],
-  ["String.prototype", "charCodeAt", character(OPS.CodeUnitAt, NaN)],
-  ["String.prototype", "charAt", character(OPS.CharacterAt, "")],
+  ["String.prototype", "charCodeAt", character((builder, inputs) => builder.add(OPS.CodeUnitAt, inputs), NaN)],
+  ["String.prototype", "charAt", character((builder, inputs) => builder.add(OPS.CharacterAt, inputs), "")],
+  [
+    "String.prototype",
+    "codePointAt",
+    character((builder, inputs) => builder.add(OPS.CallPure, inputs, pointAt, Type.Int32), undefined),
+  ],
   ["Object.prototype", "hasOwnProperty", hasOwn],
   ["Array", "isArray", isArray],
   ["Array.prototype", "push", push],
