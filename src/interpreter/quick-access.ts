@@ -5,6 +5,7 @@ import { ensureIndexedStore, type IndexedStore, indexedStoreOf } from "../runtim
 import { addProperty, assignProperty, readProperty } from "../runtime/named-properties.ts";
 import { Flags } from "../runtime/property.ts";
 import { mayBeIndex, nameToKey } from "../runtime/property-keys.ts";
+import { mayLendIndices } from "../runtime/prototypes.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { HOLE, isObject, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
 
@@ -91,14 +92,8 @@ export function trySetByIndex(realm: Realm, base: JSObject, index: number, value
     return true;
   }
   const flags = store?.sparse?.get(index)?.flags;
-  if (flags === undefined ? !shape.isExtensible || mayInheritIndices(base) : flags !== Flags.Default) return false;
+  if (flags === undefined ? !shape.isExtensible || mayLendIndices(shape.prototype) : flags !== Flags.Default)
+    return false;
   (store ?? ensureIndexedStore(realm, base)).put(realm.meter, index, value, Flags.Default);
   return true;
-}
-
-function mayInheritIndices({ shape }: JSObject): boolean {
-  for (let link = shape.prototype, depth = 0; link !== null; link = link.shape.prototype, depth++) {
-    if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.indexed !== null) return true;
-  }
-  return false;
 }

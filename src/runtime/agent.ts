@@ -103,7 +103,7 @@ export class Agent implements Metered {
   /** The root shapes of objects with no prototype. */
   orphanRoots: Shape[] = [];
   /**
-   * While it holds, no prototype of an array, a string or an arguments object has an indexed property. So a hole reads
+   * While it holds, no prototype of a dense array, a string or an arguments object has an indexed property. So a hole reads
    * as `undefined`, and filling one calls no setter. Other prototypes may have them.
    */
   readonly noIndexedPrototypes = new Watchpoint();

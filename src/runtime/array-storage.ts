@@ -291,6 +291,7 @@ export function tryDense(realm: Realm, array: JSArray): void {
   if (shape.elementsKind !== ElementsKind.None || shape.indexed !== null || shape.dictionary !== null) return;
   const { length, isWritable } = array.data as SparseLength;
   if (!shape.isExtensible || !isWritable || length > MAX_DENSE_LENGTH) return;
+  if (realm.agent.noIndexedPrototypes.isValid && shape.prototype?.shape.dictionary?.isBehindLists === false) return;
   realm.meter.reserve(length * WORD_BYTES);
   realm.meter.expectGrowth(length);
   const elements = emptyList();

@@ -1,6 +1,7 @@
 // The internal methods of ordinary objects: https://tc39.es/ecma262/#sec-ordinary-object-internal-methods-and-internal-slots
 
 import type { Meter } from "../limits/meter.ts";
+import { isArrayObject, makeSparse } from "./array-storage.ts";
 import { call } from "./calls.ts";
 import { Descriptor } from "./descriptor.ts";
 import { sameValue } from "./equality.ts";
@@ -21,9 +22,9 @@ import {
 } from "./named-properties.ts";
 import { defineOwnProperty, getOwnProperty } from "./objects.ts";
 import { type AccessorPair, Flags } from "./property.ts";
-import { becomePrototype, standBehindLists } from "./prototypes.ts";
+import { becomePrototype, mayLendIndices, standBehindLists } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
-import type { Shape } from "./shape.ts";
+import { ElementsKind, type Shape } from "./shape.ts";
 import { HOLE, isObject, type JSObject, Kind, type PropertyKey, type Value } from "./values.ts";
 
 /** Whether an exotic object has its own idea of this key. */
@@ -41,8 +42,10 @@ export function ordinarySetPrototypeOf(realm: Realm, object: JSObject, prototype
     if (link.shape.exotic?.getPrototypeOf) break;
   }
   if (prototype !== null) becomePrototype(realm, prototype);
-  if (prototype !== null && (shape.kind === Kind.Array || shape.dictionary?.isBehindLists))
-    standBehindLists(realm, prototype);
+  // This array alone then takes the slow paths, and not every array.
+  if (isArrayObject(object) && mayLendIndices(prototype)) makeSparse(realm, object);
+  const isDense = shape.kind === Kind.Array && object.shape.elementsKind !== ElementsKind.None;
+  if (prototype !== null && (isDense || shape.dictionary?.isBehindLists)) standBehindLists(realm, prototype);
   reshape(realm, object, prototype, (property) => property.flags);
   return true;
 }

@@ -27,7 +27,7 @@ export function becomePrototype(realm: Realm, object: JSObject): Dictionary {
   return dictionary;
 }
 
-/** Call it before an array, a string or an arguments object inherits from it: see `Agent.noIndexedPrototypes`. */
+/** Call it before a dense array, a string or an arguments object inherits from it: see `Agent.noIndexedPrototypes`. */
 export function standBehindLists(realm: Realm, prototype: JSObject): void {
   const { noIndexedPrototypes } = realm.agent;
   let link: JSObject | null = prototype;
@@ -35,12 +35,22 @@ export function standBehindLists(realm: Realm, prototype: JSObject): void {
     const dictionary = becomePrototype(realm, link);
     if (dictionary.isBehindLists) return;
     dictionary.isBehindLists = true;
-    const shape: Shape = link.shape;
-    // An array has moved its elements to the store, and `String.prototype` wraps the empty string.
-    const hasExoticIndices = shape.exotic !== null && shape.kind !== Kind.Array && (link as SpecialObject).data !== "";
-    if (shape.indexed !== null || hasExoticIndices || depth === MAX_WATCHED_DEPTH) noIndexedPrototypes.invalidate();
-    link = shape.prototype;
+    if (hasIndices(link) || depth === MAX_WATCHED_DEPTH) noIndexedPrototypes.invalidate();
+    link = link.shape.prototype;
   }
+}
+
+/** Whether a prototype, or one behind it, may have an indexed property. */
+export function mayLendIndices(prototype: JSObject | null): boolean {
+  for (let link = prototype, depth = 0; link !== null; link = link.shape.prototype, depth++)
+    if (hasIndices(link) || depth === MAX_WATCHED_DEPTH) return true;
+  return false;
+}
+
+/** For a prototype. An array has moved its elements to the store by then, and `String.prototype` wraps the empty string. */
+function hasIndices(prototype: JSObject): boolean {
+  const { indexed, exotic, kind } = prototype.shape;
+  return indexed !== null || (exotic !== null && kind !== Kind.Array && (prototype as SpecialObject).data !== "");
 }
 
 /** The shared shape with no properties. */

@@ -39,7 +39,7 @@ export const enum ElementsKind {
 }
 
 /** With its list of properties, and the room that the host gives that at the first one. */
-export const SHAPE_BYTES = 400;
+export const SHAPE_BYTES = 424;
 export const DICTIONARY_BYTES = 400;
 export const PROPERTY_BYTES = 112;
 const LINEAR_SEARCH_LIMIT = 12;

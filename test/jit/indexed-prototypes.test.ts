@@ -19,6 +19,8 @@ test("an indexed property is seen through each prototype that a list can have", 
     "middle[3] = 'middle'",
     "Object.setPrototypeOf(middle, table)",
     "Object.setPrototypeOf(lists[0], Object.create(table))",
+    "Object.setPrototypeOf(Object.setPrototypeOf(lists[0], table), middle); middle[3] = 'again'",
+    "const list = Object.setPrototypeOf(new Array(5), table); [].fill.call(list, 1); delete list[3]; lists.push(list)",
     "Object.setPrototypeOf(String.prototype, table)",
     "Object.setPrototypeOf(List.prototype, new Proxy({}, { get: () => 'proxy' }))",
     "const late = {}; Object.setPrototypeOf(middle, Object.create(late)); late[3] = 'late'",
@@ -33,6 +35,7 @@ test("a table with indexed properties can be a prototype, and code for arrays st
   box.evaluate(PROGRAM);
   names("discarded");
   assert.equal(box.evaluate("const inner = Object.create(table); table[4] = 'later'; inner[4]"), "later");
+  assert.equal(box.evaluate("Object.setPrototypeOf([], table)[3]"), "table");
   assert.deepEqual(names("discarded"), []);
   box.evaluate("middle[3] = 0");
   assert.ok(names("discarded").includes("f"));
