@@ -77,7 +77,9 @@ export class TappetEngine {
       const end = logs.lastIndexOf("\0");
       return { log: logs.slice(0, end), traces: logs.slice(end + 1) + stopTrace, fuel, stop };
     } catch (error) {
-      return { log: "", traces: "", fuel, stop: stop ?? describeStop(error) };
+      // The programs of a batch share a heap, which may fill up just here. The logs are then lost, whatever else happened.
+      const failure = describeStop(error);
+      return { log: "", traces: "", fuel, stop: failure === "memory" ? failure : (stop ?? failure) };
     }
   }
 }

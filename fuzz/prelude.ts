@@ -73,7 +73,7 @@ const { log, caught, trace, churn, patch, dictionary, watched, finish, run, runG
       delete object.gone;
       return object;
     },
-    watched: (target) => new Proxy(target, { get: (target, key) => (typeof key === "string" && log(key), target[key]) }),
+    watched: (target) => new Proxy(target, { get: (target, key) => (typeof key === "string" && key !== "toString" && log(key), target[key]) }),
     finish() {
       for (; undo !== null; undo = undo.earlier) {
         if (undo.before === undefined) deleteProperty(undo.holder, undo.key);
