@@ -117,7 +117,8 @@ function interpret({ mode, programs }: Batch): Trial[] {
 export function compareBatch(batch: Batch, onEvent?: EventListener, timeoutMs = 60_000): Comparison {
   const { seed, mode, patience, disabledPasses } = batch;
   const { stackDepth } = RUNAWAY;
-  const limits = { memoryBytes: (mode === "census" ? 5 : 64) * MIB, stackDepth, timeoutMs };
+  // Compiled code counts too, and the stress tier's takes up to 2 MiB more than the interpreter needs.
+  const limits = { memoryBytes: (mode === "census" ? 6 : 64) * MIB, stackDepth, timeoutMs };
   const compiler = { seed, patience, disabledPasses, onEvent, verify: batch.verifies };
   const node = new NodeEngine();
   const tiers = new Map(

@@ -170,6 +170,8 @@ export function isRepeatable(op: OpInfo): boolean {
 export function canFold({ fold, args }: OpInfo, inputs: readonly Node[]): boolean {
   return (
     fold !== null &&
-    inputs.every(({ root }, index) => root.isConstant && isWithin(root.type, args[Math.min(index, args.length - 1)]))
+    inputs.every(
+      ({ root, type }, index) => root.isConstant && isWithin(root.type, type & args[Math.min(index, args.length - 1)]),
+    )
   );
 }

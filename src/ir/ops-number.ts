@@ -95,7 +95,10 @@ export const NUMBER_OPS = defineOps({
   /** On truthiness. */
   Not: arithmetic("!$0", (a) => !a, Type.Boolean, Type.Any),
 
-  /** Data: a host function of its inputs alone, such as `Math.floor`. The front end sets the result's type. */
+  /**
+   * Data: a host function of its inputs alone, such as `Math.floor`. It must not throw on any values of their types, since
+   * folding does not know of the guards before it. The front end sets the result's type.
+   */
   CallPure: {
     ...PURE,
     args: [Type.Any],

@@ -15,7 +15,7 @@ export function unitAt(text: string, index: number): number {
 
 /** As `unitAt`, for a whole code point. */
 export function pointAt(text: string, index: number): number {
-  return CODE_POINT_AT.call(text, index) as number;
+  return CODE_POINT_AT.call(text, index) ?? 0;
 }
 
 export function characterOf(text: string, index: number): string {

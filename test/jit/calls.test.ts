@@ -43,6 +43,25 @@ test("a code point that is no longer valid throws", () => {
     [65, 0x1f600, 0x10ffff, 0x110000, -1, 0.5, -0, "66", NaN].map(f)`);
 });
 
+test("constants that are no code point, or lie past the end, are left for the running code", () => {
+  for (const call of [
+    "String.fromCodePoint(-3)",
+    "String.fromCodePoint(0x110000)",
+    "'ab'.codePointAt(7)",
+    "'ab'.codePointAt(-1)",
+  ])
+    assertSameAsNode(`function f() { try { return [${call}] } catch (error) { return error.name } }
+      for (let n = 0; n < 60; n++) Reflect.apply(f, null, []);
+      f()`);
+});
+
+test("a constant that a check will refuse is not given to a pure function", () => {
+  for (const call of ["Math.floor(box.held)", "String.fromCharCode(box.held)", "'ab'.codePointAt(box.held)"])
+    assertSameAsNode(`function f() { const box = { held: 1n }; try { return ${call} } catch (error) { return error.name } }
+      for (let n = 0; n < 60; n++) Reflect.apply(f, null, []);
+      f()`);
+});
+
 test("a code point is read whole, and is missing past the end", () => {
   assertSameAsNode(`function f(text, at) { return text.codePointAt(at) }
     const texts = ["a\u{1f600}b\\ud83d", "\u{1f600}".repeat(200)];

@@ -72,10 +72,15 @@ function character(read: (builder: Builder, inputs: Node[]) => Node, outside: un
 
 const CODE_POINT_COUNT = 0x110000;
 
+/** Folding calls it also with a constant that the check before it will refuse. */
+function textOfPoint(point: number): string {
+  return point >>> 0 < CODE_POINT_COUNT ? String.fromCodePoint(point) : "";
+}
+
 const fromCodePoint: Intrinsic = (builder, _receiver, values) => {
   if (values.length !== 1 || !(values[0].type & Type.Number)) return null;
   const point = builder.guard(OPS.CheckBounds, [toIndex(builder, values[0]), builder.constant(CODE_POINT_COUNT)]);
-  return builder.add(OPS.CallPure, [point], String.fromCodePoint, Type.ShortString);
+  return builder.add(OPS.CallPure, [point], textOfPoint, Type.ShortString);
 };
 
 function onDenseArray(
