@@ -4,18 +4,12 @@
 // The bundle keeps only names in capitals constant, and the host inlines these only through a constant.
 const CHAR_AT = String.prototype.charAt;
 const CHAR_CODE_AT = String.prototype.charCodeAt;
-const CODE_POINT_AT = String.prototype.codePointAt;
 const INDEX_OF = String.prototype.indexOf;
 const SLICE = String.prototype.slice;
 
 /** `index` must be inside the text: a read past the end makes the host discard its optimized code. */
 export function unitAt(text: string, index: number): number {
   return CHAR_CODE_AT.call(text, index);
-}
-
-/** As `unitAt`, for a whole code point. */
-export function pointAt(text: string, index: number): number {
-  return CODE_POINT_AT.call(text, index) ?? 0;
 }
 
 export function characterOf(text: string, index: number): string {

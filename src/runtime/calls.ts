@@ -102,14 +102,19 @@ export function constructWithList(callee: JSFunction, values: Value[], newTarget
 export function createReceiver(callee: Closure, newTarget: JSFunction): Value {
   const { realm, template } = callee.data;
   if (template.kind === FunctionKind.DerivedConstructor) return HOLE;
-  const stored = storedPrototype(callee.data, newTarget);
-  const prototype = isObject(stored) ? stored : getPrototypeFromConstructor(realm, newTarget, "Object.prototype");
+  const prototype = instancePrototype(callee.data, newTarget, "Object.prototype");
   const known = prototype.shape.dictionary?.instanceShape ?? null;
   const isSettled = known !== null && (known.greatestCount <= known.capacity || known.capacity === Capacity.Large);
   return createPlain(
     realm,
     isSettled ? known : instanceShape(realm, prototype, expectedPropertyCount(callee, newTarget)),
   );
+}
+
+/** As `getPrototypeFromConstructor`, through the cache of the function that makes the instance. */
+export function instancePrototype(executable: Executable, maker: JSFunction, fallback: string): JSObject {
+  const stored = storedPrototype(executable, maker);
+  return isObject(stored) ? stored : getPrototypeFromConstructor(executable.realm, maker, fallback);
 }
 
 /** `undefined` where reading it takes more than a cached access. */

@@ -30,6 +30,11 @@ export function nameToKey(name: string): string | number {
   return index <= MAX_INDEX ? unboxed(index) : name;
 }
 
+/** Whether it is a string that spells no index. */
+export function isPlainName(value: unknown): value is string {
+  return typeof value === "string" && nameToKey(value) === value;
+}
+
 /** The key for any number. */
 export function indexToKey(index: number): string | number {
   const whole = index >>> 0;

@@ -1,11 +1,10 @@
 // Where the interpreter hands over the frame of a generator or an async function.
 import { Op, Resumption, Suspension } from "../../bytecode/opcodes.ts";
-import { storedPrototype } from "../../runtime/calls.ts";
+import { instancePrototype } from "../../runtime/calls.ts";
 import type { Frame } from "../../runtime/frame.ts";
-import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { isObject, type JSObject, type Value } from "../../runtime/values.ts";
+import type { JSObject, Value } from "../../runtime/values.ts";
 import { startAsyncFunction } from "./async-frames.ts";
 import { ASYNC_GENERATOR, AsyncGeneratorData } from "./async-generators.ts";
 import { GENERATOR, GeneratorData } from "./generators.ts";
@@ -33,10 +32,11 @@ function startGenerator(realm: Realm, frame: Frame): JSObject {
     realm.agent.interpreter.resume(frame, Resumption.Next, undefined);
   }
   const { isAsync } = frame.executable.template;
-  const stored = storedPrototype(frame.executable, callee);
-  const prototype = isObject(stored)
-    ? stored
-    : getPrototypeFromConstructor(realm, callee, isAsync ? "AsyncGenerator.prototype" : "Generator.prototype");
+  const prototype = instancePrototype(
+    frame.executable,
+    callee,
+    isAsync ? "AsyncGenerator.prototype" : "Generator.prototype",
+  );
   return isAsync
     ? createSpecial(realm, ASYNC_GENERATOR, prototype, new AsyncGeneratorData(realm, frame))
     : createSpecial(realm, GENERATOR, prototype, new GeneratorData(frame));

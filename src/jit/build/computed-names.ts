@@ -2,7 +2,7 @@
 import type { Node } from "../../ir/graph.ts";
 import { nameSitesOf } from "../../runtime/computed-names.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
-import { nameToKey } from "../../runtime/property-keys.ts";
+import { isPlainName } from "../../runtime/property-keys.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import type { NamedKey } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
@@ -11,10 +11,6 @@ import { identityCase } from "./shapes.ts";
 
 /** Over all the names. More would make a longer text than the search that it saves. */
 const MAX_SHAPES = 8;
-
-function isName(key: unknown): key is NamedKey {
-  return typeof key === "symbol" || (typeof key === "string" && nameToKey(key) === key);
-}
 
 function areFew(sites: readonly Site[]): boolean {
   if (sites.length <= 1) return sites.length === 1;
@@ -37,7 +33,7 @@ export function byName(
   const sites = nameSitesOf(site);
   const { isConstant, data } = key.root;
   if (isConstant) {
-    if (!isName(data)) return null;
+    if (typeof data !== "symbol" && !isPlainName(data)) return null;
     return build(
       site.seen & Seen.Generic ? site : (sites.find((own) => own.key === data) ?? sites.at(0) ?? site),
       data,

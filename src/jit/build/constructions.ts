@@ -15,7 +15,7 @@ import { findOwn, readProperty } from "../../runtime/named-properties.ts";
 import { getPrototypeOf } from "../../runtime/objects.ts";
 import { isInstanceOf } from "../../runtime/operators.ts";
 import { Flags } from "../../runtime/property.ts";
-import { nameToKey } from "../../runtime/property-keys.ts";
+import { isPlainName } from "../../runtime/property-keys.ts";
 import { instanceShape } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
@@ -71,9 +71,7 @@ function newArrayOf(realm: Realm, origin: Site, maker: NativeObject, value: Valu
 export function foldSuperProperty(builder: Builder, parent: Node, key: Node): Node | null {
   const holder = builder.speculates ? constantObject(parent) : null;
   const name = key.root.isConstant ? key.root.data : null;
-  return holder !== null && typeof name === "string" && nameToKey(name) === name
-    ? loadFromConstant(builder, holder, name)
-    : null;
+  return holder !== null && isPlainName(name) ? loadFromConstant(builder, holder, name) : null;
 }
 
 function constructKnown(

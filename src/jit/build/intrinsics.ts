@@ -6,7 +6,7 @@ import type { Node } from "../../ir/graph.ts";
 import { type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
-import { pointAt } from "../../regexp/host-text.ts";
+import { codePointAfter } from "../../regexp/utf16.ts";
 import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { findDefinition } from "../../runtime/definitions.ts";
@@ -226,7 +226,7 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   [
     "String.prototype",
     "codePointAt",
-    character((builder, inputs) => builder.add(OPS.CallPure, inputs, pointAt, Type.Int32), undefined),
+    character((builder, inputs) => builder.add(OPS.CallPure, inputs, codePointAfter, Type.Int32), undefined),
   ],
   ["Object.prototype", "hasOwnProperty", hasOwn],
   ["Array", "isArray", isArray],

@@ -7,7 +7,7 @@ import { isWithin, Type, typeOfConstant } from "../../ir/types.ts";
 import { Hint } from "../../runtime/executable.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
 import { add, isIn } from "../../runtime/operators.ts";
-import { nameToKey } from "../../runtime/property-keys.ts";
+import { isPlainName } from "../../runtime/property-keys.ts";
 import { Site } from "../../runtime/site.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
@@ -149,7 +149,7 @@ function hasIndex(builder: Builder, index: Node, object: Node): Node {
 }
 
 function isConstantName({ root: { isConstant, data } }: Node): boolean {
-  return isConstant && typeof data === "string" && nameToKey(data) === data;
+  return isConstant && isPlainName(data);
 }
 
 /** `"name" in object`, through the cache of megamorphic reads. */
