@@ -333,7 +333,9 @@ export const EXPRESSIONS: Rules = {
       2* meddle@(i)
       thrower@(i, <number>)
       Derived@.create(<number>).p
-      eval("u + x")`),
+      eval("u + x")
+      eval("let t = x; (y) => (t += y)")(<number>)
+      Function("o", "x", "return o.<key> + x")(o, <number>)`),
   },
 
   pause: { simple: ["y"], nested: ["<number>"] },

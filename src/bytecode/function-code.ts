@@ -26,6 +26,7 @@ export interface SourceFile {
   readonly text: string;
   /** What its `import()` calls are relative to. */
   readonly referrer: string;
+  readonly hasTaggedTemplates: boolean;
 }
 
 /** A function as its parent knows it. Immutable but for its cached code, and shared between sandboxes. */

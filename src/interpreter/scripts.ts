@@ -19,6 +19,7 @@ import type { JSFunction, Scope, Value } from "../runtime/values.ts";
 import type { EvalSite } from "../syntax/analyze.ts";
 import { BYTES_PER_UNIT, type Tick } from "../syntax/source.ts";
 import { SourceError } from "../syntax/syntax-error.ts";
+import { executableFor } from "./recent-code.ts";
 
 const RESERVATION_BYTES = 1 << 16;
 const CHARACTERS_PER_MS = 50_000;
@@ -45,14 +46,16 @@ export function syntaxErrorAt(realm: Realm, message: string, source: SourceFile,
   return new GuestThrow(createError(realm, prototype, makeString(realm, message), [positionIn(source, offset)]));
 }
 
-/** Compiles text that a guest supplied or asked for, under its limits. A `SourceError` is the caller's to handle. */
+/**
+ * Compiles text that a guest supplied or asked for, under its time and memory limits. The fuel, one unit for each
+ * character, and a `SourceError` are the caller's to handle.
+ */
 export function compileMetered<Compiled extends CompiledScript>(
   realm: Realm,
   length: number,
   compile: (tick: Tick) => Compiled,
 ): Compiled {
   const { meter } = realm;
-  meter.charge(length);
   // The parser cannot be stopped within a token, and the whole text may be one.
   meter.expectMs(length / CHARACTERS_PER_MS);
   const mark = realm.markRoots();
@@ -75,39 +78,41 @@ export function compileMetered<Compiled extends CompiledScript>(
   }
 }
 
+/** For text from the guest. `kind` stands for all else that `compile` depends on. */
 function compileOrThrow(
   realm: Realm,
-  length: number,
+  text: string,
+  kind: unknown,
   compile: (options: CompileOptions) => CompiledScript,
-): CompiledScript {
+): Executable {
   const referrer = realm.stack.positions(1).at(0)?.code.template.source.referrer;
+  realm.meter.charge(text.length);
   try {
-    return compileMetered(realm, length, (tick) => compile({ tick, referrer }));
+    return executableFor(realm, text, { kind, filename: referrer }, () =>
+      compileMetered(realm, text.length, (tick) => compile({ tick, referrer })),
+    );
   } catch (error) {
     throw error instanceof SourceError ? realm.syntaxError(error.message) : error;
   }
 }
 
-function runIn(realm: Realm, { template }: CompiledScript, scope: Scope): Value {
-  return call(realm, createClosure(new Executable(realm, template), scope), realm.globalObject);
+/** Gives the completion value. Where the template is async, which only `compileRun` gives, it is a promise of it. */
+export function runTopLevel(executable: Executable, scope: Scope = GLOBAL_SCOPE): Value {
+  const { realm } = executable;
+  return call(realm, createClosure(executable, scope), realm.globalObject);
 }
 
-/** Gives the completion value. Where `compiled.template.isAsync`, which only `compileRun` gives, it is a promise of it. */
-export function runScript(realm: Realm, compiled: CompiledScript): Value {
-  return runIn(realm, compiled, GLOBAL_SCOPE);
+export function runScript(realm: Realm, { template }: CompiledScript): Value {
+  return runTopLevel(new Executable(realm, template));
 }
 
 export function evaluateIndirectly(realm: Realm, text: string): Value {
-  return runScript(
-    realm,
-    compileOrThrow(realm, text.length, (options) => compileEval(text, null, options)),
-  );
+  return runTopLevel(compileOrThrow(realm, text, null, (options) => compileEval(text, null, options)));
 }
 
 export function evaluateDirectly(realm: Realm, text: string, scope: Scope, site: EvalSite): Value {
-  return runIn(
-    realm,
-    compileOrThrow(realm, text.length, (options) => compileEval(text, site, options)),
+  return runTopLevel(
+    compileOrThrow(realm, text, site, (options) => compileEval(text, site, options)),
     scope,
   );
 }
@@ -120,8 +125,8 @@ export function createDynamicFunction(
   body: string,
 ): JSFunction {
   const prefix = `${isAsync ? "async " : ""}function${isGenerator ? "*" : ""}` as const;
-  const compiled = compileOrThrow(realm, parameters.length + body.length, (options) =>
+  const executable = compileOrThrow(realm, parameters + body, `${prefix} ${parameters.length}`, (options) =>
     compileDynamicFunction(prefix, parameters, body, options),
   );
-  return runScript(realm, compiled) as JSFunction;
+  return runTopLevel(executable) as JSFunction;
 }

@@ -45,7 +45,13 @@ export interface Interpreter {
 export type FrameEntry = (frame: Frame) => Value;
 
 /** The runtime's shortcuts that can be turned off, as a pass can. */
-export const RUNTIME_PATHS = ["for-in-cache", "access-cache", "dictionary-sharing", "array-origins"] as const;
+export const RUNTIME_PATHS = [
+  "for-in-cache",
+  "access-cache",
+  "dictionary-sharing",
+  "array-origins",
+  "code-cache",
+] as const;
 
 /** All that the interpreter knows of the compiler. */
 export interface Compiler {
@@ -120,6 +126,7 @@ export class Agent implements Metered {
   readonly cachesEnumeration: boolean;
   readonly sharesDictionaries: boolean;
   readonly learnsElementsKinds: boolean;
+  readonly cachesCode: boolean;
   realmCount = 0;
   private censusCount = 0;
 
@@ -133,6 +140,7 @@ export class Agent implements Metered {
     this.cachesEnumeration = isOn("for-in-cache");
     this.sharesDictionaries = isOn("dictionary-sharing");
     this.learnsElementsKinds = isOn("array-origins");
+    this.cachesCode = isOn("code-cache");
   }
 
   /** `observe` is told of everything reached, for tests of isolation. */

@@ -1,5 +1,5 @@
 import { importModule } from "../interpreter/modules/imports.ts";
-import { runScript } from "../interpreter/scripts.ts";
+import { runTopLevel } from "../interpreter/scripts.ts";
 import { LimitError } from "../limits/limit-error.ts";
 import { optionError, resolveLimits } from "../limits/limits.ts";
 import { Descriptor } from "../runtime/descriptor.ts";
@@ -94,7 +94,7 @@ export class Sandbox {
     const isPlain = checked.limits === undefined && checked.signal === undefined;
     // A call from inside a host function spends the running entry's budget, unless it brings its own.
     const entry = (isPlain ? loop.running : null) ?? this.#createEntry(checked);
-    const work = (): Value => runScript(realm, compileSource(realm, text, "script", checked));
+    const work = (): Value => runTopLevel(compileSource(realm, text, "script", checked));
     return loop.callNow(entry, work, this.#converter(checked, false)) as Result;
   }
 
@@ -211,7 +211,7 @@ export class Sandbox {
     const { realm, loop } = this[ISOLATE];
     const entry = this.#createEntry(checked);
     entry.logs = logs;
-    const work = (): Value => runScript(realm, compileSource(realm, text, "run", checked));
+    const work = (): Value => runTopLevel(compileSource(realm, text, "run", checked));
     loop.start(entry, this.#outcome(checked, resolve, reject), work);
     return entry;
   }

@@ -1,8 +1,10 @@
 import { type CompiledScript, compileRun, compileScript } from "../bytecode/compile.ts";
+import { executableFor } from "../interpreter/recent-code.ts";
 import { compileMetered } from "../interpreter/scripts.ts";
 import { Budget } from "../limits/budget.ts";
 import { resolveLimits } from "../limits/limits.ts";
 import { Meter } from "../limits/meter.ts";
+import type { Executable } from "../runtime/executable.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Tick } from "../syntax/source.ts";
 import { SourceError } from "../syntax/syntax-error.ts";
@@ -64,17 +66,18 @@ export class Script {
 }
 
 /** @internal Runs in a turn. */
-export function compileSource(
-  realm: Realm,
-  source: string | Script,
-  goal: Goal,
-  options: ScriptOptions,
-): CompiledScript {
+export function compileSource(realm: Realm, source: string | Script, goal: Goal, options: ScriptOptions): Executable {
   if (typeof source !== "string") {
-    realm.meter.allocateLate(source.source.length);
-    return compileFor(source, goal, (units) => realm.meter.tick(units));
+    const compiled = compileFor(source, goal, (units) => realm.meter.tick(units));
+    return executableFor(realm, source.source, { kind: compiled, filename: source.filename }, () => {
+      realm.meter.allocateLate(source.source.length);
+      return compiled;
+    });
   }
   const filename = options.filename ?? DEFAULT_FILENAME;
   const language = languageOf(options, goal === "run" ? "ts" : "js");
-  return compileMetered(realm, source.length, (tick) => COMPILERS[goal](source, { filename, language, tick }));
+  realm.meter.charge(source.length);
+  return executableFor(realm, source, { kind: `${goal} ${language}`, filename }, () =>
+    compileMetered(realm, source.length, (tick) => COMPILERS[goal](source, { filename, language, tick })),
+  );
 }

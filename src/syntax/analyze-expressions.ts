@@ -114,6 +114,7 @@ export function visitExpression(binder: Binder, node: Visited): void {
       visitAll(binder, node.expressions);
       break;
     case "TaggedTemplateExpression":
+      binder.top.unit.source.hasTaggedTemplates = true;
       visitReference(binder, node.tag);
       visitAll(binder, node.quasi.expressions);
       break;

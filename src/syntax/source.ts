@@ -19,6 +19,7 @@ export class Source {
   readonly referrer: string;
   /** An estimate of what its scope summaries and any kept tree take. Whatever holds its code holds those too. */
   summaryBytes = 0;
+  hasTaggedTemplates = false;
 
   constructor(filename: string, text: string, referrer = filename) {
     this.referrer = referrer;

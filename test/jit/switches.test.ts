@@ -62,6 +62,7 @@ const PATHS_PROGRAM = `var record = { a: 1, b: 2 }, table = {}, make = () => [],
   for (var name in record) names += name;
   make().push(0.5);
   var fresh = make();
+  var made = [0, 1, 2].map(() => Function(""));
   names + table.k3 + record.a`;
 
 /** What shows that each path has been taken. */
@@ -70,6 +71,7 @@ const SIGNS = {
   "access-cache": ({ agent }) => agent.accessCache.loads.entries.some(({ shape }) => shape !== null),
   "dictionary-sharing": (_, { table }) => table.shape.dictionary === null,
   "array-origins": (_, { fresh }) => fresh.shape.elementsKind === ElementsKind.Double,
+  "code-cache": (_, { made }) => made.elements[1].data === made.elements[2].data,
 };
 
 test("each of the runtime's switches turns off its own path alone, and changes neither the value nor the fuel", () => {

@@ -100,6 +100,7 @@ export class ModuleLoad {
   private parse(filename: string, text: string, language: Language): ModuleRecord {
     const { realm } = this;
     if (this.type === "javascript") {
+      realm.meter.charge(text.length);
       const compiled = compileMetered(realm, text.length, (tick) => compileModule(text, { filename, language, tick }));
       return new ModuleRecord(filename, compiled);
     }
