@@ -26,6 +26,17 @@ const HELPERS = {
   splitsPair,
 };
 
+/** The index, in any table, of what comes at the position. */
+const READ_NEXT = `next = position < length ? (unit = charCodeAt.call(input, position)) < 128 ? unit : ${Table.BeyondAscii} : ${Table.EndOfInput}`;
+
+/** The instructions that never move the position, and those that never go on to the one after them. */
+// biome-ignore format: a row reads better than a column
+const STAYS: ReadonlySet<Op> = new Set([
+  Op.Fork, Op.JumpIfBelow, Op.JumpUnlessBelow, Op.Mark, Op.Save, Op.Clear, Op.Reset, Op.Increment, Op.Progress,
+  Op.EnterLook, Op.AtStart, Op.AtEnd, Op.Boundary, Op.Charge,
+]);
+const LEAVES: ReadonlySet<Op> = new Set([Op.Jump, Op.Loop, Op.Fail, Op.Match]);
+
 function pay(units: number): string {
   return `fuel = settle(meter, fuel - ${units} | 0) | 0;`;
 }
@@ -41,18 +52,19 @@ function push(value: string, tag: number | string): string {
 
 class Translator {
   private readonly program: Program;
-  /** Dense numbers for the instructions that are jumped to, so that the switch becomes a jump table. */
+  /** Dense numbers for the instructions that loops and backtracking go to, so that the switch becomes a jump table. */
   private readonly labels = new Map<number, number>([[0, 0]]);
+  /** A forward jump leaves a block that ends at its target. Each has the `isNextRead` of all the jumps to it so far. */
+  private readonly targets = new Map<number, boolean>();
+  /** Whether the variable `next` is up to date. Reading a character costs the host more than any other step. */
+  private isNextRead = false;
 
   constructor(program: Program) {
     this.program = program;
   }
 
   source(): string {
-    const { code, groupCount, stackWords, unicode } = this.program;
-    const statements = new Map<number, string>();
-    for (let pc = 0; pc < code.length; pc += instructionLength(code, pc)) statements.set(pc, this.instruction(pc));
-    const cases = [...statements].map(([pc, text]) => (this.labels.has(pc) ? `case ${this.label(pc)}: ${text}` : text));
+    const { groupCount, stackWords, unicode } = this.program;
     const clearGroups = Array.from({ length: 2 * groupCount - 2 }, (_, index) => `registers[${index + 2}] = -1;`);
     const backtrack = `
       for (;;) {
@@ -67,7 +79,7 @@ class Translator {
       const { tables, sets, stringTests } = program, landmark = program.landmark.text;
       return function search(matcher, input, from, last) {
         const meter = matcher.meter, registers = matcher.registers, length = lengthOf(input);
-        let stack = matcher.stack, fuel = meter.fuel | 0, unit = 0, width = 0, floor = 0, left = 0, stop = 0, landmarkAt = -1;
+        let stack = matcher.stack, fuel = meter.fuel | 0, unit = 0, next = 0, width = 0, floor = 0, left = 0, stop = 0, landmarkAt = -1;
         if (${stackWords} > stack.length) stack = matcher.growStack(stack, ${stackWords});
         ${clearGroups.join(" ")}
         for (let start = from | 0; start <= last; start = start + 1 | 0) {
@@ -77,15 +89,34 @@ class Translator {
           registers[0] = start;
           let position = start, height = 0, label = 0;
           attempt: for (;;) {
-            step: switch (label) {
-              ${cases.join("\n")}
-            }
+            step: { ${this.instructions()} }
             ${stackWords === 0 ? "break;" : backtrack}
           }
         }
         meter.fuel = fuel;
         return false;
       };`;
+  }
+
+  private instructions(): string {
+    const { code } = this.program;
+    const statements = new Map<number, string>();
+    const relyOnNext = new Set<number>();
+    for (let pc = 0, fallsThrough = true; pc < code.length; pc += instructionLength(code, pc)) {
+      const isReadByJumps = this.targets.get(pc);
+      this.isNextRead = fallsThrough ? this.isNextRead && isReadByJumps !== false : isReadByJumps === true;
+      if (this.isNextRead) relyOnNext.add(pc);
+      statements.set(pc, this.instruction(pc));
+      this.isNextRead &&= STAYS.has(code[pc]);
+      fallsThrough = !LEAVES.has(code[pc]);
+    }
+    const ends = new Set([...this.targets.keys(), ...this.labels.keys()]);
+    const blocks = [...ends].sort((a, b) => b - a).map((pc) => `to${pc}: {`);
+    const cases = [...this.labels].map(
+      ([pc, label]) => `case ${label}: ${relyOnNext.has(pc) ? `${READ_NEXT};` : ""} break to${pc};`,
+    );
+    const rest = [...statements].map(([pc, text]) => (ends.has(pc) ? `} ${text}` : text));
+    return `${blocks.join(" ")} switch (label) { ${cases.join(" ")} }\n${rest.join("\n")}`;
   }
 
   /** Moves `start` past the places where no match can start. */
@@ -116,7 +147,8 @@ class Translator {
     const { code } = this.program;
     // These are as short as a jump to them.
     if (code[pc] === Op.Match || code[pc] === Op.Jump) return `{ ${this.instruction(pc)} }`;
-    return `{ label = ${this.label(pc)}; continue attempt; }`;
+    this.targets.set(pc, this.isNextRead && this.targets.get(pc) !== false);
+    return `break to${pc};`;
   }
 
   /** A table's entry for what comes at `index`. */
@@ -132,13 +164,34 @@ class Translator {
     return `(${mode & Mode.Backward ? "position > 0" : "position < length"} ? ${this.lengthOfExisting(set, mode)} : 0)`;
   }
 
+  /** As `lengthIn`, through `next`. Both of these must stand where they always run. */
+  private lengthOfNext(set: number, mode: number): string {
+    if (mode & Mode.Backward) return this.lengthIn(set, mode);
+    const beyond = this.lengthBeyondAscii(set, mode);
+    if (typeof beyond === "number") return this.entryOfNext(set);
+    return `(${this.readNext()} === ${Table.BeyondAscii} ? ${beyond} : ${this.entryOfNext(set)})`;
+  }
+
+  private entryOfNext(table: number): string {
+    return `tables[${table * Table.Size} + ${this.readNext()}]`;
+  }
+
+  private readNext(): string {
+    if (this.isNextRead) return "next";
+    this.isNextRead = true;
+    return `(${READ_NEXT})`;
+  }
+
+  private lengthBeyondAscii(index: number, mode: number): string | number {
+    const { beyondAscii } = this.program.sets[index] as CharSet;
+    return beyondAscii === Coverage.Some || mode & Mode.Wide
+      ? `memberLength(meter, sets[${index}], input, position, ${mode}) | 0`
+      : beyondAscii;
+  }
+
   private lengthOfExisting(index: number, mode: number): string {
-    const set = this.program.sets[index] as CharSet;
     const backward = (mode & Mode.Backward) !== 0;
-    const beyond =
-      set.beyondAscii === Coverage.Some || mode & Mode.Wide
-        ? `memberLength(meter, sets[${index}], input, position, ${mode}) | 0`
-        : set.beyondAscii;
+    const beyond = this.lengthBeyondAscii(index, mode);
     const read = `(unit = charCodeAt.call(input, ${backward ? "position - 1 | 0" : "position"}))`;
     return `${read} < 128 ? tables[${index * Table.Size} + unit] : ${beyond}`;
   }
@@ -164,7 +217,7 @@ class Translator {
     const choice = `{ ${push("position", entries.includes(Branch.Both) ? this.label(target) : 0)} }`;
     if (entries.every((entry) => entry === Branch.Both)) return choice;
     return [
-      `width = ${this.entry(table, "position")};`,
+      `width = ${this.entryOfNext(table)};`,
       entries.includes(Branch.Far) ? `if (width === ${Branch.Far}) ${this.jump(target)}` : "",
       entries.includes(0) ? "if (width === 0) break step;" : "",
       entries.includes(Branch.Both) ? `if (width === ${Branch.Both}) ${choice}` : "",
@@ -177,13 +230,17 @@ class Translator {
     switch (code[pc] as Op) {
       case Op.Text: {
         const units = [...code.subarray(pc + 2, pc + 2 + a)];
-        const mismatches = units.map((unit, i) => `charCodeAt.call(input, position + ${i} | 0) !== ${unit}`);
+        const mismatches = units.map((unit, i) =>
+          i === 0 && unit < 128 && this.isNextRead
+            ? `next !== ${unit}`
+            : `charCodeAt.call(input, position + ${i} | 0) !== ${unit}`,
+        );
         return `if ((position + ${a} | 0) > length || ${mismatches.join(" || ")}) break step; position = position + ${a} | 0;`;
       }
       case Op.Unit:
-        return `if (${this.lengthIn(a, Mode.Plain)} === 0) break step; position = position + 1 | 0;`;
+        return `if (${this.lengthOfNext(a, Mode.Plain)} === 0) break step; position = position + 1 | 0;`;
       case Op.Step: {
-        const test = `if ((width = ${this.lengthIn(a, b)}) ${b & Mode.Negated ? "!==" : "==="} 0) break step;`;
+        const test = `if ((width = ${this.lengthOfNext(a, b)}) ${b & Mode.Negated ? "!==" : "==="} 0) break step;`;
         return b & Mode.Peek ? test : `${test} position = position ${b & Mode.Backward ? "-" : "+"} width | 0;`;
       }
       case Op.Exactly:
@@ -214,7 +271,7 @@ class Translator {
       case Op.Loop:
         return `${pay(Cost.Loop)}
           if (height + ${stackWords} > stack.length) stack = matcher.growStack(stack, height + ${stackWords});
-          ${this.jump(a)}`;
+          label = ${this.label(a)}; continue attempt;`;
       case Op.JumpIfBelow:
         return `if (registers[${a}] < ${b}) ${this.jump(c)}`;
       case Op.JumpUnlessBelow:
@@ -241,7 +298,7 @@ class Translator {
         return "if (position !== length) break step;";
       case Op.Boundary: {
         const fails = b === Mode.Negated ? "!==" : "===";
-        return `if (${this.lengthIn(a, Mode.Backward)} ${fails} ${this.lengthIn(a, Mode.Plain)}) break step;`;
+        return `if (${this.lengthIn(a, Mode.Backward)} ${fails} ${this.lengthOfNext(a, Mode.Plain)}) break step;`;
       }
       case Op.Backreference: {
         const call = `matchAgain(meter, input, position, registers[${2 * a}], registers[${2 * a + 1}], ${b})`;
