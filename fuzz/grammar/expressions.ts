@@ -65,6 +65,7 @@ export const EXPRESSIONS: Rules = {
       5* <object>.<key>
       <object>?.<key>
       <object>[<name>]
+      2* <holder>[i & 1 ? "p" : "q"]
       6* <array>[<index>]
       3* <typed>[<index>]
       <typed>.length
@@ -235,6 +236,7 @@ export const EXPRESSIONS: Rules = {
       [0.5, <number>]
       []
       [...<iterable>, <number>]
+      Array.from(<iterable>)
       <array>.map((x, j) => <number:closure>)
       <array>.filter((x) => <test:closure>)
       <array>.slice(<small>)

@@ -87,6 +87,7 @@ export const STATEMENTS: Rules = {
       for (const [y, x] of new Map(M@)) { <block:loop> }
       2* for (const s in <object>) { v = s; <block:loop> }
       for (const s in o) u += o[s];
+      for (const each of kin@) for (const s in each) { <block:loop> if (each.hasOwnProperty(s)) v = (i & 1 ? each : o)[s]; }
       label<id>: for (let n = 0; n < 3; n++) for (let j = 0; j < 3; j++) { if (<test>) continue label<id>; <block:loop> if (<test>) break label<id>; }
       <asyncLoop>`),
   },

@@ -16,6 +16,7 @@ export const MAX_QUICK_DEPTH = 8;
 export function tryGetKeyed(base: Value, key: Value): Value {
   if (!isObject(base)) return HOLE;
   if (typeof key === "string" || typeof key === "symbol") return tryGetByName(base, key);
+  if (key === undefined) return tryGetByName(base, "undefined");
   return typeof key === "number" && (key | 0) === key && key >= 0 ? tryGetByIndex(base, key | 0) : HOLE;
 }
 

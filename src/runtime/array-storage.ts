@@ -20,6 +20,8 @@ const MAX_PREALLOCATED_LENGTH = 2 ** 22;
 export const SHORT_LENGTH = 16;
 export const MAX_DENSE_LENGTH = 2 ** 26;
 export const ARRAY_BYTES = 56 + LIST_BYTES;
+/** Never written. Copying is the host's quickest way to make a list of its usual kind. */
+const HOLES = filledList(512, HOLE);
 
 /** The length of an array whose elements are in an `IndexedStore`. */
 export interface SparseLength {
@@ -118,14 +120,35 @@ export function storeDense(realm: Realm, array: JSArray, index: number, value: V
 
 /** Adds to a `Tagged` or `Double` array that has room for them. It may keep `values`. */
 export function appendDense(realm: Realm, array: JSArray, values: Value[]): void {
-  const startsWithNumber = values.length > 0 && typeof values[0] === "number";
-  if (array.elements.length === 0 && array.shape.elementsKind === ElementsKind.Tagged && !startsWithNumber) {
-    realm.meter.allocateLate(values.length * WORD_BYTES);
-    array.elements = values;
+  if (array.elements.length > 0 || array.shape.elementsKind !== ElementsKind.Tagged) {
+    pushDense(realm, array, values);
     return;
   }
-  for (let index = 0; index < values.length; index++) {
-    realm.meter.tick(2);
+  realm.meter.allocateLate(values.length * APPENDED_BYTES);
+  array.elements = values;
+  for (let index = 0; index < values.length && typeof values[index] === "number"; index++) {
+    realm.meter.tick(1);
+    if (!isUnboxable(values[index])) continue;
+    tryDouble(realm, array);
+    return;
+  }
+}
+
+/** As `appendDense`, for a list of any host kind, which it never keeps. */
+export function pushDense(realm: Realm, array: JSArray, values: readonly Value[]): void {
+  const { meter } = realm;
+  const { elements } = array;
+  let index = 0;
+  if (array.shape.elementsKind === ElementsKind.Tagged) {
+    meter.expectGrowth(elements.length + values.length);
+    for (; index < values.length && !isUnboxable(values[index]); index++) {
+      meter.tick(1);
+      meter.allocate(APPENDED_BYTES);
+      elements.push(values[index]);
+    }
+  }
+  for (; index < values.length; index++) {
+    meter.tick(2);
     storeDense(realm, array, array.elements.length, values[index]);
   }
 }
@@ -166,9 +189,9 @@ function growDense(realm: Realm, array: JSArray, length: number): void {
       realm.meter.tick(1);
       numbers.push(NaN);
     }
-  } else if (current === 0 && length > SHORT_LENGTH) {
+  } else if (current === 0) {
     expectList(realm, length);
-    array.elements = filledList(length, HOLE);
+    array.elements = length <= HOLES.length ? HOLES.slice(0, length) : filledList(length, HOLE);
   } else {
     const { elements } = array;
     realm.meter.expectGrowth(length);

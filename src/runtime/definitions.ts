@@ -56,12 +56,13 @@ export function alias(key: NamedKey, original: PropertyDefinition): PropertyDefi
 export function iteratorNext(
   step: (realm: Realm, receiver: Value) => Value,
   isStepQuiet: NativeDefinition["isStepQuiet"] = null,
+  takeSteps: NativeDefinition["takeSteps"] = null,
 ): PropertyDefinition {
   const call: FixedCall = (realm, receiver) => {
     const value = step(realm, receiver);
     return value === HOLE ? createIteratorResult(realm, undefined, true) : createIteratorResult(realm, value, false);
   };
-  return nativeProperty("next", defineNative("next", 0, { call, step, isStepQuiet }));
+  return nativeProperty("next", defineNative("next", 0, { call, step, isStepQuiet, takeSteps }));
 }
 
 export function accessor(key: NamedKey, get: FixedCall, set: FixedCall | null = null): PropertyDefinition {

@@ -1,18 +1,21 @@
 // https://tc39.es/ecma262/#sec-operations-on-iterator-objects
 import { AccessKind, loadAccess, peek } from "./access.ts";
 import {
+  appendDense,
   arrayLength,
   denseElement,
   hasListedValues,
   isArrayObject,
+  isWritableDense,
   type JSArray,
   listedValues,
+  MAX_DENSE_LENGTH,
 } from "./array-storage.ts";
 import { call } from "./calls.ts";
 import { caught } from "./errors.ts";
 import { emptyList } from "./host-lists.ts";
 import { readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
-import { get, getFixed, getMethod, getV } from "./objects.ts";
+import { createDataPropertyOrThrow, get, getFixed, getMethod, getV } from "./objects.ts";
 import { createPlain } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -24,6 +27,7 @@ import {
   isObject,
   type JSFunction,
   type JSObject,
+  type NativeObject,
   type Value,
 } from "./values.ts";
 
@@ -82,6 +86,12 @@ export function requireIteratorResult(realm: Realm, result: Value): JSObject {
   throw realm.typeError(`Iterator result ${realm.describe(result)} is not an object`);
 }
 
+/** `HOLE` for an iterator result that says it is done. */
+export function valueUnlessDone(realm: Realm, result: JSObject): Value {
+  if (result.shape === realm.iteratorResultShape) return readSlot(result, 1) ? HOLE : readSlot(result, 0);
+  return get(realm, result, "done") ? HOLE : get(realm, result, "value");
+}
+
 /** IteratorStepValue: the next value, or `HOLE` at the end. The caller's loop pays the fuel. */
 export function iteratorStepValue(realm: Realm, record: IteratorRecord): Value {
   const { iterator, next } = record;
@@ -94,9 +104,7 @@ export function iteratorStepValue(realm: Realm, record: IteratorRecord): Value {
     realm.stack.leave();
     realm.releaseRoots(mark);
   } else {
-    const result = requireIteratorResult(realm, call(realm, next, iterator));
-    if (result.shape === realm.iteratorResultShape) value = readSlot(result, 1) ? HOLE : readSlot(result, 0);
-    else value = get(realm, result, "done") ? HOLE : get(realm, result, "value");
+    value = valueUnlessDone(realm, requireIteratorResult(realm, call(realm, next, iterator)));
   }
   record.isDone = value === HOLE;
   return value;
@@ -165,6 +173,27 @@ export function iterate(realm: Realm, iterable: Value, visit: (value: Value) => 
     realm.releaseRoots(mark);
   }
   realm.releaseRoots(outerMark);
+}
+
+const STEPS_AT_ONCE = 1024;
+
+/** Appends all that an iterator has left to a rooted array that no guest has seen yet. */
+export function appendRemaining(realm: Realm, array: JSArray, record: IteratorRecord, stepFuel: number): void {
+  const { iterator, next } = record;
+  const takeSteps = isNative(next) ? next.data.definition.takeSteps : null;
+  for (let count = STEPS_AT_ONCE; takeSteps !== null && count === STEPS_AT_ONCE; ) {
+    if (!isWritableDense(array.shape) || array.elements.length + count > MAX_DENSE_LENGTH) break;
+    const values = takeSteps((next as NativeObject).data.realm, iterator, count);
+    count = values.length;
+    appendDense(realm, array, values);
+    realm.meter.charge(stepFuel * count);
+  }
+  for (;;) {
+    realm.meter.charge(stepFuel);
+    const value = iteratorStepValue(realm, record);
+    if (value === HOLE) return;
+    createDataPropertyOrThrow(realm, array, arrayLength(array), value);
+  }
 }
 
 /** What an array's iterator gives at `index`, or `HOLE` at the end. */

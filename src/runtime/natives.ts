@@ -37,6 +37,8 @@ export interface NativeDefinition {
   readonly step: ((realm: Realm, receiver: Value) => Value) | null;
   /** Whether the coming `step` is sure to run no guest code and no census, to cost no fuel, and not to throw to the guest. */
   readonly isStepQuiet: ((receiver: Value) => boolean) | null;
+  /** Takes up to `most` quiet steps at once, and gives their values. The step that finds the end is left to `step`. */
+  readonly takeSteps: ((realm: Realm, receiver: Value, most: number) => Value[]) | null;
 }
 
 export function defineNative(name: string, length: number, parts: Partial<NativeDefinition>): NativeDefinition {
@@ -49,6 +51,7 @@ export function defineNative(name: string, length: number, parts: Partial<Native
     target: null,
     step: null,
     isStepQuiet: null,
+    takeSteps: null,
     ...parts,
   };
 }

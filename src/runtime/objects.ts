@@ -91,8 +91,9 @@ export function get(realm: Realm, object: JSObject, key: PropertyKey, receiver: 
 
 /** As `get`, through the cached accesses. Only for a key that the engine names: each key leaves an access behind. */
 export function getFixed(realm: Realm, object: JSObject, key: NamedKey): Value {
-  const { dictionary, loads } = object.shape;
-  const known = dictionary !== null && loads === null ? HOLE : peek(realm, object, key);
+  const { dictionary, loads, kind } = object.shape;
+  // Tables come and go, and each has a shape to itself.
+  const known = dictionary !== null && loads === null && kind === Kind.Plain ? HOLE : peek(realm, object, key);
   return known === HOLE ? getWithReceiver(realm, object, key, object) : known;
 }
 

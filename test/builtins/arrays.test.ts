@@ -29,6 +29,39 @@ function gives(name, body, expected) {
   test(name, () => assert.equal(sandbox().evaluate(program(body)), expected));
 }
 
+describe("whole lists at once", () => {
+  agreesWithHost({
+    "a spread takes what is left of a table or a string, across batches and past deletions": `
+      const set = new Set(Array.from({ length: 2500 }, (_, n) => (n % 500 === 499 ? n / 2 : n)));
+      for (let n = 0; n < 2500; n += 7) set.delete(n);
+      const started = set.values(), entries = new Map([[1, "a"], [NaN, -0]]).entries();
+      started.next();
+      const rest = [0.5, ...started];
+      set.add("late");
+      return [rest, [...started], Array.from(set), [...entries], Array.from("a😀\\ud83d".repeat(700)).join("|")];`,
+    "a spread calls a next that is not the iterator's own": `
+      const iterator = new Set([1]).values();
+      iterator.next = new Map().keys().next;
+      return [attempt(() => [...iterator]), attempt(() => Array.from(iterator))];`,
+    "spreading and pushing mix whole numbers, fractions and other values": `
+      const lists = [[], [1, 2], [1, 0.5], [0.5, "a"], [NaN, 0.5], [-0, , 2]];
+      return lists.flatMap((a) => lists.map((b) => { const c = [...a]; c.push(...b, ...a); return [[...a, ...b], c] }));`,
+    "new arrays of holes share nothing": `
+      return [1, 16, 512, 513].map((length) => { new Array(length).fill(1); const a = new Array(length); a[0] = 2; return a });`,
+    "an array-like with no elements still inherits them": `
+      const before = Array.from({ length: 2 });
+      const own = Array.from(Object.create({ 1: "parent" }, { length: { value: 2 } }));
+      Object.prototype[0] = "root";
+      const after = Array.from({ length: 2 });
+      delete Object.prototype[0];
+      return [before, own, after];`,
+    "a slice of arguments keeps holes, and reads a changed length": `
+      const slice = (change) => (function () { "use strict"; change(arguments); return [].slice.call(arguments, 1) })(1, 2, 3);
+      return [() => {}, (a) => delete a[1], (a) => (a.length = 2), (a) => (a.length = 5),
+        (a) => Object.defineProperty(a, 2, { get: () => "got" })].map(slice);`,
+  });
+});
+
 const RANDOM_STEPS = `
   const pools = [[1, 2, 3], [0.5, 1.5, 2, -0], [0.5, NaN, undefined, "a", null, 7]];
   const log = [];

@@ -202,3 +202,9 @@ test("fuel does not depend on the tier, or on what earlier sandboxes compiled", 
   });
   assert.deepEqual(rest, [first, first]);
 });
+
+test("localeCompare follows the sandbox's locale, whatever the host's is", () => {
+  const source = `["z", "ä", "a"].sort((a, b) => a.localeCompare(b)).join("")`;
+  const sorted = ["sv", "de", "en-US"].map((locale) => new Sandbox({ locale }).evaluate(source));
+  assert.deepEqual(sorted, ["azä", "aäz", "aäz"]);
+});

@@ -57,3 +57,20 @@ test("a loop over a Set, a Map or a string stays compiled", () => {
   assert.ok(names("compiled").includes("f"));
   assert.ok(!names("exit").includes("f"));
 });
+
+test("the key of a for-in reads what the object holds now, whatever the loop has done to it", () => {
+  assertSameAsNode(`const has = Object.prototype.hasOwnProperty;
+    const make = (n) => { const o = n & 1 ? {} : () => {}; for (let k = 0; k < n % 30; k++) o["k" + ((k + n) % 31)] = k + 0.5; return o };
+    const CHANGES = [() => {}, (o, key) => delete o[key], (o, key) => (o[key] = "new"), (o) => (o.more = 1), Object.freeze,
+      (o, key) => Object.defineProperty(o, key, { get: () => "got" })];
+    function f(o, change) {
+      let text = "", earlier;
+      for (const key in o) {
+        change(o, key);
+        text += key + has.call(o, key) + o[key] + o[earlier] + has.call("text", key);
+        earlier = key;
+      }
+      return text;
+    }
+    Array.from({ length: 360 }, (_, n) => f(make(n), CHANGES[n < 180 ? 0 : (n / 30 | 0) % 6]))`);
+});

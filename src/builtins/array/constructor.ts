@@ -6,6 +6,7 @@ import { requireCallable, toObject } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import {
+  appendRemaining,
   arrayStep,
   closeAfterThrow,
   getIteratorFromMethod,
@@ -59,8 +60,8 @@ export function createResult(realm: Realm, maker: Value, length?: number): JSObj
 export const from = method("from", 1, (realm, maker, items, mapper, thisArgument) => {
   if (mapper !== undefined) requireCallable(realm, mapper);
   if (isNullish(items)) throw realm.typeError(`${items} is not iterable`);
-  const values =
-    mapper === undefined && maker === realm.intrinsic("Array") ? tryListValues(realm, items, CALLBACK_COST) : null;
+  const isPlainCopy = mapper === undefined && maker === realm.intrinsic("Array");
+  const values = isPlainCopy ? tryListValues(realm, items, CALLBACK_COST) : null;
   if (values !== null) {
     const copy = createArray(realm);
     appendDense(realm, copy, values);
@@ -85,6 +86,10 @@ export const from = method("from", 1, (realm, maker, items, mapper, thisArgument
   const result = createResult(realm, maker);
   const array = iteratorMethod === realm.arrayIteration.values && hasPlainIteration(realm, items) ? items : null;
   const record = array === null ? realm.root(getIteratorFromMethod(realm, items, iteratorMethod)) : null;
+  if (isPlainCopy && record !== null) {
+    appendRemaining(realm, result as JSArray, record, CALLBACK_COST);
+    return result;
+  }
   for (let index = 0; ; index++) {
     realm.meter.charge(CALLBACK_COST);
     const value = record === null ? arrayStep(realm, items as JSArray, index) : iteratorStepValue(realm, record);

@@ -5,6 +5,8 @@ import { createArray, type JSArray, MAX_ARRAY_LENGTH, taggedElements } from "../
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIntegerOrInfinity, toRelativeIndex } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
+import { indexedStoreOf } from "../../runtime/indexed-store.ts";
 import { createDataPropertyOrThrow, get, lengthOfArrayLike, set } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -26,6 +28,9 @@ import { CALLBACK_COST } from "./shared-methods.ts";
 import { requireComparator, sortIndexedProperties } from "./sort.ts";
 import { arraySpeciesCreate, hasDefaultSpecies } from "./species.ts";
 import { spliceRange } from "./splice-range.ts";
+
+/** Up to this length a loop is quicker than the host's `concat`, and needs no clock. */
+const MAX_LOOPED_LENGTH = 48;
 
 /** Defines in `target` the elements of a range of `source`, and leaves out its holes. */
 export function copyElements(
@@ -54,6 +59,18 @@ function buildArray(realm: Realm, length: number, valueAt: (index: number) => Va
   return array;
 }
 
+/** A range of an ordinary object's elements, as of `arguments`. `null` unless its list has them all. */
+function sliceListed(object: JSObject, start: number, end: number): Value[] | null {
+  const dense = object.shape.exotic === null ? indexedStoreOf(object)?.dense : undefined;
+  if (dense === undefined || end > dense.length) return null;
+  const elements = emptyList();
+  for (let index = start; index < end; index++) {
+    if (dense[index] === HOLE) return null;
+    elements.push(dense[index]);
+  }
+  return elements;
+}
+
 const slice = method("slice", 2, (realm, receiver, from, to) => {
   const object = thisObject(realm, receiver, "slice");
   const length = lengthOfArrayLike(realm, object);
@@ -63,6 +80,11 @@ const slice = method("slice", 2, (realm, receiver, from, to) => {
   if (isPlain && isReadableList(realm, object) && start + count <= object.elements.length && count <= MAX_BULK_LENGTH) {
     realm.meter.charge(count);
     return sliceDense(realm, object, start, start + count);
+  }
+  const listed = count <= MAX_LOOPED_LENGTH ? sliceListed(object, start, start + count) : null;
+  if (listed !== null) {
+    realm.meter.charge(count);
+    return createArray(realm, listed);
   }
   // Grown by appending, a very long result stays dense.
   const isAppended = isPlain || (object.shape.exotic === null && count <= MAX_ARRAY_LENGTH);
@@ -74,9 +96,6 @@ const slice = method("slice", 2, (realm, receiver, from, to) => {
 
 /** The most parts that one call of the host's `concat` takes. */
 const MAX_DENSE_PARTS = 64;
-
-/** Up to this length a loop is quicker than the host's `concat`. */
-const MAX_LOOPED_LENGTH = 48;
 
 /** `null` unless each of `parts` is a plain list or a plain value, and `first` is such a list. */
 function concatDense(realm: Realm, first: JSObject, parts: Value[]): JSArray | null {

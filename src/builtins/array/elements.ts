@@ -4,7 +4,7 @@ import { toObject } from "../../runtime/conversions.ts";
 import { deletePropertyOrThrow, get, hasProperty, listedElement, set } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { ElementsKind } from "../../runtime/shape.ts";
+import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { HOLE, isNullish, isObject, type JSObject, Kind, type Value } from "../../runtime/values.ts";
 import { isTypedArray, typedElement } from "../binary/typed-array-exotic.ts";
 
@@ -43,10 +43,17 @@ export function isWritableList(realm: Realm, value: Value): value is JSArray {
   );
 }
 
+/** As `{ length: n }` does. */
+function lacksIndices(realm: Realm, { exotic, indexed, prototype }: Shape): boolean {
+  const hasNone = exotic === null && indexed === null;
+  return hasNone && prototype === realm.objectPrototype && realm.agent.noIndexedPrototypes.isValid;
+}
+
 /** Get. */
 export function elementAt(realm: Realm, object: JSObject, index: number): Value {
   const element = listedElement(object, index);
   if (element !== HOLE) return element;
+  if (lacksIndices(realm, object.shape) && index < MAX_ARRAY_LENGTH) return undefined;
   return isTypedArray(object) ? typedElement(realm, object, index) : get(realm, object, indexToKey(index));
 }
 

@@ -4,7 +4,7 @@ import {
   createArray,
   isArrayObject,
   MAX_DENSE_LENGTH,
-  storeDense,
+  pushDense,
   tryDense,
 } from "../../runtime/array-storage.ts";
 import { toRelativeIndex } from "../../runtime/conversions.ts";
@@ -57,9 +57,7 @@ function canInsert(length: number, items: Value[]): boolean {
 const push = variadicMethod("push", 1, (realm, receiver, items) => {
   if (isWritableList(realm, receiver) && canInsert(receiver.elements.length, items)) {
     realm.meter.charge(items.length);
-    for (let index = 0; index < items.length; index++) {
-      storeDense(realm, receiver, receiver.elements.length, items[index]);
-    }
+    pushDense(realm, receiver, items);
     return receiver.elements.length;
   }
   const object = thisObject(realm, receiver, "push");

@@ -11,6 +11,7 @@ import {
   type PropertyDefinition,
   toStringTag,
 } from "../../runtime/definitions.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -84,7 +85,20 @@ function step(realm: Realm, iteration: TableIteration): Value {
     iteration.cursor = null;
     return HOLE;
   }
-  const { table } = cursor;
+  return itemAt(realm, cursor.table, kind, position);
+}
+
+function takeSteps(realm: Realm, { cursor, kind }: TableIteration, most: number): Value[] {
+  const items = emptyList();
+  while (cursor !== null && items.length < most) {
+    const position = cursor.advance(realm);
+    if (position < 0) break;
+    items.push(itemAt(realm, cursor.table, kind, position));
+  }
+  return items;
+}
+
+function itemAt(realm: Realm, table: OrderedTable, kind: IterationKind, position: number): Value {
   if (kind === "keys") return table.keys[position];
   if (kind === "values") return table.valueAt(position);
   return createArray(realm, [table.keys[position], table.valueAt(position)]);
@@ -95,6 +109,7 @@ export function iteratorPrototype(name: string, iteratorClass: ObjectClass<Table
   const next = iteratorNext(
     (realm, receiver) => step(realm, iteratorClass.require(realm, receiver, nextName).data),
     (receiver) => iteratorClass.is(receiver),
+    (realm, receiver, most) => (iteratorClass.is(receiver) ? takeSteps(realm, receiver.data, most) : emptyList()),
   );
   return intrinsic(name, [next, toStringTag(iteratorClass.name)], { parent: "Iterator.prototype" });
 }

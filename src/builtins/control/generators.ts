@@ -3,10 +3,9 @@ import { Resumption, Suspension } from "../../bytecode/opcodes.ts";
 import { intrinsic, method, nativeProperty, reference, toStringTag } from "../../runtime/definitions.ts";
 import { GuestThrow } from "../../runtime/errors.ts";
 import type { Frame } from "../../runtime/frame.ts";
-import { createIteratorResult } from "../../runtime/iteration.ts";
+import { createIteratorResult, valueUnlessDone } from "../../runtime/iteration.ts";
 import { defineNative, type FixedCall } from "../../runtime/natives.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
-import { get } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
@@ -62,8 +61,7 @@ function step(realm: Realm, receiver: Value): Value {
   if (frame === null) return HOLE;
   const result = resume(realm, generator, frame, Resumption.Next, undefined);
   if (frame.suspension === Suspension.Yield) return result;
-  if (frame.suspension === Suspension.Done || get(realm, result as JSObject, "done")) return HOLE;
-  return get(realm, result as JSObject, "value");
+  return frame.suspension === Suspension.Done ? HOLE : valueUnlessDone(realm, result as JSObject);
 }
 
 export const GENERATOR_PROTOTYPE = intrinsic(

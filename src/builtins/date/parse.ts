@@ -6,6 +6,8 @@ import { universalTime } from "./time-zone.ts";
 
 /** Longer text is no date. The bound also keeps the host's matching short. */
 const MAX_LENGTH = 4096;
+/** What programs exchange. Hosts read it alike and several times faster, but some refuse a day past the month's end. */
+const EXCHANGED = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{3})?Z)?$/;
 const ISO_DATE = /^(\d{4}|[+-]\d{6})(?!\d)(?:-(0[1-9]|1[0-2])(?!\d)(?:-(0[1-9]|[12]\d|3[01])(?!\d))?)?/;
 const ISO_TIME = /^T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:(Z)|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/i;
 /** The loose rules would take an early year for one of two digits, and a negative one for a fault. */
@@ -30,6 +32,8 @@ const ZONE_HOURS: ReadonlyMap<string, number> = new Map([
 export function parseDate(realm: Realm, text: string): number {
   if (text.length > MAX_LENGTH) return NaN;
   realm.meter.charge(32 + 4 * text.length);
+  const exchanged = EXCHANGED.test(text) ? Date.parse(text) : NaN;
+  if (exchanged === exchanged) return exchanged;
   const reading = new DateReading();
   if (!reading.read(text)) return NaN;
   const time = reading.toTime();

@@ -1,4 +1,5 @@
 // The work of the `toLocale…` methods and `localeCompare`.
+import { lengthOf } from "../../regexp/host-text.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Value } from "../../runtime/values.ts";
 import type { HostOptions } from "./host-arguments.ts";
@@ -37,10 +38,12 @@ export function boundedNumber(realm: Realm, number: number | bigint): number | b
   return number;
 }
 
-export function compareWith(realm: Realm, collator: Intl.Collator, left: string, right: string): number {
-  if (Math.max(left.length, right.length) > MAX_TEXT_LENGTH)
+export type Collator = Pick<Intl.Collator, "compare">;
+
+export function compareWith(realm: Realm, collator: Collator, left: string, right: string): number {
+  if (Math.max(lengthOf(left), lengthOf(right)) > MAX_TEXT_LENGTH)
     throw realm.rangeError(`Only text of up to ${MAX_TEXT_LENGTH} characters can be collated`);
-  realm.meter.charge(16 + left.length + right.length);
+  realm.meter.charge(16 + lengthOf(left) + lengthOf(right));
   if (isSlowToCollate(left) || isSlowToCollate(right))
     throw realm.rangeError(
       `Long text with more than ${MAX_MARKS_IN_A_ROW} combining marks in a row cannot be collated`,
@@ -50,5 +53,7 @@ export function compareWith(realm: Realm, collator: Intl.Collator, left: string,
 
 /** The host sorts each run of combining marks in quadratic time. */
 function isSlowToCollate(text: string): boolean {
-  return text.length > SHORT_TEXT_LENGTH && new RegExp(`(?<!\\p{M})\\p{M}{${MAX_MARKS_IN_A_ROW + 1}}`, "u").test(text);
+  return (
+    lengthOf(text) > SHORT_TEXT_LENGTH && new RegExp(`(?<!\\p{M})\\p{M}{${MAX_MARKS_IN_A_ROW + 1}}`, "u").test(text)
+  );
 }

@@ -2,6 +2,7 @@
 import { characterOf, lengthOf, sliceOf } from "../../regexp/host-text.ts";
 import { splitsPair } from "../../regexp/utf16.ts";
 import { intrinsic, iteratorNext, method, toStringTag } from "../../runtime/definitions.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -23,6 +24,16 @@ function nextCharacter(realm: Realm, receiver: Value): Value {
   return sliceOf(text, position, position + 2);
 }
 
+function takeCharacters(realm: Realm, receiver: Value, most: number): Value[] {
+  const characters = emptyList();
+  while (STRING_ITERATOR.is(receiver) && characters.length < most) {
+    const character = nextCharacter(realm, receiver);
+    if (character === HOLE) break;
+    characters.push(character);
+  }
+  return characters;
+}
+
 export const ITERATOR_METHOD = method(SYMBOLS.iterator, 0, (realm, receiver) => {
   const string = thisString(realm, receiver, "[Symbol.iterator]");
   return createSpecial(realm, STRING_ITERATOR, realm.intrinsic("StringIterator.prototype"), { string, position: 0 });
@@ -30,6 +41,9 @@ export const ITERATOR_METHOD = method(SYMBOLS.iterator, 0, (realm, receiver) => 
 
 export const STRING_ITERATOR_PROTOTYPE = intrinsic(
   "StringIterator.prototype",
-  [iteratorNext(nextCharacter, (receiver) => STRING_ITERATOR.is(receiver)), toStringTag("String Iterator")],
+  [
+    iteratorNext(nextCharacter, (receiver) => STRING_ITERATOR.is(receiver), takeCharacters),
+    toStringTag("String Iterator"),
+  ],
   { parent: "Iterator.prototype" },
 );

@@ -3,8 +3,8 @@ import { method } from "../../runtime/definitions.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Value } from "../../runtime/values.ts";
 import { callHost, requestedLocales } from "../intl/host-arguments.ts";
-import { compareWith } from "../intl/locale-text.ts";
-import { findService, type Service } from "../intl/services.ts";
+import { type Collator, compareWith } from "../intl/locale-text.ts";
+import { findService } from "../intl/services.ts";
 import { thisText, toRootedText } from "./receiver.ts";
 
 export function caseLocale(realm: Realm, locales: Value): string {
@@ -13,15 +13,19 @@ export function caseLocale(realm: Realm, locales: Value): string {
   return callHost(realm, () => Intl.getCanonicalLocales(tags)[0]);
 }
 
-/** A sort asks for it at every comparison. */
-function defaultCollator(realm: Realm): Service<"Collator"> {
-  return findService(realm, "Collator", undefined, undefined);
+const { localeCompare: HOST_COMPARE } = String.prototype;
+
+/** A sort asks for it at every comparison. In its own locale, the host compares several times faster without a collator. */
+function defaultCollator(realm: Realm): Collator {
+  const { host } = findService(realm, "Collator", undefined, undefined);
+  if (host.resolvedOptions().locale !== new Intl.Collator().resolvedOptions().locale) return { compare: host.compare };
+  return { compare: (left, right) => Math.sign(HOST_COMPARE.call(left, right)) };
 }
 
 export const LOCALE_COMPARE = method("localeCompare", 1, (realm, receiver, that, locales, options) => {
   const left = thisText(realm, receiver, "localeCompare");
   const right = toRootedText(realm, that);
   const isDefault = locales === undefined && options === undefined;
-  const collator = isDefault ? realm.state(defaultCollator) : findService(realm, "Collator", locales, options);
-  return compareWith(realm, collator.host, left, right);
+  const collator = isDefault ? realm.state(defaultCollator) : findService(realm, "Collator", locales, options).host;
+  return compareWith(realm, collator, left, right);
 });

@@ -19,7 +19,7 @@ import { toObject } from "../../runtime/conversions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { isFraction } from "../../runtime/double-fields.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
-import { iterate, tryListValues } from "../../runtime/iteration.ts";
+import { appendRemaining, getIterator, STEP_FUEL, tryListValues } from "../../runtime/iteration.ts";
 import { keyListsOf } from "../../runtime/key-lists.ts";
 import { readSlot, WORD_BYTES, writeSlot } from "../../runtime/layouts.ts";
 import { addProperty, changeVariant, finishedShape, redefineProperty } from "../../runtime/named-properties.ts";
@@ -157,8 +157,7 @@ export function appendSpread(realm: Realm, array: JSArray, iterable: Value, text
       return;
     }
   }
-  const append = (value: Value): void => createDataPropertyOrThrow(realm, array, arrayLength(array), value);
-  iterate(realm, iterable, append, textOf(realm, text));
+  appendRemaining(realm, array, realm.root(getIterator(realm, iterable, textOf(realm, text))), STEP_FUEL);
 }
 
 function frozenStrings(realm: Realm, texts: readonly (string | undefined)[], raw: JSArray | null): JSArray {

@@ -19,6 +19,7 @@ export interface BuildOptions {
   readonly checksFamilies: boolean;
   readonly watchesFamilies: boolean;
   readonly choosesNames: boolean;
+  readonly followsEnumerators: boolean;
   readonly foldsProperties: boolean;
   readonly watchesVariables: boolean;
   /** See `CheckTurn`. */
@@ -66,6 +67,8 @@ export class Compilation {
   inlinedSize = 0;
   /** The shapes that each object was last expected to have, when a method was read from it. */
   readonly expectedShapes = new Map<Node, readonly Shape[]>();
+  /** The enumerator that gave each key of a `for-in`. */
+  readonly enumerators = new Map<Node, Node>();
   private valueCount = 0;
   private readonly watched = new Set<unknown>();
 

@@ -1,7 +1,6 @@
 // Keyed access: array elements, typed arrays, characters and names.
 import { Op } from "../../bytecode/opcodes.ts";
 import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "../../interpreter/keyed-access.ts";
-import { tryGetKeyed } from "../../interpreter/quick-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
@@ -12,6 +11,7 @@ import { Seen, type Site } from "../../runtime/site.ts";
 import type { SpecialObject } from "../../runtime/values.ts";
 import type { Builder, Case } from "./builder.ts";
 import { byName } from "./computed-names.ts";
+import { attemptGet } from "./enumeration.ts";
 import type { Outcome } from "./path.ts";
 import { loadProperty, StoreKind, storeProperty, tryFirst } from "./properties.ts";
 import {
@@ -192,9 +192,7 @@ export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
   const general = (): Outcome[] =>
     builder.done(builder.callEngine(isPrivate ? getPrivate : getKeyed, [site, object, key]));
   const quick = (): Outcome[] =>
-    isPrivate || site.seen === Seen.Nothing
-      ? general()
-      : tryFirst(builder, builder.add(OPS.CallReader, [object, key], tryGetKeyed, Type.Value | Type.Hole), general);
+    isPrivate || site.seen === Seen.Nothing ? general() : tryFirst(builder, attemptGet(builder, object, key), general);
   const named = byName(
     builder,
     site,

@@ -14,13 +14,8 @@ import type { Builder } from "./builder.ts";
 import { buildCall, buildCallSpread } from "./calls.ts";
 import { buildConstruct, buildGetPrototype, buildInstanceOf, foldSuperProperty } from "./constructions.ts";
 import { buildGetKeyed, buildSetKeyed } from "./elements.ts";
-import {
-  buildForInNext,
-  buildForInOpen,
-  buildIteratorAdvance,
-  buildIteratorOpen,
-  buildIteratorStep,
-} from "./iteration.ts";
+import { buildForInNext, buildForInOpen } from "./enumeration.ts";
+import { buildIteratorAdvance, buildIteratorOpen, buildIteratorStep } from "./iteration.ts";
 import { buildBinary, buildTypeOfIs, buildUnary } from "./operators.ts";
 import type { Outcome } from "./path.ts";
 import { buildDefineNamed, buildGetNamed, buildSetNamed } from "./properties.ts";

@@ -17,12 +17,12 @@ import { toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Kind, type NativeObject, type Value } from "../../runtime/values.ts";
-import { tryHasOwn } from "../helpers.ts";
 import { buildArrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-callbacks.ts";
 import { LOOP_NAMES } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
 import { DATA_VIEW_METHODS } from "./data-views.ts";
 import { assumeBarePrototypes, loadPresent, storable, textOf, toIndex, viewOf } from "./elements.ts";
+import { attemptHasOwn } from "./enumeration.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
 import { checkShapes, groupBy, receiverShapes, shapeCase } from "./shapes.ts";
@@ -183,7 +183,7 @@ function hasOwnKey(realm: Realm, base: Value, value: Value): boolean {
 const hasOwn: Intrinsic = (builder, receiver, values) => {
   if (values.length !== 1) return null;
   const operands = [receiver, values[0]];
-  const attempt = builder.add(OPS.CallReader, operands, tryHasOwn, Type.Boolean | Type.Hole);
+  const attempt = attemptHasOwn(builder, receiver, values[0]);
   return tryFirst(builder, attempt, () => builder.done(builder.callEngine(hasOwnKey, [...operands], Type.Boolean)));
 };
 

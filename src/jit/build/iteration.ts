@@ -1,4 +1,3 @@
-import { type Enumerator, nextEnumerated, openEnumerator } from "../../interpreter/enumeration.ts";
 import { openCursor, stepCursor } from "../../interpreter/iterator-cursors.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
@@ -8,13 +7,12 @@ import { Hint } from "../../runtime/executable.ts";
 import type { NativeFunction } from "../../runtime/natives.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
-import { MAX_SHORT_STRING_LENGTH } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, Kind, type NamedKey, type NativeObject, type Value } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
 import { loadPresent, readKindOf, toIndex } from "./elements.ts";
 import type { Outcome } from "./path.ts";
-import { loadCell, tryFirst } from "./properties.ts";
+import { loadCell } from "./properties.ts";
 import { checkShapes, expectedShapes, groupBy, identityCase, shapeCase } from "./shapes.ts";
 
 const CURSOR = Type.Int32 | Type.Internal;
@@ -110,31 +108,4 @@ export function buildIteratorAdvance(builder: Builder): Node {
     return builder.add(OPS.CallPure, [cursor], advanceCursor, CURSOR);
   if (cursor.isConstant) return builder.constant((cursor.data as number) + 1);
   return builder.add(OPS.ExactAddI32, [toIndex(builder, cursor), builder.constant(1)]);
-}
-
-export function buildForInOpen(builder: Builder): Node {
-  return builder.callEngine(openEnumerator, [builder.read(2)], Type.Internal);
-}
-
-/** The next key of an object that has kept its shape, or else `HOLE`. */
-function tryNextEnumerated(enumerator: Enumerator): Value {
-  const { keys, position, object } = enumerator;
-  if (position >= keys.length) return undefined;
-  const key = keys[position] as string;
-  if (object?.shape !== enumerator.shape || key.length > MAX_SHORT_STRING_LENGTH) return HOLE;
-  enumerator.position++;
-  return key;
-}
-
-export function buildForInNext(builder: Builder): Outcome[] {
-  const enumerator = builder.read(2);
-  const attempt = builder.add(
-    OPS.CallWriter,
-    [enumerator],
-    tryNextEnumerated,
-    Type.ShortString | Type.Undefined | Type.Hole,
-  );
-  return tryFirst(builder, attempt, () =>
-    builder.done(builder.callEngine(nextEnumerated, [enumerator], Type.String | Type.Undefined)),
-  );
 }

@@ -107,3 +107,42 @@ goldenLowering("computed-names", "a key that is one of two names", {
       Return v7`,
   probe: "[f({ x: 1, y: 2, z: 3 }, 'z'), f({ y: 4 }, ['y']), f('text', 'length'), f([5], '0'), f({ x: 6, y: 7 }, 'x')]",
 });
+
+goldenLowering("enumerated-keys", "a read by the key of a for-in", {
+  source: "function f(o, other) { for (const key in o) return other[key] }",
+  warm: "{ ['k' + (n & 7)]: n }, { k0: 1 }",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: value = Parameter [4]
+      v2: internal = CallEngine [@openEnumerator] @Realm, v0
+      CheckValid [@CompiledCode]
+      v3: undefined|shortString|hole = CallWriter [@tryNextEnumerated] v2
+      v4: boolean = IsType [hole] v3
+      Branch v4 -> b1, b2
+    b1:
+      v5: undefined|string = CallEngine [@nextEnumerated] @Realm, v2
+      Goto -> b3
+    b2:
+      v6: undefined|shortString = Refine [value] v3
+      Goto -> b3
+    b3 <- b1, b2:
+      v7: undefined|string = Phi v5, v6
+      v8: boolean = IsType [undefined|null] v7
+      CheckBranch [false] v8
+      v9: value|hole = CallReader [@tryGetEnumerated] v1, v7, v2
+      v10: boolean = IsType [hole] v9
+      Branch v10 -> b4, b5
+    b4:
+      v11: value = CallEngine [@getKeyed] @Realm, @anonymous, v1, v7
+      Goto -> b6
+    b5:
+      v12: value = Refine [value] v9
+      Goto -> b6
+    b6 <- b4, b5:
+      v13: value = Phi v11, v12
+      Return v13`,
+  probe: `const alike = { a: 1, b: 2 }, lazy = { get a() { return 3 } }, hidden = Object.defineProperty({}, "h", { value: 0 });
+    hidden.a = 4;
+    [f(alike, { a: 5, b: 6 }), f(lazy, lazy), f(hidden, hidden), f(alike, { b: 7, a: 8 }), f([9], [10]), f({ length: 1 }, "text")]`,
+});
