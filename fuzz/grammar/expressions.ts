@@ -167,6 +167,7 @@ export const EXPRESSIONS: Rules = {
       <array>.every((x) => <test:closure>)
       <array>.includes(<value>)
       Object.hasOwn(<object>, <name>)
+      ((<number>).toFixed === (<value> ?? 0).toFixed)
       ({}).hasOwnProperty.call(<object>, <name>)
       (delete <object>.<key>)`),
   },

@@ -29,6 +29,7 @@ const HINT_WORDS: readonly (readonly [Hint, string])[] = [
 
 const SEEN_WORDS: readonly (readonly [Seen, string])[] = [
   [Seen.Generic, "generic"],
+  [Seen.Number, "number"],
   [Seen.ShortString, "short string"],
   [Seen.LongString, "long string"],
   [Seen.IndexKey, "index"],

@@ -44,7 +44,7 @@ export function getNamed(realm: Realm, site: Site, base: Value): Value {
 
 /** The common case of a megamorphic read, which runs no guest code and no census. `HOLE` for all else. */
 export function tryGetNamed(realm: Realm, site: Site, base: Value): Value {
-  if (typeof base !== "object" || base === null) return HOLE;
+  if (typeof base !== "object" || base === null) return tryGetOnPrimitive(realm, site, base);
   const access = realm.agent.accessCache.loads.find(base.shape, site);
   if (access === null) return tryGetUncached(realm, site, base);
   if (access.kind === AccessKind.Slot) return readSlot(base as JSObject, access.slot);
@@ -53,7 +53,7 @@ export function tryGetNamed(realm: Realm, site: Site, base: Value): Value {
 }
 
 function tryGetUncached(realm: Realm, site: Site, base: Value): Value {
-  if (!isObject(base)) return HOLE;
+  if (!isObject(base)) return tryGetOnPrimitive(realm, site, base);
   let { shape } = base;
   if (shape.dictionary !== null && shape.loads === null) {
     if (shape.exotic !== null) return HOLE;
@@ -65,6 +65,13 @@ function tryGetUncached(realm: Realm, site: Site, base: Value): Value {
   const { kind, property } = realm.agent.accessCache.load(realm, shape, site);
   if (kind <= AccessKind.Dictionary) return readProperty(base, property);
   return kind === AccessKind.ArrayLength && shape === base.shape ? arrayLength(base as JSArray) : HOLE;
+}
+
+function tryGetOnPrimitive(realm: Realm, site: Site, base: Primitive): Value {
+  if (isNullish(base)) return HOLE;
+  if (isString(base) && site.name === "length") return stringLength(base);
+  const { kind, property } = realm.agent.accessCache.load(realm, realm.prototypeOfPrimitive(base).shape, site);
+  return kind === AccessKind.Dictionary ? property.value : HOLE;
 }
 
 function getUncached(realm: Realm, site: Site, base: JSObject): Value {
@@ -79,8 +86,8 @@ function getUncached(realm: Realm, site: Site, base: JSObject): Value {
 function getOnPrimitive(realm: Realm, site: Site, base: Primitive): Value {
   site.seen |= Seen.Irregular;
   if (!isString(base)) {
-    site.seen |= Seen.Generic;
-    const value = isNullish(base) ? HOLE : tryGetNamed(realm, site, realm.prototypeOfPrimitive(base));
+    site.seen |= typeof base === "number" ? Seen.Number : Seen.Generic;
+    const value = tryGetOnPrimitive(realm, site, base);
     return value === HOLE ? getV(realm, base, site.name) : value;
   }
   site.seen |= typeof base === "string" ? Seen.ShortString : Seen.LongString;

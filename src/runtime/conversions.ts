@@ -51,6 +51,7 @@ export function toNumber(realm: Realm, value: Value): number {
 }
 
 function convertToNumber(realm: Realm, value: Value): number {
+  if (typeof value === "string") return stringToNumber(realm.meter, value);
   const primitive = toPrimitive(realm, value, "number");
   if (typeof primitive === "number") return primitive;
   if (typeof primitive === "symbol") throw realm.typeError("Cannot convert a Symbol value to a number");

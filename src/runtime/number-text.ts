@@ -1,6 +1,7 @@
 // Numbers from text of any length. The host's conversions cannot be interrupted, so long text is first cut down, in
 // steps that watch the clock, to short text with the same value.
 import type { Meter } from "../limits/meter.ts";
+import { lengthOf, unitAt } from "../regexp/host-text.ts";
 
 const SHORT_LENGTH = 2048;
 const STEP = 1 << 16;
@@ -15,6 +16,23 @@ const NOT_DIGIT_BY_PREFIX: ReadonlyMap<string, RegExp> = new Map([
   ["0o", /[^0-7]/],
   ["0x", /[^\da-fA-F]/],
 ]);
+
+/** Fewer digits than this are always an int32. */
+const INT32_DIGITS = 10;
+const ZERO = 48;
+
+/** The value of a few decimal digits, which the host is slow to convert. -1 for any other text. */
+function fewDigits(text: string): number {
+  const length = lengthOf(text);
+  if (length === 0 || length >= INT32_DIGITS) return -1;
+  let value = 0;
+  for (let index = 0; index < length; index++) {
+    const digit = unitAt(text, index) - ZERO;
+    if (digit < 0 || digit > 9) return -1;
+    value = 10 * value + digit;
+  }
+  return value;
+}
 
 /** Where `pattern` first matches from `start` on, or the end of the text. */
 function find(meter: Meter, text: string, start: number, pattern: RegExp): number {
@@ -67,13 +85,17 @@ function readDecimal(meter: Meter, text: string, start: number): [value: number,
 
 /** As the standard's `parseFloat`. */
 export function parseDecimal(meter: Meter, text: string): number {
-  if (text.length <= SHORT_LENGTH) return Number.parseFloat(text);
+  const plain = fewDigits(text);
+  if (plain >= 0) return plain;
+  if (lengthOf(text) <= SHORT_LENGTH) return Number.parseFloat(text);
   return readDecimal(meter, text, find(meter, text, 0, NOT_SPACE))[0];
 }
 
 /** As the standard's `parseInt`. */
 export function parseInteger(meter: Meter, text: string, radix: number): number {
-  if (text.length <= SHORT_LENGTH) return Number.parseInt(text, radix);
+  const plain = radix === 0 || radix === 10 ? fewDigits(text) : -1;
+  if (plain >= 0) return plain;
+  if (lengthOf(text) <= SHORT_LENGTH) return Number.parseInt(text, radix);
   const start = find(meter, text, 0, NOT_SPACE);
   let zeros = skipSign(text, start);
   if ((radix === 0 || radix === 16) && /^0x/i.test(text.slice(zeros, zeros + 2))) zeros += 2;
@@ -85,7 +107,9 @@ export function parseInteger(meter: Meter, text: string, radix: number): number 
 
 /** https://tc39.es/ecma262/#sec-stringtonumber */
 export function stringToNumber(meter: Meter, text: string): number {
-  if (text.length <= SHORT_LENGTH) return Number(text);
+  const plain = fewDigits(text);
+  if (plain >= 0) return plain;
+  if (lengthOf(text) <= SHORT_LENGTH) return Number(text);
   const start = find(meter, text, 0, NOT_SPACE);
   if (start === text.length) return 0;
   const prefix = text.slice(start, start + 2).toLowerCase();

@@ -53,6 +53,7 @@ export class Realm {
   private knownArrayShape: Shape | null = null;
   private knownIteratorResultShape: Shape | null = null;
   private knownStringPrototype: JSObject | null = null;
+  private knownNumberPrototype: JSObject | null = null;
   private knownForwarders: Forwarders | null = null;
   private knownArrayIteration: ArrayIteration | null = null;
 
@@ -97,6 +98,11 @@ export class Realm {
   get stringPrototype(): JSObject {
     this.knownStringPrototype ??= this.intrinsic("String.prototype");
     return this.knownStringPrototype;
+  }
+
+  get numberPrototype(): JSObject {
+    this.knownNumberPrototype ??= this.intrinsic("Number.prototype");
+    return this.knownNumberPrototype;
   }
 
   get forwarders(): Forwarders {
@@ -152,7 +158,7 @@ export class Realm {
 
   prototypeOfPrimitive(value: NonNullable<Primitive>): JSObject {
     if (isString(value)) return this.stringPrototype;
-    if (typeof value === "number") return this.intrinsic("Number.prototype");
+    if (typeof value === "number") return this.numberPrototype;
     if (typeof value === "boolean") return this.intrinsic("Boolean.prototype");
     return this.intrinsic(typeof value === "symbol" ? "Symbol.prototype" : "BigInt.prototype");
   }

@@ -38,6 +38,8 @@ export const enum Seen {
   Irregular = 4096,
   /** A keyed access with too many names to tell apart. */
   ManyNames = 8192,
+  /** A read by name from a number. */
+  Number = 16384,
 }
 
 /** The inline cache and the feedback of one instruction, in one sandbox. */

@@ -208,3 +208,9 @@ test("localeCompare follows the sandbox's locale, whatever the host's is", () =>
   const sorted = ["sv", "de", "en-US"].map((locale) => new Sandbox({ locale }).evaluate(source));
   assert.deepEqual(sorted, ["azä", "aäz", "aäz"]);
 });
+
+test("short runs of digits convert as the host converts them", () => {
+  const texts = ["", "0", "007", "999999999", "4294967296", "0x10", "1e3", "12/", "12:", " 12", "-0"];
+  const source = `${JSON.stringify(texts)}.map((text) => [+text, parseFloat(text), parseInt(text), parseInt(text, 16)])`;
+  assert.deepEqual(new Sandbox().evaluate(source), structuredClone(runInNewContext(source)));
+});

@@ -77,3 +77,17 @@ test("own and inherited keys of every kind are found by `in`, `hasOwnProperty` a
     for (let n = 0; n < 4; n++) all = objects.map((o) => keys.map((key) => Reflect.apply(f, null, [o, key])));
     all`);
 });
+
+test("a read by name from a number follows Number.prototype, at a site of any width", () => {
+  for (const others of ["", `"text", true, 1n, Symbol(), "long".repeat(99), [], { tag: 1 }`]) {
+    assertSameAsNode(`const values = [1, 2.5, { a: 0, tag: 2 }, ${others}], all = [];
+      const f = (value) => [value.tag, value.length, typeof value.toFixed];
+      for (let n = 0; n < 400; n++) {
+        if (n === 100) Number.prototype.tag = "data";
+        if (n === 200) Number.prototype.tag = "changed";
+        if (n === 300) Object.defineProperty(Number.prototype, "tag", { get() { "use strict"; return this + 1 } });
+        all.push(f(values[n % values.length]));
+      }
+      all`);
+  }
+});

@@ -1,4 +1,6 @@
 // https://tc39.es/ecma262/#sec-number-objects, and the global functions on numbers.
+
+import { lengthOf } from "../../regexp/host-text.ts";
 import { bigIntValue } from "../../runtime/bigints.ts";
 import { toInt32, toIntegerOrInfinity, toNumber, toNumeric, toString } from "../../runtime/conversions.ts";
 import {
@@ -42,13 +44,13 @@ function checkDigits(realm: Realm, digits: number, least: number, name: string):
 }
 
 function formatted(realm: Realm, text: string): Value {
-  realm.meter.charge(4 + text.length);
+  realm.meter.charge(4 + lengthOf(text));
   return makeString(realm, text);
 }
 
 function textToParse(realm: Realm, value: Value): string {
   const text = toString(realm, value);
-  realm.meter.charge(text.length >> 2);
+  realm.meter.charge(lengthOf(text) >> 2);
   return text;
 }
 

@@ -183,6 +183,11 @@ export function loadProperty(
       ),
     );
   }
+  if (site.seen & Seen.Number && object.type & Type.Number && expected.proof === null) {
+    const access = loadAccess(realm, realm.numberPrototype.shape, key);
+    if (access.kind !== AccessKind.Dictionary) return null;
+    cases.unshift(typeCase(builder, object, Type.Number, () => builder.done(loadCell(builder, access))));
+  }
   return cases.length === 0 ? null : builder.dispatch(cases);
 }
 
