@@ -110,7 +110,9 @@ export const PROGRAMS: Rules = {
       return arguments[G@];
       arguments[0] = 5; return x;
       x = 6; return arguments[0];
-      return Array.prototype.slice.call(arguments, 1)[0];
+      2* return Array.prototype.slice.call(arguments, 1)[0];
+      const take = G@ > 2 ? [].shift : [].slice; take.call(arguments); return x;
+      (G@ > 2 ? { apply(_, all) { all[0] = 5; } } : Math.abs).apply(null, arguments); return x;
       return (() => arguments[1])();`),
   },
   pointEnd: {

@@ -156,6 +156,8 @@ export const enum Op {
   ArgumentCount,
   ArgumentAt,
   ApplyArguments,
+  SliceArguments,
+  GetParameter,
   Call,
   CallSpread,
   Construct,
@@ -304,8 +306,9 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   /** result, `Register.Arguments`, first index. */
   [Op.CreateRest]: opcode("CreateRest", [W, R, IMM]),
   /**
-   * These three stand for `arguments.length`, `arguments[key]` and `f.apply(receiver, arguments)` where a function uses
-   * its arguments object in no other way, so none is made. If one must exist after all, they put it in the register.
+   * These four stand for `arguments.length`, `arguments[key]`, `f.apply(receiver, arguments)` and `f.call(arguments, n)`
+   * where a function uses its arguments object in no other way, so none is made. If one must exist after all, they put it
+   * in the register.
    * result, `Register.Arguments`.
    */
   [Op.ArgumentCount]: opcode("ArgumentCount", UNARY),
@@ -313,6 +316,10 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   [Op.ArgumentAt]: opcode("ArgumentAt", BINARY),
   /** result, site, the value of `f.apply`, `f`, receiver, `Register.Arguments`. */
   [Op.ApplyArguments]: opcode("ApplyArguments", [W, SITE, R, R, R, R]),
+  /** result, site, the value of `f.call`, `f`, n + 1 or 0 for no n, `Register.Arguments`. `f` is likely an array's `slice`. */
+  [Op.SliceArguments]: opcode("SliceArguments", [W, SITE, R, R, IMM, R]),
+  /** result, `Register.Arguments`, a parameter's register: its value, unless the object exists and has changed that. */
+  [Op.GetParameter]: opcode("GetParameter", BINARY),
 
   /** result, site, callee, receiver, arguments. The site's name is the callee's source text, for errors. */
   [Op.Call]: opcode("Call", [W, SITE, R, R, LIST]),

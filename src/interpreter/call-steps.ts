@@ -3,7 +3,6 @@
 
 import { BOUND_FUNCTION, followForwarders, isForwarder } from "../builtins/function/forwarding.ts";
 import { Register } from "../bytecode/opcodes.ts";
-import { createArguments } from "../runtime/arguments.ts";
 import { isArrayObject, type JSArray, taggedElements } from "../runtime/array-storage.ts";
 import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
 import { abbreviate } from "../runtime/describe.ts";
@@ -23,7 +22,6 @@ import {
   isClosure,
   isConstructor,
   type JSFunction,
-  type JSObject,
   type Value,
 } from "../runtime/values.ts";
 import { chargeEntry, type Step } from "./frames.ts";
@@ -75,7 +73,7 @@ export function forwardedSite(site: Site): Site {
   return site.extra as Site;
 }
 
-function callWithList(
+export function callWithList(
   frame: Frame,
   site: Site,
   first: Value,
@@ -166,33 +164,6 @@ export const callSpreadStep: Step = (frame, words, pc) => {
     values,
     pc + 6,
   );
-};
-
-/** Makes the arguments object that a function has done without so far. */
-export function materializeArguments(frame: Frame): JSObject {
-  const { registers, executable } = frame;
-  const held = registers[Register.Arguments];
-  if (!Array.isArray(held)) return held as JSObject;
-  executable.needsArgumentsObject = true;
-  executable.withoutArgumentsObject?.invalidate();
-  const object = createArguments(executable.realm, held, frame.callee, !frame.code.hasArgumentsCallee);
-  registers[Register.Arguments] = object;
-  return object;
-}
-
-export const applyArgumentsStep: Step = (frame, words, pc) => {
-  const { registers, executable } = frame;
-  const site = executable.sites[words[pc + 2]];
-  const apply = registers[words[pc + 3]];
-  const target = registers[words[pc + 4]];
-  const receiver = registers[words[pc + 5]];
-  const list = registers[Register.Arguments];
-  if (apply === executable.realm.forwarders.apply && isCallable(target) && Array.isArray(list)) {
-    // What `apply` charges for its list, so that fuel does not depend on whether the object exists.
-    executable.realm.meter.charge(list.length);
-    return callWithList(frame, forwardedSite(site), target, receiver, (list as Value[]).slice(), pc + 7);
-  }
-  return callWithList(frame, site, apply, target, [receiver, materializeArguments(frame)], pc + 7);
 };
 
 function constructWith(frame: Frame, words: Int32Array, pc: number, values: Value[], nextPc: number): number | Frame {

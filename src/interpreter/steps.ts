@@ -2,31 +2,21 @@
 
 import { createRegExp } from "../builtins/regexp/create.ts";
 import type { ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
-import { Constancy, Op, Register, type Suspension } from "../bytecode/opcodes.ts";
+import { Constancy, Op, type Suspension } from "../bytecode/opcodes.ts";
 import { AccessKind } from "../runtime/access.ts";
-import { createArguments, createRest } from "../runtime/arguments.ts";
 import { createClosure, createScope, type ImportBinding, parentScope, scopeBytes } from "../runtime/closures.ts";
 import { isFraction, noteFraction } from "../runtime/double-fields.ts";
 import { GuestThrow } from "../runtime/errors.ts";
 import { Hint } from "../runtime/executable.ts";
 import { uninitializedError } from "../runtime/globals.ts";
-import { get, getV } from "../runtime/objects.ts";
 import { isInstanceOf } from "../runtime/operators.ts";
-import { toPropertyKey } from "../runtime/property-keys.ts";
 import { Seen } from "../runtime/site.ts";
 import { Cache, cacheGlobal, cacheLoad, cacheSeen, cacheStore, cacheStringLoad } from "../runtime/site-caches.ts";
 import { HOLE, isCallable, isObject, isString, type JSObject, type Scope, type Value } from "../runtime/values.ts";
 import { markVariableChanged } from "../runtime/variable-watches.ts";
 import type { Variable } from "../syntax/scopes.ts";
-import {
-  applyArgumentsStep,
-  callSpreadStep,
-  callStep,
-  constructSpreadStep,
-  constructStep,
-  listAt,
-  materializeArguments,
-} from "./call-steps.ts";
+import { ARGUMENT_STEPS } from "./argument-steps.ts";
+import { callSpreadStep, callStep, constructSpreadStep, constructStep, listAt } from "./call-steps.ts";
 import { type Enumerator, nextEnumerated, openEnumerator } from "./enumeration.ts";
 import { offerFrame, type Step } from "./frames.ts";
 import { type Cursor, openCursor, stepCursor } from "./iterator-cursors.ts";
@@ -206,43 +196,6 @@ const CREATION_STEPS: Partial<Record<Op, Step>> = {
   },
 };
 
-const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
-  [Op.CreateArguments]: ({ registers, executable, callee, code }, words, pc) => {
-    const values = registers[Register.Arguments] as unknown as Value[];
-    registers[words[pc + 1]] = createArguments(executable.realm, values, callee, !code.hasArgumentsCallee);
-    return pc + 4;
-  },
-  [Op.CreateRest]: ({ registers, executable: { realm } }, words, pc) => {
-    registers[words[pc + 1]] = createRest(realm, registers[Register.Arguments] as JSObject, words[pc + 3]);
-    return pc + 4;
-  },
-  [Op.ArgumentCount]: ({ registers, executable }, words, pc) => {
-    const list = registers[Register.Arguments];
-    registers[words[pc + 1]] = Array.isArray(list) ? list.length : get(executable.realm, list as JSObject, "length");
-    return pc + 3;
-  },
-  [Op.ArgumentAt]: (frame, words, pc) => {
-    const { registers, executable } = frame;
-    const { realm } = executable;
-    const list = registers[Register.Arguments];
-    const key = registers[words[pc + 3]];
-    let value: Value;
-    if (
-      !Array.isArray(list) ||
-      typeof key !== "number" ||
-      (key | 0) !== key ||
-      key < 0 ||
-      !realm.agent.noIndexedPrototypes.isValid
-    ) {
-      value = getV(realm, materializeArguments(frame), toPropertyKey(realm, key));
-    } else if (key < list.length) {
-      value = list[key];
-    }
-    registers[words[pc + 1]] = value;
-    return pc + 4;
-  },
-};
-
 const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   [Op.LoopHeader]: (frame, words, pc) => {
     const { executable } = frame;
@@ -262,7 +215,6 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   },
   [Op.Call]: callStep,
   [Op.CallSpread]: callSpreadStep,
-  [Op.ApplyArguments]: applyArgumentsStep,
   [Op.Construct]: constructStep,
   [Op.ConstructSpread]: constructSpreadStep,
   [Op.CallRuntime]: ({ registers, executable: { realm } }, words, pc) => {

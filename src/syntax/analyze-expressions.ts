@@ -5,6 +5,7 @@ import type * as Ast from "./ast.ts";
 import {
   isArgumentsAccess,
   isArgumentsForwarding,
+  isArgumentsSlice,
   isDirectEval,
   setsPrototype,
   staticKey,
@@ -170,12 +171,18 @@ function isOperator(node: Visited): node is Ast.BinaryExpression | Ast.LogicalEx
   return type === "BinaryExpression" || type === "LogicalExpression";
 }
 
+function visitArgumentOp(binder: Binder, node: Ast.Identifier, mayLend: boolean): void {
+  binder.scope.owner.mayLendArguments ||= mayLend;
+  visitIdentifier(binder, node, Use.ArgumentOp);
+}
+
 /** `isRead`: it is only read, which `arguments.length` and `arguments[key]` can be without an object. */
 function visitMember(binder: Binder, node: Ast.MemberExpression, isRead: boolean): void {
   const { object, property } = node;
   if (object.type !== "Identifier") visitExpression(binder, object);
   else if (object.name !== "arguments") binder.reference(object.name, Use.Read);
-  else visitIdentifier(binder, object, isRead && !node.optional && isArgumentsAccess(node) ? Use.ArgumentOp : Use.Read);
+  else if (isRead && !node.optional && isArgumentsAccess(node)) visitArgumentOp(binder, object, node.computed);
+  else visitIdentifier(binder, object, Use.Read);
   if (node.computed || property.type === "PrivateIdentifier") visitExpression(binder, property);
 }
 
@@ -202,7 +209,9 @@ function visitCall(binder: Binder, node: Ast.SimpleCallExpression): void {
   }
   if (isArgumentsForwarding(node)) {
     visitExpression(binder, node.arguments[0]);
-    visitIdentifier(binder, node.arguments[1] as Ast.Identifier, Use.ArgumentOp);
+    visitArgumentOp(binder, node.arguments[1] as Ast.Identifier, true);
+  } else if (isArgumentsSlice(node)) {
+    visitArgumentOp(binder, node.arguments[0] as Ast.Identifier, true);
   } else {
     visitAll(binder, node.arguments);
   }

@@ -99,6 +99,21 @@ export function isArgumentsForwarding(call: ESTree.SimpleCallExpression): boolea
   return callee.object.type !== "Super" && isIdentifier(callee.property, "apply");
 }
 
+/** `slice.call(arguments)`, with a literal start or none. Minified code gives the function any name. */
+export function isArgumentsSlice({ callee, optional, arguments: list }: ESTree.SimpleCallExpression): boolean {
+  if (list.length === 0 || list.length > 2 || !isIdentifier(list[0], "arguments")) return false;
+  if (optional || callee.type !== "MemberExpression" || callee.computed || !isIdentifier(callee.property, "call"))
+    return false;
+  const { object } = callee;
+  const isSlice =
+    object.type === "MemberExpression" ? isIdentifier(object.property, "slice") : object.type === "Identifier";
+  return isSlice && (list.length === 1 || isSmallCount(list[1]));
+}
+
+function isSmallCount(node: ESTree.Node): boolean {
+  return node.type === "Literal" && typeof node.value === "number" && (node.value & 0xff) === node.value;
+}
+
 /** True where the form of the expression alone rules out an object. */
 export function yieldsPrimitive(node: Target): boolean {
   const { type } = node;

@@ -356,7 +356,10 @@ function decideArguments(owner: FunctionSummary): void {
   if (variables.get("arguments")?.kind !== VariableKind.Arguments) return;
   if (owner.isStrict || !owner.hasSimpleParameters) return;
   const parameters = variables.values().filter((variable) => variable.kind === VariableKind.Parameter);
-  if (parameters.some((parameter) => !parameter.isFixed)) owner.needsArgumentsObject = true;
+  const { mayLendArguments } = owner;
+  if (parameters.some(({ isFixed, isCaptured }) => !isFixed || (isCaptured && mayLendArguments)))
+    owner.needsArgumentsObject = true;
+  owner.aliasesParameters = mayLendArguments && !owner.needsArgumentsObject;
   if (!owner.needsArgumentsObject || parameters.length === 0) return;
   owner.mapsArguments = true;
   for (const parameter of parameters) {

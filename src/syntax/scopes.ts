@@ -228,6 +228,10 @@ export class FunctionSummary {
   /** Its arguments object is used in some way that the argument ops cannot stand for. */
   needsArgumentsObject = false;
   mapsArguments = false;
+  /** One of its argument ops may yet have to hand the object to other code. */
+  mayLendArguments = false;
+  /** That code could then write to the parameters, so each read of one is an argument op too. */
+  aliasesParameters = false;
   home: Home | null = null;
   /** For a constructor: the variable that holds the method that adds the fields. */
   fields: Variable | null = null;

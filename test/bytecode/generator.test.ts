@@ -105,6 +105,12 @@ test("an arguments object is made only where it escapes, and mapped only in slop
     opsOf(plain).filter((name) => name.includes("Argument")),
     ["ApplyArguments", "ArgumentCount", "ArgumentAt"],
   );
+  assert.deepEqual(opsOf("function f(a) { 'use strict'; return slice.call(arguments, 1) + a; }").slice(2), [
+    "SliceArguments",
+    "Add",
+    "Return",
+  ]);
+  assert.ok(!opsOf("function f(a) { return arguments.length + a; }").includes("GetParameter"));
   assert.deepEqual(opsOf("function f(a) { 'use strict'; return arguments; }"), ["CreateArguments", "Return"]);
   assert.ok(opsOf("function f(a) { a = 1; return arguments[0]; }").includes("CallRuntime"));
 });

@@ -59,16 +59,14 @@ function buildArray(realm: Realm, length: number, valueAt: (index: number) => Va
   return array;
 }
 
-/** A range of an ordinary object's elements, as of `arguments`. `null` unless its list has them all. */
-function sliceListed(object: JSObject, start: number, end: number): Value[] | null {
-  const dense = object.shape.exotic === null ? indexedStoreOf(object)?.dense : undefined;
-  if (dense === undefined || end > dense.length) return null;
+/** For the elements of `arguments` and its like, with no holes. It pays as `copyElements` does. `list` is rooted. */
+export function sliceList(realm: Realm, list: readonly Value[], start: number, end: number): JSArray {
   const elements = emptyList();
   for (let index = start; index < end; index++) {
-    if (dense[index] === HOLE) return null;
-    elements.push(dense[index]);
+    realm.meter.charge(1);
+    elements.push(list[index]);
   }
-  return elements;
+  return createArray(realm, elements);
 }
 
 const slice = method("slice", 2, (realm, receiver, from, to) => {
@@ -81,11 +79,9 @@ const slice = method("slice", 2, (realm, receiver, from, to) => {
     realm.meter.charge(count);
     return sliceDense(realm, object, start, start + count);
   }
-  const listed = count <= MAX_LOOPED_LENGTH ? sliceListed(object, start, start + count) : null;
-  if (listed !== null) {
-    realm.meter.charge(count);
-    return createArray(realm, listed);
-  }
+  const listed = object.shape.exotic === null ? indexedStoreOf(object)?.dense : undefined;
+  if (listed?.length === length && length <= MAX_LOOPED_LENGTH && !listed.includes(HOLE))
+    return sliceList(realm, listed, start, start + count);
   // Grown by appending, a very long result stays dense.
   const isAppended = isPlain || (object.shape.exotic === null && count <= MAX_ARRAY_LENGTH);
   const result = isAppended ? realm.root(createArray(realm)) : arraySpeciesCreate(realm, object, count);

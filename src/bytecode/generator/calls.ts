@@ -1,6 +1,6 @@
 import type { EvalSite } from "../../syntax/analyze.ts";
 import type * as Ast from "../../syntax/ast.ts";
-import { isArgumentsForwarding, isDirectEval } from "../../syntax/ast.ts";
+import { isArgumentsForwarding, isArgumentsSlice, isDirectEval } from "../../syntax/ast.ts";
 import { Hidden } from "../../syntax/scopes.ts";
 import { HOLE } from "../function-code.ts";
 import { Op, Register } from "../opcodes.ts";
@@ -141,6 +141,11 @@ function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destin
       target,
       Register.Arguments,
     );
+  } else if (isArgumentsSlice(node) && hasVirtualArguments(builder)) {
+    const start = list.length === 1 ? 0 : ((list[1] as Ast.Literal).value as number) + 1;
+    atCall(builder, calleeNode);
+    const site = builder.describedSite(text);
+    builder.emit(Op.SliceArguments, builder.sink(destination), site, callee, receiver, start, Register.Arguments);
   } else if (isDirectEval(node) || needsArray(list)) {
     const array = emitArgumentArray(builder, list);
     const result = builder.sink(destination);

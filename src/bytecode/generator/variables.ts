@@ -88,7 +88,11 @@ function readinessOf(builder: Builder, variable: Variable): Readiness {
 /** The variable's register, if it has one that can be read without a check. */
 export function readableRegister(variable: Variable): number | null {
   const isReady = !variable.isCaptured && !variable.isGlobal && variable.readiness === Readiness.Ready;
-  return isReady ? variable.register : null;
+  return isReady && !isAliased(variable) ? variable.register : null;
+}
+
+function isAliased({ kind, scope }: Variable): boolean {
+  return kind === VariableKind.Parameter && scope.owner.aliasesParameters;
 }
 
 function scopeRegister(builder: Builder, { scope }: Variable): number {
@@ -102,8 +106,12 @@ function hops(builder: Builder, { scope }: Variable): number {
 
 /** Reads a variable that may be in its dead zone, without a check. */
 export function readUnchecked(builder: Builder, variable: Variable, destination = DISCARD): number {
-  if (!variable.isCaptured) return variable.register;
+  if (!variable.isCaptured && !isAliased(variable)) return variable.register;
   const result = builder.sink(destination);
+  if (!variable.isCaptured) {
+    builder.emit(Op.GetParameter, result, Register.Arguments, variable.register);
+    return result;
+  }
   builder.emit(
     Op.GetScoped,
     result,

@@ -86,6 +86,11 @@ export function mapArguments(realm: Realm, plain: JSObject, scope: Scope, slots:
   return mapped;
 }
 
+/** For an object from `lateArguments`. A parameter that got no argument is not mapped, and keeps its `initial` value. */
+export function mappedParameter(object: JSObject, index: number, initial: Value): Value {
+  return MAPPED_ARGUMENTS.is(object) && index < object.data.scope.length ? object.data.scope[index] : initial;
+}
+
 function createMappedShape(realm: Realm): Shape {
   return argumentsShape(realm, MAPPED_ARGUMENTS, Flags.Method);
 }

@@ -1,5 +1,7 @@
 // A function's list of arguments. In an inlined call it is `Virtual`, and its values are known.
 import { Op, Register } from "../../bytecode/opcodes.ts";
+import { lateArguments, originalSlice, sliceArguments } from "../../interpreter/argument-steps.ts";
+import { mappedParameter } from "../../interpreter/runtime-calls/mapped-arguments.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
@@ -21,27 +23,27 @@ function realList(builder: Builder): Node {
   return list.op === OPS.Virtual ? newList(builder, list.inputs) : list;
 }
 
-function argumentsObject(realm: Realm, held: Value[] | Value, callee: Closure): Value {
-  return Array.isArray(held) ? createArguments(realm, held, callee, !callee.data.prepare().hasArgumentsCallee) : held;
+function argumentsObject(realm: Realm, list: Value[], callee: Closure): Value {
+  return createArguments(realm, list, callee, !callee.data.prepare().hasArgumentsCallee);
 }
 
-export function buildCreateArguments(builder: Builder): Node {
+export function buildCreateArguments(builder: Builder, create: unknown = argumentsObject): Node {
   return builder.add(
     OPS.CallAllocator,
     [builder.constant(builder.realm), realList(builder), builder.register(Register.Callee)],
-    argumentsObject,
+    create,
     Type.Object,
   );
 }
 
 /**
  * A function that has needed its arguments object after all makes it on entry to its compiled code, and then treats the
- * three argument ops as the plain operations that they stand for.
+ * argument ops as the plain operations that they stand for.
  */
 export function settleArguments(builder: Builder): void {
   const { executable } = builder;
   if (executable.needsArgumentsObject) {
-    builder.path.env.set(Register.Arguments, buildCreateArguments(builder));
+    builder.path.env.set(Register.Arguments, buildCreateArguments(builder, lateArguments));
   } else if (builder.code.readsArguments) {
     executable.withoutArgumentsObject ??= new Watchpoint();
     builder.unit.watch(executable.withoutArgumentsObject);
@@ -63,6 +65,23 @@ export function buildCreateRest(builder: Builder): Node {
 
 function getAnyKey(realm: Realm, base: Value, key: Value): Value {
   return getV(realm, base, toPropertyKey(realm, key));
+}
+
+export function buildGetParameter(builder: Builder): Node {
+  if (!builder.executable.needsArgumentsObject) return builder.read(3);
+  const index = builder.constant(builder.word(3) - Register.FirstParameter);
+  return builder.add(OPS.CallReader, [builder.read(2), index, builder.read(3)], mappedParameter, Type.Value);
+}
+
+export function buildSliceArguments(builder: Builder): Node {
+  const [call, target, start] = [builder.read(3), builder.read(4), builder.word(5) - 1];
+  if (builder.executable.needsArgumentsObject) {
+    const values = start < 0 ? [builder.read(6)] : [builder.read(6), builder.constant(start)];
+    return builder.callEngine(callListAt, [builder.site(2), call, target, newList(builder, values)]);
+  }
+  builder.guard(OPS.CheckValue, [call, builder.constant(builder.realm.forwarders.call)]);
+  builder.guard(OPS.CheckValue, [target, builder.constant(builder.realm.state(originalSlice))]);
+  return builder.callEngine(sliceArguments, [realList(builder), start], Type.Object);
 }
 
 export function buildArgumentOp(builder: Builder, op: Op): Node | Outcome[] {

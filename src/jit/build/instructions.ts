@@ -9,7 +9,13 @@ import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { FRAME_OPS } from "../frame-ops.ts";
-import { buildArgumentOp, buildCreateArguments, buildCreateRest } from "./arguments.ts";
+import {
+  buildArgumentOp,
+  buildCreateArguments,
+  buildCreateRest,
+  buildGetParameter,
+  buildSliceArguments,
+} from "./arguments.ts";
 import type { Builder } from "./builder.ts";
 import { buildCall, buildCallSpread } from "./calls.ts";
 import { buildConstruct, buildGetPrototype, buildInstanceOf, foldSuperProperty } from "./constructions.ts";
@@ -62,6 +68,8 @@ export function buildInstruction(builder: Builder, op: Op): Node | Outcome[] | n
     case Op.CreateArguments: return buildCreateArguments(builder);
     case Op.CreateRest: return buildCreateRest(builder);
     case Op.ArgumentCount: case Op.ArgumentAt: case Op.ApplyArguments: return buildArgumentOp(builder, op);
+    case Op.SliceArguments: return buildSliceArguments(builder);
+    case Op.GetParameter: return buildGetParameter(builder);
     case Op.Call: return buildCall(builder);
     case Op.CallSpread: return buildCallSpread(builder);
     case Op.Construct: case Op.ConstructSpread: return buildConstruct(builder, op === Op.ConstructSpread);
