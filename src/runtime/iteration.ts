@@ -1,5 +1,6 @@
 // https://tc39.es/ecma262/#sec-operations-on-iterator-objects
 import { AccessKind, loadAccess, peek } from "./access.ts";
+import { createArrayIterator, IterationKind } from "./array-iterator.ts";
 import {
   appendDense,
   arrayLength,
@@ -117,7 +118,8 @@ export function iteratorClose(realm: Realm, iterator: JSObject): void {
 }
 
 /** IteratorClose, for what a `catch` in the engine caught. Gives it back, to be thrown again. */
-export function closeAfterThrow(realm: Realm, iterator: JSObject, thrown: unknown): unknown {
+export function closeAfterThrow(realm: Realm, iterator: JSObject | null, thrown: unknown): unknown {
+  if (iterator === null) return thrown;
   realm.root(caught(realm, thrown));
   try {
     iteratorClose(realm, iterator);
@@ -130,17 +132,18 @@ export function closeAfterThrow(realm: Realm, iterator: JSObject, thrown: unknow
 /** Whether reading it by index cannot be told from using its iterator. */
 export function hasPlainIteration(realm: Realm, value: Value): value is JSArray {
   if (!isArrayObject(value)) return false;
+  const { values, prototype, next } = realm.arrayIteration;
+  return peek(realm, value, SYMBOLS.iterator) === values && peek(realm, prototype, "next") === next;
+}
+
+/** What to close for a plain array whose next index is `index`. `null` where closing could not be seen. */
+export function iteratorToClose(realm: Realm, array: JSObject, index: number): JSObject | null {
   const iteration = realm.arrayIteration;
-  const { values, prototype, next } = iteration;
-  if (iteration.returnLoad.shape !== prototype.shape)
-    iteration.returnLoad = loadAccess(realm, prototype.shape, "return");
+  const { shape } = iteration.prototype;
+  if (iteration.returnLoad.shape !== shape) iteration.returnLoad = loadAccess(realm, shape, "return");
   const { kind, property } = iteration.returnLoad;
-  return (
-    peek(realm, value, SYMBOLS.iterator) === values &&
-    peek(realm, prototype, "next") === next &&
-    kind === AccessKind.Dictionary &&
-    property.value === undefined
-  );
+  if (kind === AccessKind.Dictionary && property.value === undefined) return null;
+  return realm.root(createArrayIterator(realm, array, IterationKind.Values, index));
 }
 
 export const STEP_FUEL = 2;
@@ -168,7 +171,7 @@ export function iterate(realm: Realm, iterable: Value, visit: (value: Value) => 
     try {
       visit(realm.root(value));
     } catch (thrown) {
-      throw record === null ? thrown : closeAfterThrow(realm, record.iterator, thrown);
+      throw closeAfterThrow(realm, record?.iterator ?? iteratorToClose(realm, iterable as JSArray, index + 1), thrown);
     }
     realm.releaseRoots(mark);
   }

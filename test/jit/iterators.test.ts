@@ -74,3 +74,21 @@ test("the key of a for-in reads what the object holds now, whatever the loop has
     }
     Array.from({ length: 360 }, (_, n) => f(make(n), CHANGES[n < 180 ? 0 : (n / 30 | 0) % 6]))`);
 });
+
+test("a `return` that array iterators gain during a walk is called, on an iterator at the right place", () => {
+  const walks = [
+    "for (const item of list) if (item === 2) { meddle(); break }",
+    "for (const item of list) { meddle(); throw item }",
+    "const [first, second = meddle()] = [1, undefined, 3]",
+    "Array.from(list, (item) => { meddle(); throw item })",
+    "new Map([{ get 0() { meddle(); throw 0 } }, 'rest'])",
+  ];
+  for (const walk of walks) {
+    assertSameAsNode(`const holder = Object.getPrototypeOf([].values()), closed = [];
+      let isArmed = false;
+      const meddle = () => { if (isArmed) holder.return = function () { closed.push(this.next().value); return {} } };
+      function f(list) { for (let k = 0; k < 9; k++); try { ${walk} } catch {} }
+      for (let n = 0; n < 200; n++) { isArmed = n % 100 > 97; f([1, 2, 3]); delete holder.return }
+      closed`);
+  }
+});

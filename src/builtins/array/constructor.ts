@@ -12,6 +12,7 @@ import {
   getIteratorFromMethod,
   hasPlainIteration,
   iteratorStepValue,
+  iteratorToClose,
   tryListValues,
 } from "../../runtime/iteration.ts";
 import {
@@ -100,7 +101,7 @@ export const from = method("from", 1, (realm, maker, items, mapper, thisArgument
     try {
       add(result, index, value);
     } catch (thrown) {
-      throw record === null ? thrown : closeAfterThrow(realm, record.iterator, thrown);
+      throw closeAfterThrow(realm, record?.iterator ?? iteratorToClose(realm, items as JSArray, index + 1), thrown);
     }
   }
 });

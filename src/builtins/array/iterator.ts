@@ -1,5 +1,6 @@
 // https://tc39.es/ecma262/#sec-array-iterator-objects
 
+import { ARRAY_ITERATOR, createArrayIterator, IterationKind } from "../../runtime/array-iterator.ts";
 import { createArray, denseElement, isArrayObject } from "../../runtime/array-storage.ts";
 import {
   alias,
@@ -9,35 +10,14 @@ import {
   type PropertyDefinition,
   toStringTag,
 } from "../../runtime/definitions.ts";
-import { ObjectClass } from "../../runtime/object-class.ts";
 import { lengthOfArrayLike } from "../../runtime/objects.ts";
-import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
+import { HOLE, type Value } from "../../runtime/values.ts";
 import { isTypedArray, validLength } from "../binary/typed-array-exotic.ts";
 import { elementAt } from "./elements.ts";
 import type { Sequence } from "./shared-methods.ts";
-
-export const enum IterationKind {
-  Keys,
-  Values,
-  Entries,
-}
-
-export interface ArrayIteratorState {
-  /** `null` once it has ended. */
-  target: JSObject | null;
-  index: number;
-  readonly kind: IterationKind;
-}
-
-export const ARRAY_ITERATOR = new ObjectClass<ArrayIteratorState>("Array Iterator");
-
-export function createArrayIterator(realm: Realm, target: JSObject, kind: IterationKind, index = 0): JSObject {
-  return createSpecial(realm, ARRAY_ITERATOR, realm.arrayIteration.prototype, { target, index, kind });
-}
 
 const NEXT = "Array Iterator.prototype.next";
 

@@ -9,6 +9,7 @@ import {
   getIteratorFromMethod,
   iteratorClose,
   iteratorStepValue,
+  iteratorToClose,
   requireIteratorResult,
 } from "../../runtime/iteration.ts";
 import { createDataPropertyOrThrow, get, getMethod } from "../../runtime/objects.ts";
@@ -21,8 +22,9 @@ import type { Cursor } from "../iterator-cursors.ts";
 
 const FUEL_PER_STEP = 2;
 
-export function closeCursor(realm: Realm, _iterable: Value, cursor: Cursor): undefined {
-  if (typeof cursor !== "number") iteratorClose(realm, cursor.iterator);
+export function closeCursor(realm: Realm, iterable: Value, cursor: Cursor): undefined {
+  const iterator = typeof cursor === "number" ? iteratorToClose(realm, iterable as JSArray, cursor) : cursor.iterator;
+  if (iterator !== null) iteratorClose(realm, iterator);
 }
 
 export function abortCursor(realm: Realm, iterable: Value, cursor: Cursor): undefined {

@@ -21,7 +21,7 @@ import { buildCall, buildCallSpread } from "./calls.ts";
 import { buildConstruct, buildGetPrototype, buildInstanceOf, foldSuperProperty } from "./constructions.ts";
 import { buildGetKeyed, buildSetKeyed } from "./elements.ts";
 import { buildForInNext, buildForInOpen } from "./enumeration.ts";
-import { buildIteratorAdvance, buildIteratorOpen, buildIteratorStep } from "./iteration.ts";
+import { buildIteratorAdvance, buildIteratorClose, buildIteratorOpen, buildIteratorStep } from "./iteration.ts";
 import { buildBinary, buildTypeOfIs, buildUnary } from "./operators.ts";
 import type { Outcome } from "./path.ts";
 import { buildDefineNamed, buildGetNamed, buildSetNamed } from "./properties.ts";
@@ -103,9 +103,8 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
     );
   if (id === RuntimeCall.AppendSpread && foldSpread(builder, builder.word(4), values[1]))
     return builder.constant(undefined);
-  if (id === RuntimeCall.IteratorClose || id === RuntimeCall.IteratorAbort) {
-    return builder.ifElse(builder.isType(values[1], Type.Number), () => builder.done(), general);
-  }
+  if (id === RuntimeCall.IteratorClose || id === RuntimeCall.IteratorAbort)
+    return buildIteratorClose(builder, values[1], general);
   if (id === RuntimeCall.CheckIteratorResult && builder.speculates) return builder.checkType(values[0], Type.AnyObject);
   if (id === RuntimeCall.DerivedResult && values[0].type === Type.Undefined && isWithin(values[1].type, Type.AnyObject))
     return values[1];

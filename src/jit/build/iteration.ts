@@ -21,19 +21,27 @@ function isDenseArray({ kind, elementsKind }: Shape): boolean {
   return kind === Kind.Array && elementsKind !== ElementsKind.None;
 }
 
+function assumeValue(builder: Builder, shape: Shape, key: NamedKey, expected: Value): boolean {
+  const access = loadAccess(builder.realm, shape, key);
+  return access.kind === AccessKind.Dictionary && loadCell(builder, access) === builder.constant(expected);
+}
+
 /** Relies on the iteration of such arrays being the standard's. False if it may not be. */
 export function assumePlainIteration(builder: Builder, shapes: readonly Shape[]): boolean {
-  const { realm } = builder;
-  const { values, prototype, next } = realm.arrayIteration;
-  const holds = (shape: Shape, key: NamedKey, expected: Value): boolean => {
-    const access = loadAccess(realm, shape, key);
-    return access.kind === AccessKind.Dictionary && loadCell(builder, access) === builder.constant(expected);
-  };
+  const { values, prototype, next } = builder.realm.arrayIteration;
   return (
-    shapes.every((shape) => holds(shape, SYMBOLS.iterator, values)) &&
-    holds(prototype.shape, "next", next) &&
-    holds(prototype.shape, "return", undefined)
+    shapes.every((shape) => assumeValue(builder, shape, SYMBOLS.iterator, values)) &&
+    assumeValue(builder, prototype.shape, "next", next)
   );
+}
+
+/** `RuntimeCall.IteratorClose` and `IteratorAbort`, which do nothing for a plain array while its iterator has no `return`. */
+export function buildIteratorClose(builder: Builder, cursor: Node, general: () => Outcome[]): Outcome[] {
+  const closeArray = (): Outcome[] =>
+    assumeValue(builder, builder.realm.arrayIteration.prototype.shape, "return", undefined)
+      ? builder.done()
+      : general();
+  return builder.ifElse(builder.isType(cursor, Type.Number), closeArray, general);
 }
 
 export function buildIteratorOpen(builder: Builder): Node {
