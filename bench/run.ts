@@ -9,11 +9,13 @@ import { printPassWorth } from "./passes.ts";
 import { BOUNDARY, START_UP } from "./suites/embedding.ts";
 import { KERNEL_SUITE } from "./suites/kernels.ts";
 import { LIBRARIES } from "./suites/libraries.ts";
-import { OCTANE } from "./suites/octane.ts";
+import { OCTANE, WHOLE_OCTANE } from "./suites/octane.ts";
 import { type Row, Table } from "./table.ts";
 import type { EngineName, Measurement, Program, Suite, Task } from "./task.ts";
 
 const SUITES = [OCTANE, LIBRARIES, KERNEL_SUITE, START_UP, BOUNDARY];
+/** These run only when they are named. */
+const LONG_SUITES = [WHOLE_OCTANE];
 const COLUMNS = ["node", "quickjs", "tappet", "interpreter"] as const;
 
 type Column = (typeof COLUMNS)[number];
@@ -91,7 +93,7 @@ program
   .name("npm run bench --")
   .argument(
     "[names...]",
-    `suites (${SUITES.map(({ name }) => name).join(", ")}), programs, "passes" or "wasm"; all by default`,
+    `suites (${SUITES.map(({ name }) => name).join(", ")}), programs, "passes" or "wasm", all by default; or "${WHOLE_OCTANE.name}"`,
   )
   .option("--engines <list>", `some of ${COLUMNS.join(",")}; the last is Tappet without its compiler`, parseEngines)
   .addOption(new Option("--tier <name>", "Tappet's tier").choices(["auto", "interpreter", "stress"]).default("auto"))
@@ -104,7 +106,7 @@ program
   .parse();
 const options = program.opts<Options>();
 const names = program.args;
-const knownNames = SUITES.flatMap((suite) => [suite, ...suite.programs])
+const knownNames = [...SUITES.flatMap((suite) => [suite, ...suite.programs]), ...LONG_SUITES]
   .map(({ name }) => name)
   .concat("passes", "wasm");
 const unknownName = names.find((name) => !knownNames.includes(name));
@@ -113,7 +115,7 @@ if (unknownName !== undefined) program.error(`Nothing is named ${unknownName}. T
 await buildPrograms(options.cpuProf === true);
 console.log(`Node ${process.versions.node}. A ratio a/b is a's time over b's; MiB is the process's peak memory.`);
 const charted: [string, Row][] = [];
-for (const suite of SUITES) {
+for (const suite of [...SUITES, ...LONG_SUITES.filter(({ name }) => names.includes(name))]) {
   const isWhole = names.length === 0 || names.includes(suite.name);
   const programs = suite.programs.filter(({ name }) => isWhole || names.includes(name));
   if (programs.length === 0) continue;

@@ -34,27 +34,36 @@ function octane(name: string, share: number, scripts = [name], leastIterations =
   };
 }
 
+const PROGRAMS: readonly Parameters<typeof octane>[] = [
+  ["richards", 0.15],
+  ["deltablue", 0.13],
+  ["crypto", 0.08],
+  ["raytrace", 0.11],
+  ["earley-boyer", 0.07],
+  ["regexp", 0.2],
+  ["splay", 0.25],
+  // It checks its result in the fifteenth frame.
+  ["navier-stokes", 0.25, ["navier-stokes"], 15],
+  ["pdfjs", 0.35],
+  ["gbemu", 0.4, ["gbemu-part1", "gbemu-part2"]],
+  ["box2d", 0.3],
+  ["code-load", 0.3],
+  ["zlib", 0.1, ["zlib", "zlib-data"]],
+  ["mandreel", 0.15],
+  ["typescript", 0.4, ["typescript", "typescript-input", "typescript-compiler"]],
+];
+
 export const OCTANE: Suite = {
   name: "octane",
   repeats: 1,
   comparesInterpreter: false,
   hasMean: true,
-  programs: [
-    octane("richards", 0.15),
-    octane("deltablue", 0.13),
-    octane("crypto", 0.08),
-    octane("raytrace", 0.11),
-    octane("earley-boyer", 0.07),
-    octane("regexp", 0.2),
-    octane("splay", 0.25),
-    // It checks its result in the fifteenth frame.
-    octane("navier-stokes", 0.25, ["navier-stokes"], 15),
-    octane("pdfjs", 0.35),
-    octane("gbemu", 0.4, ["gbemu-part1", "gbemu-part2"]),
-    octane("box2d", 0.3),
-    octane("code-load", 0.3),
-    octane("zlib", 0.1, ["zlib", "zlib-data"]),
-    octane("mandreel", 0.15),
-    octane("typescript", 0.4, ["typescript", "typescript-input", "typescript-compiler"]),
-  ],
+  programs: PROGRAMS.map((row) => octane(...row)),
+};
+
+/** All of Octane's iterations, which take QuickJS a quarter of an hour. */
+export const WHOLE_OCTANE: Suite = {
+  ...OCTANE,
+  name: "whole-octane",
+  programs: PROGRAMS.map(([name, , ...rest]) => octane(name, 1, ...rest)),
 };

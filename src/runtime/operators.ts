@@ -3,7 +3,7 @@ import { peek } from "./access.ts";
 import { type BigIntOperator, bigIntOperation, bigIntValue, stringToBigInt } from "./bigints.ts";
 import { call, storedPrototype } from "./calls.ts";
 import { toJSString, toNumber, toNumeric, toPrimitive } from "./conversions.ts";
-import { get, getMethod, getPrototypeOf, hasProperty } from "./objects.ts";
+import { getFixed, getMethod, getPrototypeOf, hasProperty } from "./objects.ts";
 import { toPropertyKey } from "./property-keys.ts";
 import type { Realm } from "./realm.ts";
 import { concatenate, expectCopying, stringLength, textOf } from "./strings.ts";
@@ -149,7 +149,7 @@ export function ordinaryHasInstance(realm: Realm, maker: Value, value: Value): b
   }
   if (!isObject(value)) return false;
   const stored = isClosure(maker) ? storedPrototype(maker.data, maker) : undefined;
-  const prototype = stored ?? get(realm, maker, "prototype");
+  const prototype = stored ?? getFixed(realm, maker, "prototype");
   if (isObject(prototype)) return inheritsFrom(realm, value, prototype);
   throw realm.typeError(`Function has non-object prototype ${realm.describe(prototype)} in instanceof check`);
 }
