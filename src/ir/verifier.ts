@@ -26,6 +26,7 @@ class Verifier {
   private readonly isPlaced: Uint8Array;
   /** What is in scope, floating nodes that have been checked included, in the order of definition. */
   private readonly scope: Node[] = [];
+  private readonly inputLists = new Set<readonly Node[]>();
   private readonly useSets = new Map<Node, Set<Node>>();
 
   constructor(graph: Graph, options: PrintOptions) {
@@ -102,6 +103,9 @@ class Verifier {
       const node = nodes[position];
       this.checkPlace(node, block, position);
       this.checkInputs(node);
+      // A pass that changes one node's input would change the other's, unseen.
+      if (node.inputs.length > 0 && this.inputLists.has(node.inputs)) this.fail(node, "it shares its list of inputs");
+      this.inputLists.add(node.inputs);
       if (node.op.exit !== null && node.state === null) this.fail(node, "a guard needs a frame state");
       if (node.state !== null) this.checkState(node, node.state);
       this.define(node, block);

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { OPS } from "../../src/ir/ops.ts";
 import { GraphPrinter, parseGraph, printGraph } from "../../src/ir/text.ts";
 import { verifyGraph } from "../../src/ir/verifier.ts";
 
@@ -77,6 +78,15 @@ for (const [from, to, problem] of [
 for (const [name, breakGraph, problem] of [
   ["a missing use", ({ entry }) => entry.nodes[0].uses.splice(0), /missing from the uses of v0/],
   ["a node listed twice", ({ entry }) => entry.nodes.unshift(entry.nodes[0]), /exactly one block/],
+  [
+    "one list of inputs for two nodes",
+    (graph) => {
+      const { entry } = graph;
+      const inputs = [graph.constant(1), graph.constant(2)];
+      for (let count = 0; count < 2; count++) entry.insertBeforeTerminator(graph.node(OPS.Add, inputs));
+    },
+    /shares its list of inputs/,
+  ],
   ["a stale dominator", ({ entry, blocks }) => Object.assign(blocks[3], { dominator: entry }), /flow is out of date/],
 ]) {
   test(`the verifier refuses ${name}`, () => {

@@ -92,3 +92,11 @@ test("a `return` that array iterators gain during a walk is called, on an iterat
       closed`);
   }
 });
+
+test("a pattern in a loop closes arrays and other iterables alike, once array iterators have a `return`", () => {
+  assertSameAsNode(`let closed = 0;
+    Object.getPrototypeOf([].values()).return = () => (closed++, {});
+    function f(pairs) { let sum = 0; for (const [a, b] of pairs) sum += a + b; return sum }
+    for (let n = 0; n < 50; n++) f([[1, 2], new Set([3, 4]), [5, 6].values()]);
+    closed`);
+});

@@ -99,7 +99,12 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
   const values = builder.readList(3);
   const general = (): Outcome[] =>
     builder.done(
-      builder.call(FRAME_OPS.CallRuntime, values, { realm: builder.realm, call: RUNTIME_CALLS[id] }, Type.Register),
+      builder.call(
+        FRAME_OPS.CallRuntime,
+        [...values],
+        { realm: builder.realm, call: RUNTIME_CALLS[id] },
+        Type.Register,
+      ),
     );
   if (id === RuntimeCall.AppendSpread && foldSpread(builder, builder.word(4), values[1]))
     return builder.constant(undefined);
