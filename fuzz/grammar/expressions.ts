@@ -32,6 +32,7 @@ export const EXPRESSIONS: Rules = {
       <fraction>
       2* G@
       L@
+      cell@.get()
       2* o.<key>
       K@.<key>
       bundle@.<key>
@@ -217,7 +218,8 @@ export const EXPRESSIONS: Rules = {
       3* ({ p: <number>, q: <number> })
       ({ q: <value>, p: <number>, r: <text> })
       ({ p: <number>, a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, k: 9, l: 0, n: 1, t: 2, q: <number> })
-      ({ ...<object>, q: <number> })
+      2* ({ ...<object>, q: <number> })
+      ({ p: <number>, ...<object>, ...(<test> && { q: <value>, r: <number> }) })
       ({ [<name>]: <number>, get q() { return <number:closure>; } })
       ({ __proto__: <object>, q: <number> })
       5* new <maker>(<number>, <number>)

@@ -49,6 +49,7 @@ export const STATEMENTS: Rules = {
       [x, y] = [y, <number>];
       ({ p: u, q: v = <number> } = <object>);
       ({ [<name>]: u, ...v } = { ...<object> });
+      ({ p: u, ...v } = <object>);
       { if (i > <when>) u = t; let t = <number>; v = t; }
       { const peek = () => t; if (i === <when>) peek(); const t = <number>; u = peek(); }
       { class Local extends Base@ { own = <number:field>; constructor(x, y) { super(x, y); } m(x) { return super.m(x) + this.own; } } u = new Local(x, y).m(u); }

@@ -106,6 +106,14 @@ export interface ObjectLiteral {
   readonly expectedPropertyCount: number;
 }
 
+/** A literal that starts with a spread, or the rest of a pattern. */
+export interface ObjectCopy {
+  readonly excludedKeys: readonly string[];
+  /** The first names that later instructions define, and how many parts follow in all. */
+  readonly laterKeys: readonly string[];
+  readonly laterCount: number;
+}
+
 export function sourceOffsetAt(code: FunctionCode, pc: number): number {
   const { positions } = code;
   let low = 0;

@@ -148,6 +148,8 @@ export const enum Op {
   SetPrivate,
   DefinePrivate,
   CreateObject,
+  CreateCopy,
+  CopyProperties,
   CreateArray,
   CreateClosure,
   CreateRegExp,
@@ -295,6 +297,10 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
 
   /** result, site, `ObjectLiteral`, the values of its keys. */
   [Op.CreateObject]: opcode("CreateObject", [W, SITE, K, LIST]),
+  /** result, site, source, `ObjectCopy`. */
+  [Op.CreateCopy]: opcode("CreateCopy", [W, SITE, R, K]),
+  /** a literal's object, its site, source, its site. */
+  [Op.CopyProperties]: opcode("CopyProperties", [R, SITE, R, SITE]),
   /** result, site, elements. An elision is `HOLE`. */
   [Op.CreateArray]: opcode("CreateArray", [W, SITE, LIST]),
   /** result, scope, index into `FunctionCode.children`. */

@@ -54,8 +54,8 @@ export const enum RuntimeCall {
   SetFunctionName,
   /** object, value: `__proto__: value` in a literal. */
   SetLiteralPrototype,
-  /** target, source, an array of the keys to leave out or `undefined`. */
-  CopyProperties,
+  /** source, an array of the keys to leave out. */
+  CopyRest,
   /** A host array of `Immediate`s: a new array of them. */
   ArrayFromConstants,
   /** array, array: appends the second's elements, holes too. */

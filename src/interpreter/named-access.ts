@@ -1,12 +1,12 @@
 // Property access by name, through a site's inline cache. Compiled code uses these too, where it cannot specialize.
 
-import { type Access, AccessKind, additionAccess, addThrough, NO_ACCESS } from "../runtime/access.ts";
+import { type Access, AccessKind, addThrough, definitionAccess, NO_ACCESS } from "../runtime/access.ts";
 import { arrayLength, isWritableDense, type JSArray, resizeDense } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { noteNamedRead } from "../runtime/dictionary-sharing.ts";
 import { getGlobal, globalAccess, setGlobal } from "../runtime/globals.ts";
 import { readSlot, writeSlot } from "../runtime/layouts.ts";
-import { addProperty, findOwn, readProperty } from "../runtime/named-properties.ts";
+import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { createDataPropertyOrThrow, getV, putV } from "../runtime/objects.ts";
 import { resolveStored } from "../runtime/ordinary.ts";
 import { type AccessorPair, Flags } from "../runtime/property.ts";
@@ -170,13 +170,12 @@ export function defineNamed(realm: Realm, site: Site, base: JSObject, value: Val
     storeThrough(realm, site.access, base, value);
     return;
   }
-  if (shape.exotic === null && shape.isExtensible && findOwn(base, site.name) === undefined) {
-    addProperty(realm, base, site.name, value, Flags.Default, false);
-  } else {
-    createDataPropertyOrThrow(realm, base, site.name, value);
-  }
+  const own = shape.exotic === null ? findOwn(base, site.name) : null;
+  if (own === undefined && shape.isExtensible) addProperty(realm, base, site.name, value, Flags.Default, false);
+  else if (own?.flags === Flags.Default) writeProperty(base, own, value);
+  else createDataPropertyOrThrow(realm, base, site.name, value);
   if (site.seen & Seen.Generic) return;
-  site.access = additionAccess(shape, site.name, Flags.Default) ?? NO_ACCESS;
+  site.access = definitionAccess(shape, site.name) ?? NO_ACCESS;
   if (site.access === NO_ACCESS) site.seen |= Seen.Generic;
   else site.recordShape(shape);
 }

@@ -1,7 +1,7 @@
 // Each instruction in full. The hot loop comes here for whatever it does not finish itself.
 
 import { createRegExp } from "../builtins/regexp/create.ts";
-import type { ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
+import type { ObjectCopy, ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
 import { Constancy, Op, type Suspension } from "../bytecode/opcodes.ts";
 import { AccessKind } from "../runtime/access.ts";
 import { createClosure, createScope, type ImportBinding, parentScope, scopeBytes } from "../runtime/closures.ts";
@@ -23,6 +23,7 @@ import { type Cursor, openCursor, stepCursor } from "./iterator-cursors.ts";
 import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "./keyed-access.ts";
 import { createLiteralArray, createLiteralObject, literalShape } from "./literals.ts";
 import { defineNamed, getGlobalAt, getNamed, setGlobalAt, setNamed } from "./named-access.ts";
+import { createCopy, spreadInto } from "./object-copies.ts";
 import { operatorSteps } from "./operator-steps.ts";
 import { RUNTIME_CALLS } from "./runtime-calls/index.ts";
 
@@ -173,6 +174,17 @@ const CREATION_STEPS: Partial<Record<Op, Step>> = {
     const shape = literalShape(realm, sites[words[pc + 2]], constants[words[pc + 3]] as unknown as ObjectLiteral);
     registers[words[pc + 1]] = createLiteralObject(realm, shape, registers, words, pc + 5);
     return pc + 5 + words[pc + 4];
+  },
+  [Op.CreateCopy]: ({ registers, executable: { realm, sites, constants } }, words, pc) => {
+    const copy = constants[words[pc + 4]] as unknown as ObjectCopy;
+    registers[words[pc + 1]] = createCopy(realm, sites[words[pc + 2]], registers[words[pc + 3]], copy);
+    return pc + 5;
+  },
+  [Op.CopyProperties]: ({ registers, executable: { realm, sites } }, words, pc) => {
+    const target = registers[words[pc + 1]] as JSObject;
+    sites[words[pc + 2]].recordShape(target.shape);
+    spreadInto(realm, sites[words[pc + 4]], target, registers[words[pc + 3]]);
+    return pc + 5;
   },
   [Op.CreateArray]: ({ registers, executable: { realm, sites } }, words, pc) => {
     registers[words[pc + 1]] = createLiteralArray(realm, sites[words[pc + 2]], listAt(registers, words, pc + 3));

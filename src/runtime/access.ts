@@ -120,6 +120,15 @@ export function additionAccess(shape: Shape, key: NamedKey, flags: Flags): Acces
   return access;
 }
 
+/** Defining a property as a literal does: adding it, or giving one that is already like it a new value. */
+export function definitionAccess(shape: Shape, key: NamedKey): Access | null {
+  const own = shape.find(key);
+  if (own === undefined) return additionAccess(shape, key, Flags.Default);
+  if (own.flags !== Flags.Default || own.slot === IN_DICTIONARY || shape.exotic !== null) return null;
+  own.markMutable();
+  return new Access(shape, key, AccessKind.Slot, own);
+}
+
 /** Reads a data property, own or inherited, without running guest code. `HOLE` where that cannot be done. */
 export function peek(realm: Realm, object: JSObject, key: NamedKey): Value {
   if (object.shape.isUnfinished) findOwn(object, key);

@@ -1,7 +1,7 @@
 import type * as Ast from "../../syntax/ast.ts";
 import { staticKey } from "../../syntax/ast.ts";
 import type { Variable } from "../../syntax/scopes.ts";
-import { HOLE, type ObjectLiteral } from "../function-code.ts";
+import { HOLE, type ObjectCopy } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
 import { RuntimeCall } from "../runtime-calls.ts";
 import { Label } from "./assembler.ts";
@@ -15,8 +15,6 @@ import { declared, homeFor, initialize } from "./variables.ts";
 
 /** A declaration initializes its names. An assignment or a `var` assigns them. */
 export type BindingMode = "initialize" | "assign";
-
-const EMPTY_OBJECT: ObjectLiteral = { keys: [], expectedPropertyCount: 4 };
 
 function isPattern(node: Ast.Target): node is Ast.ObjectPattern | Ast.ArrayPattern {
   return node.type === "ObjectPattern" || node.type === "ArrayPattern";
@@ -93,16 +91,20 @@ function emitObjectPattern(
   emitNullishCheck(builder, node, source, text);
   const hasRest = node.properties.at(-1)?.type === "RestElement";
   const taken: number[] = [];
+  const takenNames: string[] = [];
   for (const part of node.properties) {
     if (part.type === "RestElement") {
       emitElement(builder, part.argument, mode, (rest) => {
+        builder.at(part);
+        if (takenNames.length === taken.length) {
+          const copy: ObjectCopy = { excludedKeys: takenNames, laterKeys: [], laterCount: 0 };
+          builder.emit(Op.CreateCopy, rest, builder.site(""), source, builder.pool(copy));
+          return;
+        }
         const excluded = builder.temporary();
         builder.emit(Op.CreateArray, excluded, builder.site(""));
         builder.list(taken);
-        builder.emit(Op.CreateObject, rest, builder.site(""), builder.pool(EMPTY_OBJECT));
-        builder.list([]);
-        builder.at(part);
-        builder.perform(RuntimeCall.CopyProperties, rest, source, excluded);
+        builder.callRuntime(rest, RuntimeCall.CopyRest, source, excluded);
       });
       continue;
     }
@@ -114,6 +116,7 @@ function emitObjectPattern(
       if (name !== null) builder.emit(Op.GetNamed, value, source, builder.site(name));
       else builder.emit(Op.GetKeyed, value, source, key, builder.site(""));
     });
+    if (name !== null) takenNames.push(name);
     if (hasRest) taken.push(key);
     else builder.top = top;
   }

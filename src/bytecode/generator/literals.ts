@@ -2,7 +2,7 @@
 import type * as Ast from "../../syntax/ast.ts";
 import { isAnonymousDefinition, setsPrototype, staticKey } from "../../syntax/ast.ts";
 import { Hidden } from "../../syntax/scopes.ts";
-import { HOLE, type Immediate, type ObjectLiteral } from "../function-code.ts";
+import { HOLE, type Immediate, type ObjectCopy, type ObjectLiteral } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
 import { MethodFlag, RuntimeCall } from "../runtime-calls.ts";
 import { type Builder, DISCARD } from "./builder.ts";
@@ -113,7 +113,7 @@ function emitProperty(builder: Builder, object: number, part: Ast.Property | Ast
   if (part.type === "SpreadElement") {
     const source = emitValue(builder, part.argument);
     builder.at(part);
-    builder.perform(RuntimeCall.CopyProperties, object, source, builder.constant(undefined));
+    builder.emit(Op.CopyProperties, object, builder.site(""), source, builder.site(""));
     return;
   }
   const node = part.value as Ast.Expression;
@@ -134,27 +134,49 @@ function emitProperty(builder: Builder, object: number, part: Ast.Property | Ast
   }
 }
 
-export function emitObject(builder: Builder, node: Ast.ObjectExpression, destination: number): void {
-  const { properties } = node;
+type Parts = Ast.ObjectExpression["properties"];
+
+/** The data properties that one instruction can create the object with. */
+function leadingKeys(parts: Parts): string[] {
   const keys: string[] = [];
-  const values: Ast.Expression[] = [];
-  for (const part of properties) {
+  for (const part of parts) {
     const name = plainName(part);
     if (name === null || keys.length === CHUNK_LENGTH || keys.includes(name)) break;
     keys.push(name);
-    values.push((part as Ast.Property).value as Ast.Expression);
   }
-  const literal: ObjectLiteral = { keys, expectedPropertyCount: properties.length };
-  const object = keys.length === properties.length ? builder.sink(destination) : builder.scratch(destination);
+  return keys;
+}
+
+function emitCreateObject(builder: Builder, parts: Parts, keys: string[], object: number): void {
+  const literal: ObjectLiteral = { keys, expectedPropertyCount: parts.length };
+  const values = parts.slice(0, keys.length).map((part) => (part as Ast.Property).value as Ast.Expression);
+  const operands = emitOperands(builder, values);
+  builder.emit(Op.CreateObject, object, builder.site(""), builder.pool(literal));
+  builder.list(operands);
+}
+
+function emitCreateCopy(builder: Builder, spread: Ast.SpreadElement, later: Parts, object: number): void {
+  const laterKeys = later.slice(0, CHUNK_LENGTH).flatMap((part) => plainName(part) ?? []);
+  const copy: ObjectCopy = { excludedKeys: [], laterKeys, laterCount: later.length };
+  const source = emitValue(builder, spread.argument);
+  builder.at(spread);
+  builder.emit(Op.CreateCopy, object, builder.site(""), source, builder.pool(copy));
+}
+
+export function emitObject(builder: Builder, node: Ast.ObjectExpression, destination: number): void {
+  const { properties } = node;
+  const first = properties.at(0);
+  const keys = leadingKeys(properties);
+  const createdCount = first?.type === "SpreadElement" ? 1 : keys.length;
+  const object = createdCount === properties.length ? builder.sink(destination) : builder.scratch(destination);
   const scope = builder.summary.innerScope(builder.tree, node);
   withScope(builder, scope, () => {
     const { top } = builder;
-    const operands = emitOperands(builder, values);
-    builder.emit(Op.CreateObject, object, builder.site(""), builder.pool(literal));
-    builder.list(operands);
+    if (first?.type === "SpreadElement") emitCreateCopy(builder, first, properties.slice(1), object);
+    else emitCreateObject(builder, properties, keys, object);
     const home = scope?.variables.get(Hidden.Home);
     if (home !== undefined) initialize(builder, home, object);
-    for (let index = keys.length; index < properties.length; index++) {
+    for (let index = createdCount; index < properties.length; index++) {
       builder.top = top;
       emitProperty(builder, object, properties[index]);
     }

@@ -15,6 +15,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
 import type { JSFunction, JSObject, JSString, Value } from "../../runtime/values.ts";
 import { bindImport, dynamicImport, importMeta, importRequest } from "../modules/imports.ts";
+import { copyRest } from "../object-copies.ts";
 import {
   bindingReceiver,
   createVariableObject,
@@ -51,7 +52,6 @@ import {
   appendChunk,
   appendSpread,
   arrayFromConstants,
-  copyProperties,
   defineMethod,
   getTemplateObject,
   setFunctionName,
@@ -106,7 +106,7 @@ const IMPLEMENTATIONS: Readonly<Record<RuntimeCall, Implementation>> = {
   [RuntimeCall.DefineMethod]: defineMethod,
   [RuntimeCall.SetFunctionName]: (realm, callee: JSFunction, key: Value) => setFunctionName(realm, callee, key, ""),
   [RuntimeCall.SetLiteralPrototype]: setLiteralPrototype,
-  [RuntimeCall.CopyProperties]: copyProperties,
+  [RuntimeCall.CopyRest]: copyRest,
   [RuntimeCall.ArrayFromConstants]: arrayFromConstants,
   [RuntimeCall.AppendChunk]: appendChunk,
   [RuntimeCall.AppendSpread]: appendSpread,

@@ -1,6 +1,5 @@
 // The parts of array, object and template literals that no opcode covers.
 
-import { readIfEnumerable } from "../../builtins/object/enumeration.ts";
 import { canonical } from "../../bytecode/canonical.ts";
 import type { Immediate } from "../../bytecode/function-code.ts";
 import { MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
@@ -12,42 +11,22 @@ import {
   isWritableDense,
   type JSArray,
   MAX_BULK_LENGTH,
-  taggedElements,
   tryDouble,
 } from "../../runtime/array-storage.ts";
-import { toObject } from "../../runtime/conversions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { isFraction } from "../../runtime/double-fields.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { appendRemaining, getIterator, STEP_FUEL, tryListValues } from "../../runtime/iteration.ts";
-import { keyListsOf } from "../../runtime/key-lists.ts";
-import { readSlot, WORD_BYTES, writeSlot } from "../../runtime/layouts.ts";
-import { addProperty, changeVariant, finishedShape, redefineProperty } from "../../runtime/named-properties.ts";
-import {
-  createDataPropertyOrThrow,
-  definePropertyOrThrow,
-  ownPropertyKeys,
-  set,
-  setPrototypeOf,
-} from "../../runtime/objects.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
+import { addProperty, changeVariant } from "../../runtime/named-properties.ts";
+import { createDataPropertyOrThrow, definePropertyOrThrow, set, setPrototypeOf } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import { keyToFunctionName, toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
 import { makeString, textOf } from "../../runtime/strings.ts";
-import {
-  HOLE,
-  isNullish,
-  isObject,
-  type JSFunction,
-  type JSObject,
-  type JSString,
-  type PropertyKey,
-  type Value,
-} from "../../runtime/values.ts";
+import { HOLE, isObject, type JSFunction, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
 import { sourceObject } from "../source-objects.ts";
-
-const FUEL_PER_COPIED_PROPERTY = 4;
 
 export function setFunctionName(realm: Realm, callee: JSFunction, key: Value, prefix: string): undefined {
   const name = makeString(realm, prefix + keyToFunctionName(toPropertyKey(realm, key)));
@@ -76,56 +55,6 @@ export function defineMethod(
 
 export function setLiteralPrototype(realm: Realm, object: JSObject, prototype: Value): undefined {
   if (prototype === null || isObject(prototype)) setPrototypeOf(realm, object, prototype);
-}
-
-/** https://tc39.es/ecma262/#sec-copydataproperties */
-export function copyProperties(
-  realm: Realm,
-  target: JSObject,
-  source: Value,
-  excluded: JSArray | undefined,
-): undefined {
-  if (isNullish(source)) return;
-  const object = realm.root(toObject(realm, source));
-  const skipped =
-    excluded === undefined ? null : taggedElements(realm, excluded).map((key) => toPropertyKey(realm, key));
-  const shape = finishedShape(object);
-  if (shape.dictionary === null && keyListsOf(realm.meter, shape).isDataRecord) {
-    copyRecord(realm, target, object, skipped);
-    return;
-  }
-  const skippedSet = skipped === null ? null : new Set(skipped);
-  for (const key of realm.root(ownPropertyKeys(realm, object))) {
-    realm.meter.charge(FUEL_PER_COPIED_PROPERTY);
-    const value = skippedSet?.has(key) ? HOLE : readIfEnumerable(realm, object, key);
-    if (value !== HOLE) createDataPropertyOrThrow(realm, target, key, value);
-  }
-}
-
-/** `source` has only enumerable names with values. `target` is the object that a literal or a pattern is making. */
-function copyRecord(realm: Realm, target: JSObject, source: JSObject, skipped: PropertyKey[] | null): void {
-  const { shape } = source;
-  const { count, list } = shape;
-  realm.meter.charge(count * (1 + FUEL_PER_COPIED_PROPERTY));
-  if (skipped === null && shape.root === target.shape && shape.isExtensible && shape.keyLists?.isPlainRecord) {
-    realm.meter.allocateLate(count * WORD_BYTES);
-    for (let slot = Math.min(count, shape.capacity) - 1; slot >= 0; slot--)
-      writeSlot(target, slot, readSlot(source, slot));
-    if (count > shape.capacity) target.spill = source.spill.slice();
-    target.shape = shape;
-    return;
-  }
-  const isEmpty = target.shape.count === 0 && target.shape.dictionary === null;
-  for (let position = 0; position < count; position++) {
-    const { key, slot } = list.items[position];
-    if (skipped !== null) {
-      realm.meter.tick(skipped.length);
-      if (skipped.includes(key)) continue;
-    }
-    const known = isEmpty ? undefined : target.shape.find(key);
-    if (known === undefined) addProperty(realm, target, key, readSlot(source, slot), Flags.Default, false);
-    else redefineProperty(realm, target, known, readSlot(source, slot), Flags.Default);
-  }
 }
 
 export function arrayFromConstants(realm: Realm, constants: readonly Immediate[]): JSArray {

@@ -20,6 +20,7 @@ export interface BuildOptions {
   readonly watchesFamilies: boolean;
   readonly choosesNames: boolean;
   readonly followsEnumerators: boolean;
+  readonly unrollsCopies: boolean;
   readonly foldsProperties: boolean;
   readonly watchesVariables: boolean;
   /** See `CheckTurn`. */

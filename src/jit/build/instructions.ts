@@ -22,6 +22,7 @@ import { buildConstruct, buildGetPrototype, buildInstanceOf, foldSuperProperty }
 import { buildGetKeyed, buildSetKeyed } from "./elements.ts";
 import { buildForInNext, buildForInOpen } from "./enumeration.ts";
 import { buildIteratorAdvance, buildIteratorClose, buildIteratorOpen, buildIteratorStep } from "./iteration.ts";
+import { buildCopyProperties, buildCreateCopy } from "./object-copies.ts";
 import { buildBinary, buildTypeOfIs, buildUnary } from "./operators.ts";
 import type { Outcome } from "./path.ts";
 import { buildDefineNamed, buildGetNamed, buildSetNamed } from "./properties.ts";
@@ -62,6 +63,8 @@ export function buildInstruction(builder: Builder, op: Op): Node | Outcome[] | n
     case Op.GetKeyed: case Op.GetPrivate: return buildGetKeyed(builder, op);
     case Op.SetKeyed: case Op.SetPrivate: case Op.DefinePrivate: return buildSetKeyed(builder, op);
     case Op.CreateObject: return buildCreateObject(builder);
+    case Op.CreateCopy: return buildCreateCopy(builder);
+    case Op.CopyProperties: return buildCopyProperties(builder);
     case Op.CreateArray: return buildArray(builder, builder.site(2), builder.readList(3));
     case Op.CreateClosure: return buildCreateClosure(builder);
     case Op.CreateRegExp: return buildCreateRegExp(builder);

@@ -5,7 +5,15 @@ import { defineNamed, getNamed, setNamed, tryGetNamed } from "../../interpreter/
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
-import { ABSENT, Access, AccessKind, additionAccess, loadAccess, storeAccess } from "../../runtime/access.ts";
+import {
+  ABSENT,
+  Access,
+  AccessKind,
+  additionAccess,
+  definitionAccess,
+  loadAccess,
+  storeAccess,
+} from "../../runtime/access.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
 import { readProperty } from "../../runtime/named-properties.ts";
 import { type AccessorPair, Flags, IN_DICTIONARY, type Property, type Stored } from "../../runtime/property.ts";
@@ -55,7 +63,7 @@ function ownGetterOf(builder: Builder, object: JSObject, key: NamedKey): Accesso
   return settledValue(builder, object, property) as AccessorPair | undefined;
 }
 
-function fieldType(builder: Builder, properties: readonly Property[]): Type {
+export function fieldType(builder: Builder, properties: readonly Property[]): Type {
   // One that holds only numbers may also get holders.
   for (const property of properties) if (property.holdsOnlyNumbers) builder.depend(property);
   return properties.every((property) => property.holdsOnlyNumbers) ? Type.Number : Type.Value;
@@ -212,7 +220,7 @@ export function tryFirst(builder: Builder, attempt: Node, general: () => Outcome
 }
 
 function accessForStore(builder: Builder, shape: Shape, key: NamedKey, kind: StoreKind): Access | null {
-  if (kind === StoreKind.Define) return additionAccess(shape, key, Flags.Default);
+  if (kind === StoreKind.Define) return definitionAccess(shape, key);
   if (kind === StoreKind.DefinePrivate) return additionAccess(shape, key, PRIVATE_FIELD_FLAGS);
   if (shape.isUnfinished) return null;
   const own = shape.find(key);
@@ -229,7 +237,7 @@ function accessForStore(builder: Builder, shape: Shape, key: NamedKey, kind: Sto
   return access?.kind === AccessKind.ArrayLength ? null : access;
 }
 
-function storeThrough(
+export function storeThrough(
   builder: Builder,
   object: Node,
   accesses: readonly Access[],

@@ -146,3 +146,22 @@ goldenLowering("enumerated-keys", "a read by the key of a for-in", {
     hidden.a = 4;
     [f(alike, { a: 5, b: 6 }), f(lazy, lazy), f(hidden, hidden), f(alike, { b: 7, a: 8 }), f([9], [10]), f({ length: 1 }, "text")]`,
 });
+
+goldenLowering("object-copies", "a spread, a second one, and the rest of a pattern", {
+  source: `function f(state, patch) {
+      const { id, ...rest } = { ...state, seen: true, ...patch };
+      return rest;
+    }`,
+  warm: "{ id: n, size: 1, seen: false }, { size: n }",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: value = Parameter [4]
+      v2: object = CheckShape [(@shape_seen)] v0
+      v3: object = CheckShape [(@shape_size)] v1
+      v4: number = LoadSlot [@size] v3
+      v5: object = NewObject [@shape_seen.1] v4, true
+      Return v5`,
+  probe: `[f({ id: 1, size: "one" }, { size: null }), f({ id: 1, size: 1, seen: 0 }, { size: "two" }), f("ab", [3]),
+    f({ get size() { return 4 } }), f(null, { id: 5, more: 6 })]`,
+});
