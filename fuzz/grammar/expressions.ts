@@ -224,6 +224,9 @@ export const EXPRESSIONS: Rules = {
       ({ __proto__: <object>, q: <number> })
       5* new <maker>(<number>, <number>)
       new <maker>(...<array>)
+      new (i & 1 ? <maker> : <maker>)(<number>, y)
+      new MIXINS@[i % 3](<number>, y)
+      new [Point@, Base@, Derived@, Secret@, MIXINS@[0], Object][i % 6](x, <number>)
       Reflect.construct(<maker>, [x, y], <maker>)
       Object.create(<object>)
       ZOO@[i % 7]

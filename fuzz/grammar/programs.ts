@@ -163,6 +163,8 @@ export const DECLARATIONS: Readonly<Record<string, string>> = {
     "class Derived@ extends Base@ { z = 1; constructor(x, y) { super(y, x); <pointEnd> } m(x) { return super.m(x) <operator> super.r; } }",
   Secret:
     "class Secret@ { #p = 0; constructor(x, y) { this.#p = x; this.q = y; } get p() { return this.#p; } set p(x) { this.#p = x; } #twice(x) { return x * 2; } m(x) { return this.#twice(this.#p++) + x; } static has(o) { return #p in o; } }",
+  MIXINS:
+    "const MIXINS@ = [0, 1, 2].map((n) => class { constructor(x, y) { this.p = x; this.q = y + n; <pointEnd> } m(x) { return x + n; } });",
   ZOO: "const ZOO@ = Array.from({ length: 7 }, (_, n) => ({ [`k${n}`]: n, p: n, q: 0.5, m: leaf@ }));",
   F: "var F@ = (x, y) => x <operator> y;",
   K: "const K@ = <newObject>;",

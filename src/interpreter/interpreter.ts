@@ -60,6 +60,7 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
 
 /** Entering the loop costs about as much as this many instructions. */
 const ENTRY_WORK = 8;
+const UNWIND_WORK = 64;
 
 function takeResult(frame: Frame): Value {
   const { result } = frame;
@@ -73,7 +74,9 @@ function unwind(bottom: Frame, thrown: unknown): boolean {
   const { stack, meter } = bottom.executable.realm;
   for (let frame = stack.frame as Frame; ; frame = frame.parent as Frame) {
     const handler = handlerAt(frame.code, frame.pc);
-    meter.tick(64);
+    meter.tick(UNWIND_WORK);
+    // A throw loses the loop's count of its work, so a function that always throws would never get hot.
+    spendPatience(frame.executable, UNWIND_WORK);
     if (handler !== undefined) {
       stack.frame = frame;
       frame.registers[handler.register] = caught(frame.executable.realm, thrown);

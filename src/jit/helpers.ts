@@ -9,7 +9,7 @@ import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { ABSENT, AccessKind } from "../runtime/access.ts";
 import { denseElement, isArrayObject } from "../runtime/array-storage.ts";
-import { constructWithList, enterWithList } from "../runtime/calls.ts";
+import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
 import { appendSlot, FIRST_SPILL_SLOT, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
@@ -19,8 +19,10 @@ import type { Realm } from "../runtime/realm.ts";
 import type { Site } from "../runtime/site.ts";
 import { JOIN_BYTES, MAX_SHORT_STRING_LENGTH } from "../runtime/strings.ts";
 import {
+  type Closure,
   HOLE,
   isCallable,
+  isClosure,
   isConstructor,
   isObject,
   type JSFunction,
@@ -72,6 +74,19 @@ export function applyList(realm: Realm, callee: JSFunction, receiver: Value, lis
 export function constructAt(realm: Realm, site: Site, callee: Value, newTarget: JSFunction, values: Value[]): JSObject {
   if (!isConstructor(callee)) throw notConstructor(realm, site, callee);
   return constructWithList(callee, values, newTarget);
+}
+
+export function ownReceiver(_realm: Realm, callee: Closure): Value {
+  return createReceiver(callee, callee);
+}
+
+/** Gives the receiver, and the callee must then be entered at once. `undefined` for all but closures that construct. */
+export function startConstruction(realm: Realm, callee: Value): Value {
+  if (!isClosure(callee) || !callee.data.isConstructor) return undefined;
+  const { readsNewTarget } = callee.data.prepare();
+  const receiver = createReceiver(callee, callee);
+  if (readsNewTarget) realm.stack.newTarget = callee;
+  return receiver;
 }
 
 /** The code now holds the values, and shows the live ones to a census itself. */

@@ -15,6 +15,7 @@ const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => {
     tally[n & 1 ? "odd" : "even"]++;
     tally.calls++;
     for (const key in kin[n & 7]) tally.last = kin[n & 7][key];
+    tally.last = { ...SETTINGS }.scale;
     return [1, 2].map((k) => k * SETTINGS.scale)[1] + Math.abs(step(n)) + kin[n & 7].size + +/(?<name>a|b)+c/.test("abababc");
   }
   let sum = 0;

@@ -195,3 +195,10 @@ test("hot code sees an imported binding change", async () => {
   assert.equal((await box.import("main")).subject(), 5e4 * 3e5);
   assert.ok(names("compiled").includes("subject"));
 });
+
+test("a function that always throws gets hot", () => {
+  const { box, names } = watched();
+  box.evaluate(`function fail(n) { throw n }
+    [...Array(2000).keys()].forEach(new Proxy((n) => { try { fail(n) } catch {} }, {})); 0`);
+  assert.ok(names("compiled").includes("fail"));
+});

@@ -100,6 +100,15 @@ export function callKnown(
   return builder.done(builder.call(FRAME_OPS.CallNative, [receiver, ...values.slice(0, 4)], native.data));
 }
 
+export function codeCase(builder: Builder, callee: Node, executable: Executable, build: Case["build"]): Case {
+  return {
+    test: () => builder.add(OPS.HasExecutable, [callee], executable),
+    check: () => builder.guard(OPS.CheckExecutable, [callee], executable),
+    refine: () => builder.refine(callee, Type.Callable),
+    build,
+  };
+}
+
 function targetCase(
   builder: Builder,
   site: Site,
@@ -111,12 +120,9 @@ function targetCase(
 ): Case {
   const { data } = target;
   if (data instanceof Executable && (data.closureCount > 1 || site.seen & Seen.ManyClosures)) {
-    return {
-      test: () => builder.add(OPS.HasExecutable, [callee], data),
-      check: () => builder.guard(OPS.CheckExecutable, [callee], data),
-      refine: () => builder.refine(callee, Type.Callable),
-      build: (checked) => callClosure(builder, data, { callee: checked, receiver, values, newTarget: null }),
-    };
+    return codeCase(builder, callee, data, (checked) =>
+      callClosure(builder, data, { callee: checked, receiver, values, newTarget: null }),
+    );
   }
   return identityCase(builder, callee, target, () =>
     callKnown(builder, target, receiver, values, forwards ? site : null),

@@ -10,6 +10,7 @@ import { isWithin, Type } from "../../ir/types.ts";
 import { AccessKind, loadAccess } from "../../runtime/access.ts";
 import type { JSArray } from "../../runtime/array-storage.ts";
 import { expectedPropertyCount } from "../../runtime/calls.ts";
+import type { Executable } from "../../runtime/executable.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
 import { findOwn, readProperty } from "../../runtime/named-properties.ts";
 import { getPrototypeOf } from "../../runtime/objects.ts";
@@ -21,6 +22,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import {
+  type Closure,
   HOLE,
   isClosure,
   isObject,
@@ -29,12 +31,12 @@ import {
   type NativeObject,
   type Value,
 } from "../../runtime/values.ts";
-import { constructAt, tryInheritsFrom } from "../helpers.ts";
+import { constructAt, ownReceiver, startConstruction, tryInheritsFrom } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
-import { callClosure, MAX_DISPATCHED_TARGETS, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
+import { callClosure, codeCase, MAX_DISPATCHED_TARGETS, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
 import type { Outcome } from "./path.ts";
-import { loadCell, loadFromConstant } from "./properties.ts";
-import { checkShapes, constantObject, expectedShapes, learnShape } from "./shapes.ts";
+import { loadCell, loadFromConstant, loadThrough } from "./properties.ts";
+import { checkShapes, constantObject, expectedShapes, identityCase, learnShape } from "./shapes.ts";
 import { freshValues } from "./spread.ts";
 import { buildArray } from "./variables.ts";
 
@@ -67,11 +69,15 @@ function newArrayOf(realm: Realm, origin: Site, maker: NativeObject, value: Valu
   return adoptArray(realm, origin, constructArray(realm, [value], maker, maker) as JSArray);
 }
 
-/** `super.name`, where it is a constant. */
-export function foldSuperProperty(builder: Builder, parent: Node, key: Node): Node | null {
+/** `super.name`, where the object to read from is a constant. */
+export function buildSuperProperty(builder: Builder, parent: Node, key: Node, receiver: Node): Outcome[] | null {
   const holder = builder.speculates ? constantObject(parent) : null;
   const name = key.root.isConstant ? key.root.data : null;
-  return holder !== null && isPlainName(name) ? loadFromConstant(builder, holder, name) : null;
+  if (holder === null || !isPlainName(name)) return null;
+  const folded = loadFromConstant(builder, holder, name);
+  if (folded !== null) return builder.done(folded);
+  const access = holder.shape.dictionary === null ? null : loadAccess(builder.realm, holder.shape, name);
+  return access?.kind === AccessKind.Accessor ? loadThrough(builder, receiver, [access]) : null;
 }
 
 function constructKnown(
@@ -81,7 +87,7 @@ function constructKnown(
   newTarget: Node,
   values: readonly Node[],
 ): Outcome[] | null {
-  const target = builder.speculates && values.length <= MAX_POSITIONAL ? onlyFunction(callee, site) : null;
+  const target = builder.speculates ? onlyFunction(callee, site) : null;
   if (
     target?.data.definition?.construct === constructArray &&
     target.data.realm === builder.realm &&
@@ -114,20 +120,42 @@ function constructKnown(
     learnShape(builder, receiver, shape);
   }
   const knownTarget = isOwnTarget ? pinned : isDerived || maker === null ? newTarget : builder.constant(maker);
-  return callClosure(builder, executable, { callee: pinned, receiver, values, newTarget: knownTarget }).flatMap(
-    ({ path, value }) => {
-      builder.current = path;
-      if (isDerived || isWithin(value.type, Type.AnyObject))
-        return builder.done(isWithin(value.type, Type.AnyObject) ? value : builder.refine(value, Type.AnyObject));
-      if (!(value.type & Type.AnyObject)) return builder.done(receiver);
-      return builder.done(
-        builder.refine(
-          builder.add(OPS.Select, [builder.isType(value, Type.AnyObject), value, receiver]),
-          Type.AnyObject,
-        ),
-      );
-    },
-  );
+  const returns = callClosure(builder, executable, { callee: pinned, receiver, values, newTarget: knownTarget });
+  return constructed(builder, returns, receiver);
+}
+
+/** What `new` gives, for each way that the constructor returns. A derived one has no receiver, and returns an object. */
+function constructed(builder: Builder, returns: readonly Outcome[], receiver: Node): Outcome[] {
+  return returns.flatMap(({ path, value }) => {
+    builder.current = path;
+    if (isWithin(value.type, Type.AnyObject)) return builder.done(value);
+    if (receiver.type === Type.Hole) return builder.done(builder.refine(value, Type.AnyObject));
+    if (!(value.type & Type.AnyObject)) return builder.done(receiver);
+    const chosen = builder.add(OPS.Select, [builder.isType(value, Type.AnyObject), value, receiver]);
+    return builder.done(builder.refine(chosen, Type.AnyObject));
+  });
+}
+
+/** For the classes that one factory makes, which share their code and differ in their prototypes. */
+function sharedCodeCase(builder: Builder, callee: Node, executable: Executable, values: readonly Node[]): Case {
+  return codeCase(builder, callee, executable, (checked) => {
+    const receiver =
+      executable.template.kind === FunctionKind.DerivedConstructor
+        ? builder.constant(HOLE)
+        : builder.callEngine(ownReceiver, [checked], Type.Object);
+    const returns = callClosure(builder, executable, { callee: checked, receiver, values, newTarget: checked });
+    return constructed(builder, returns, receiver);
+  });
+}
+
+/** Any closure is entered with no list of arguments. */
+function constructAny(builder: Builder, callee: Node, values: readonly Node[], general: () => Outcome[]): Outcome[] {
+  const started = builder.callEngine(startConstruction, [callee], Type.Object | Type.Hole | Type.Undefined);
+  return builder.ifElse(builder.isType(started, Type.Undefined), general, () => {
+    const receiver = builder.refine(started, Type.Object | Type.Hole);
+    const result = builder.call(OPS.Call, [builder.refine(callee, Type.Callable), receiver, ...values], null);
+    return constructed(builder, builder.done(result), receiver);
+  });
 }
 
 export function buildConstruct(builder: Builder, isSpread: boolean): Outcome[] {
@@ -137,23 +165,27 @@ export function buildConstruct(builder: Builder, isSpread: boolean): Outcome[] {
     const list = values === null ? spreadList(builder, builder.read(5)) : newList(builder, values);
     return builder.done(builder.callEngine(constructAt, [site, callee, newTarget, list], Type.AnyObject));
   };
-  if (values === null) return general();
+  if (values === null || values.length > MAX_POSITIONAL) return general();
   const specialized = constructKnown(builder, site, callee, newTarget, values);
   if (specialized !== null) return specialized;
+  if (!builder.speculates || newTarget.root !== callee.root || callee.root.isConstant || !(callee.type & Type.Callable))
+    return general();
 
-  const isPolymorphic = builder.speculates && newTarget.root === callee.root && !callee.root.isConstant;
-  const targets = isPolymorphic && !(site.seen & (Seen.Generic | Seen.ManyClosures)) ? (site.targets ?? []) : [];
-  if (targets.length < 2 || targets.length > MAX_DISPATCHED_TARGETS) return general();
-  const cases = mapToList(targets.filter(isClosure), (target): Case => {
-    const expected = builder.constant(target);
-    return {
-      test: () => builder.add(OPS.Identical, [callee, expected]),
-      check: () => pin(builder, callee, target),
-      refine: () => expected,
-      build: () => constructKnown(builder, site, expected, expected, values) ?? general(),
-    };
+  const targets = site.targets ?? [];
+  if (site.seen & Seen.Generic || targets.length > MAX_DISPATCHED_TARGETS)
+    return constructAny(builder, callee, values, general);
+  const isDirect = ({ data }: Closure): boolean => data.isConstructor && data.realm === builder.realm;
+  const cases = mapToList(targets.filter(isClosure).filter(isDirect), (target): Case => {
+    if (site.seen & Seen.ManyClosures) return sharedCodeCase(builder, callee, target.data, values);
+    const known = builder.constant(target);
+    return identityCase(
+      builder,
+      callee,
+      target,
+      () => constructKnown(builder, site, known, known, values) ?? general(),
+    );
   });
-  return builder.dispatch(cases, cases.length === targets.length ? null : general);
+  return builder.dispatch(cases, cases.length > 0 && cases.length === targets.length ? null : general);
 }
 
 export function buildInstanceOf(builder: Builder): Outcome[] {

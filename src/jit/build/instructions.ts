@@ -18,7 +18,7 @@ import {
 } from "./arguments.ts";
 import type { Builder } from "./builder.ts";
 import { buildCall, buildCallSpread } from "./calls.ts";
-import { buildConstruct, buildGetPrototype, buildInstanceOf, foldSuperProperty } from "./constructions.ts";
+import { buildConstruct, buildGetPrototype, buildInstanceOf, buildSuperProperty } from "./constructions.ts";
 import { buildGetKeyed, buildSetKeyed } from "./elements.ts";
 import { buildForInNext, buildForInOpen } from "./enumeration.ts";
 import { buildIteratorAdvance, buildIteratorClose, buildIteratorOpen, buildIteratorStep } from "./iteration.ts";
@@ -116,5 +116,7 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
   if (id === RuntimeCall.CheckIteratorResult && builder.speculates) return builder.checkType(values[0], Type.AnyObject);
   if (id === RuntimeCall.DerivedResult && values[0].type === Type.Undefined && isWithin(values[1].type, Type.AnyObject))
     return values[1];
-  return (id === RuntimeCall.GetSuper ? foldSuperProperty(builder, values[0], values[1]) : null) ?? general();
+  return (
+    (id === RuntimeCall.GetSuper ? buildSuperProperty(builder, values[0], values[1], values[2]) : null) ?? general()
+  );
 }

@@ -132,7 +132,7 @@ function accessCases(
   return cases;
 }
 
-function loadThrough(builder: Builder, object: Node, accesses: readonly Access[]): Outcome[] {
+export function loadThrough(builder: Builder, object: Node, accesses: readonly Access[]): Outcome[] {
   const [first] = accesses;
   if (first.kind === AccessKind.ArrayLength)
     return builder.done(builder.add(OPS.ListLength, [builder.add(OPS.LoadList, [object])]));

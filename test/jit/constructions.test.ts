@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { assertSameAsNode, IMPATIENT, watched } from "./harness.ts";
+
+const OTHERS = `[Map, Number, class extends Array {}, class extends null {}, function () { return [1] }, function () { return 1 },
+  function () { this.same = new.target === this.constructor }, Object.assign(function () {}, { prototype: 1 }),
+  function (a, b) { this.sum = a + b }.bind(null, 1), new Proxy(class { p = 1 }, {}), () => {}, function* () {}, {}, 1, null]`;
+
+/** `f` is compiled for the constructors in `makers`, and then gets those and others of every kind. */
+function assertConstructs(makers) {
+  assertSameAsNode(`const makers = ${makers};
+    function f(maker, value) { try { return new maker(value) } catch (error) { return error.name } }
+    for (let n = 0; n < 300; n++) Reflect.apply(f, null, [makers[n % makers.length], n]);
+    [...makers, ...${OTHERS}].map((maker) => {
+      const made = f(maker, 2);
+      return [made, Object.getPrototypeOf(made) === maker?.prototype];
+    })`);
+}
+
+for (const [name, makers] of [
+  [
+    "classes from one factory",
+    "[1, 2, 3].map((k) => class { constructor(v) { this.v = v + k; this.t = new.target === this.constructor } })",
+  ],
+  [
+    "derived classes from one factory",
+    "[1, 2].map((k) => class extends (class { constructor(v) { this.v = v } }) { k = k })",
+  ],
+  [
+    "functions from one factory, that may return an object",
+    "[0, 1].map((k) => function (v) { this.v = v; return k && [v] })",
+  ],
+  ["many classes", "Array.from({ length: 9 }, (_, k) => eval(`(class { constructor(v) { this.v${k} = v } })`))"],
+  ["constructors of every kind", OTHERS],
+]) {
+  test(`one \`new\` for ${name}`, () => assertConstructs(makers));
+}
+
+test("the constructor that a factory's classes share is inlined", () => {
+  const { box, names } = watched({ compiler: IMPATIENT });
+  box.evaluate(`const makers = [1, 2, 3].map(() => function Made(v) { this.v = v });
+    const f = (maker) => new maker(1);
+    for (let n = 0; n < 300; n++) Reflect.apply(f, null, [makers[n % 3]]); 0`);
+  assert.ok(names("inlined").includes("Made"));
+});
+
+test("a getter read through `super` is inlined, gets the receiver, and can be replaced", () => {
+  const source = `class Base { get size() { return this.own } }
+    class Derived extends Base { own = 1; f() { return super.size } }
+    const made = new Derived(), seen = [];
+    for (const change of [{ get: undefined }, { get() { return -this.own } }, { value: 3 }, {}]) {
+      for (let n = 0; n < 200; n++) Reflect.apply(made.f, made, []);
+      seen.push(made.f(), made.f.call({ own: 2 }));
+      Object.defineProperty(Base.prototype, "size", change);
+    }
+    seen`;
+  assertSameAsNode(source);
+  const { box, names } = watched({ compiler: IMPATIENT });
+  box.evaluate(source);
+  assert.ok(names("inlined").includes("get size"));
+});
