@@ -140,3 +140,23 @@ test("the indices of plain objects are read and written with their attributes an
       all = make().map((o) => [1, "2", 5000, "01", "4294967295", 3].map((key) => Reflect.apply(f, null, [o, key])));
     [all, log]`);
 });
+
+test("private members of a dictionary follow it through changes of shape", () => {
+  assertSameAsNode(`class Counter {
+      static #total = 0;
+      #own = 0;
+      #step() { return 1 }
+      static f(counter, extra) { return [(counter.#own += counter.#step()), (Counter.#total += extra)] }
+    }
+    class Heir extends Counter {}
+    const table = new Counter(), seen = [];
+    for (let n = 0; n < 40; n++) table["k" + n] = n;
+    for (const change of [() => table.k0, () => Object.freeze(Counter), () => Object.create(table), () => {}]) {
+      for (let n = 0; n < 100; n++) Reflect.apply(Counter.f, null, [table, 1]);
+      change();
+      seen.push(Counter.f(table, 0.5));
+    }
+    seen.push(Counter.f(table, "!"));
+    try { Counter.f(Heir, 1) } catch (error) { seen.push(error.name) }
+    seen`);
+});

@@ -88,10 +88,12 @@ export function admitted(builder: Builder, properties: readonly Property[], valu
   return properties.some((property) => property.holdsOnlyNumbers) ? builder.checkType(value, Type.Number) : value;
 }
 
+/** Nothing fires it, since a private name is never removed or redefined. */
 function privateAccess(shape: Shape, key: NamedKey): Access {
-  const property = shape.dictionary === null ? shape.find(key) : undefined;
-  const isField = property !== undefined && !(property.flags & Flags.Accessor);
-  return new Access(shape, key, isField ? AccessKind.Slot : AccessKind.Uncacheable, property ?? ABSENT);
+  const property = shape.find(key);
+  if (property === undefined || property.flags & Flags.Accessor)
+    return new Access(shape, key, AccessKind.Uncacheable, ABSENT);
+  return new Access(shape, key, property.slot === IN_DICTIONARY ? AccessKind.Dictionary : AccessKind.Slot, property);
 }
 
 function isUsable({ kind, slot, shape }: Access): boolean {
