@@ -47,6 +47,7 @@ export const HOARDS: Readonly<Record<string, string>> = {
   "registered-symbols": "for (let i = 0; ; i++) Symbol.for('s' + i)",
   bigints: keeping("BigInt(i) << 200n"),
   "large-bigints": keeping("BigInt(i) << 99999n"),
+  copies: keeping("{ ...record, a: i, ...record }", "const record = { a: 1, b: 2, c: 3, d: 4 }"),
   closures: keeping("() => i"),
   "bound-functions": keeping("Object.bind(null, i)"),
   classes: keeping("class { #a = i; m() {} }"),
