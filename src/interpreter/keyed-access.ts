@@ -124,8 +124,7 @@ export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, valu
   recordIndex(realm, site, base);
   const { shape } = base;
   if (shape.elementsKind >= ElementsKind.Int8) {
-    if (typeof value !== "number")
-      site.seen |= typeof value === "boolean" || isNullish(value) ? Seen.OddballValue : Seen.Generic;
+    if (typeof value !== "number") site.recordUnusualValue(value);
     else if (storeTypedElement(base as SpecialObject, shape.elementsKind, index, value)) return;
   } else if (index >= 0 && isWritableDense(shape)) {
     const array = base as JSArray;

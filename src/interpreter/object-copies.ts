@@ -4,7 +4,7 @@ import { readIfEnumerable } from "../builtins/object/enumeration.ts";
 import type { ObjectCopy } from "../bytecode/function-code.ts";
 import { type JSArray, taggedElements } from "../runtime/array-storage.ts";
 import { toObject } from "../runtime/conversions.ts";
-import { keyListsOf } from "../runtime/key-lists.ts";
+import { isRecordShape } from "../runtime/key-lists.ts";
 import { Capacity, capacityFor, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { addProperty, finishedShape, redefineProperty } from "../runtime/named-properties.ts";
 import { PLAIN } from "../runtime/object-class.ts";
@@ -14,16 +14,11 @@ import { toPropertyKey } from "../runtime/property-keys.ts";
 import { createObject, createPlain, rootShape } from "../runtime/prototypes.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Shape } from "../runtime/shape.ts";
-import { Seen, type Site } from "../runtime/site.ts";
+import type { Site } from "../runtime/site.ts";
 import { HOLE, isObject, isString, type JSObject, type PropertyKey, type Value } from "../runtime/values.ts";
 
 const FUEL_PER_PROPERTY = 4;
 const NO_KEYS: readonly PropertyKey[] = [];
-
-/** Whether its objects have only enumerable names with values, so that copying them runs no guest code. */
-export function isRecordShape(realm: Realm, shape: Shape): boolean {
-  return shape.dictionary === null && !shape.isUnfinished && keyListsOf(realm.meter, shape).isDataRecord;
-}
 
 export function recordFuel({ count }: Shape): number {
   return count * (1 + FUEL_PER_PROPERTY);
@@ -71,12 +66,11 @@ export function copyRest(realm: Realm, source: Value, excluded: JSArray): JSObje
 
 /** Gives its shape if it is a record. */
 function observeSource(realm: Realm, site: Site, source: Value): Shape | null {
-  if (isObject(source) && isRecordShape(realm, source.shape)) {
+  if (isObject(source) && isRecordShape(realm.meter, source.shape)) {
     if (site.shape !== source.shape) site.recordShape(source.shape);
     return source.shape;
   }
-  site.seen |=
-    source === undefined || source === null || typeof source === "boolean" ? Seen.OddballValue : Seen.Generic;
+  site.recordUnusualValue(source);
   return null;
 }
 
@@ -84,7 +78,7 @@ function observeSource(realm: Realm, site: Site, source: Value): Shape | null {
 function copyProperties(realm: Realm, target: JSObject, source: Value, excluded: readonly PropertyKey[]): void {
   if (!isObject(source) && !isString(source)) return;
   const object = realm.root(toObject(realm, source));
-  if (isRecordShape(realm, finishedShape(object))) {
+  if (isRecordShape(realm.meter, finishedShape(object))) {
     copyRecord(realm, target, object, excluded);
     return;
   }

@@ -54,3 +54,8 @@ export function keyListsOf(meter: Meter, shape: Shape): KeyLists {
   shape.keyLists ??= new KeyLists(meter, shape);
   return shape.keyLists;
 }
+
+/** Whether its objects have only enumerable names with values, so that reading them all runs no guest code. */
+export function isRecordShape(meter: Meter, shape: Shape): boolean {
+  return shape.dictionary === null && !shape.isUnfinished && keyListsOf(meter, shape).isDataRecord;
+}

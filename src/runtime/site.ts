@@ -3,7 +3,7 @@ import type { Census } from "./census.ts";
 import { listOf } from "./host-lists.ts";
 import type { Shape } from "./shape.ts";
 import { familiesOf, isSameInFamily } from "./shape-families.ts";
-import type { JSFunction, NamedKey } from "./values.ts";
+import { isNullish, type JSFunction, type NamedKey, type Value } from "./values.ts";
 
 export const SITE_BYTES = 112;
 /** A site that sees more shapes or targets than this is megamorphic. */
@@ -26,7 +26,7 @@ export const enum Seen {
   /** An iteration that went through the iterator protocol. */
   Iterator = 64,
   LongString = 128,
-  /** A store into a typed array of `undefined`, `null` or a boolean. */
+  /** `undefined`, `null` or a boolean, stored in a typed array or spread in an object literal. */
   OddballValue = 256,
   /** A store that left holes before it. */
   Gap = 512,
@@ -91,6 +91,11 @@ export class Site {
     if (shapes.length <= MAX_POLYMORPHISM) return;
     this.shapes = familiesOf(shapes, name, isStore);
     this.seen |= this.shapes.length < MAX_POLYMORPHISM ? Seen.Families : Seen.Generic;
+  }
+
+  /** For a value of another type than the instruction usually gets. */
+  recordUnusualValue(value: Value): void {
+    this.seen |= typeof value === "boolean" || isNullish(value) ? Seen.OddballValue : Seen.Generic;
   }
 
   recordTarget(target: JSFunction): void {

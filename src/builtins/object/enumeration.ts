@@ -1,7 +1,7 @@
 // Listing own properties. Every path pays one unit of fuel for each own key, as `ownPropertyKeys` does.
 
 import { createArray, denseElement, expectList, type JSArray } from "../../runtime/array-storage.ts";
-import { type KeyLists, keyListsOf } from "../../runtime/key-lists.ts";
+import { isRecordShape, type KeyLists, keyListsOf } from "../../runtime/key-lists.ts";
 import { readSlot } from "../../runtime/layouts.ts";
 import { findOwn, finishedShape, readProperty } from "../../runtime/named-properties.ts";
 import { get, getOwnProperty, ownPropertyKeys } from "../../runtime/objects.ts";
@@ -93,11 +93,9 @@ export function readIfEnumerable(realm: Realm, object: JSObject, key: PropertyKe
 /** The values of an object that has only enumerable names with values, for the fuel of `forEachEnumerable`. Else `null`. */
 export function recordValues(realm: Realm, object: JSObject): Value[] | null {
   const shape = finishedShape(object);
-  if (shape.dictionary !== null) return null;
-  const lists = keyListsOf(realm.meter, shape);
-  if (!lists.isDataRecord) return null;
+  if (!isRecordShape(realm.meter, shape)) return null;
   realm.meter.charge((1 + VISIT_FUEL) * shape.count);
-  const values: Value[] = lists.enumerableNames.slice();
+  const values: Value[] = keyListsOf(realm.meter, shape).enumerableNames.slice();
   for (let position = 0; position < values.length; position++)
     values[position] = readSlot(object, shape.list.items[position].slot);
   return values;

@@ -1,12 +1,13 @@
 // Copies of records whose shapes are known, as loads and stores. Escape analysis can then see through them.
 
 import type { ObjectCopy } from "../../bytecode/function-code.ts";
-import { createCopy, isRecordShape, recordFuel, rootOfCopy, spreadInto } from "../../interpreter/object-copies.ts";
+import { createCopy, recordFuel, rootOfCopy, spreadInto } from "../../interpreter/object-copies.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
 import { type Access, definitionAccess } from "../../runtime/access.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
+import { isRecordShape } from "../../runtime/key-lists.ts";
 import { Flags, type Property } from "../../runtime/property.ts";
 import type { Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
@@ -23,7 +24,7 @@ const MAX_CASES = 6;
 function recordShapes(builder: Builder, source: Node, site: Site, targetCount: number): readonly Shape[] | null {
   const shapes =
     builder.speculates && builder.unit.options.unrollsCopies ? expectedShapes(builder, source, site) : null;
-  if (shapes === null || !shapes.every((shape) => isRecordShape(builder.realm, shape))) return null;
+  if (shapes === null || !shapes.every((shape) => isRecordShape(builder.realm.meter, shape))) return null;
   const size = shapes.reduce((sum, { count }) => sum + count, 0);
   return size * targetCount <= MAX_COPIED_PROPERTIES && shapes.length * targetCount <= MAX_CASES ? shapes : null;
 }
