@@ -9,6 +9,7 @@ import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
 import type { Frame } from "./frame.ts";
 import { listOf } from "./host-lists.ts";
 import { Capacity, DOUBLE_HOLDER_BYTES, LIST_BYTES, NO_VALUES, readStored, WORD_BYTES, writeSlot } from "./layouts.ts";
+import { MarkedCells } from "./marked-cells.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags, type Property } from "./property.ts";
 import { DICTIONARY_BYTES, ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
@@ -36,6 +37,7 @@ const MARKED = new Shape(PLAIN, null, Capacity.Special, ElementsKind.None);
 const BOXED_NUMBER_BYTES = 16;
 const SYMBOL_BYTES = 48;
 const MAP_ENTRY_BYTES = 40;
+const MAX_DEPTH = 8;
 const RECENT_STRINGS = 4096;
 /** Shorter text is never a rope, and is mostly header. */
 const MIN_SCANNED_LENGTH = 13;
@@ -46,9 +48,14 @@ export class Census {
   private readonly meter: Meter;
   private readonly mark: number;
   private readonly observe: ((held: unknown) => void) | null;
-  /** Each pair of lists is both the queue of what is yet to be read and the record of what to restore. */
+  private ceiling = Infinity;
+  private depth = 0;
+  private lastOther: unknown = null;
+  private readonly marked = new MarkedCells();
+  /** Marked, and yet to be read. */
   private readonly cells: Cell[] = listOf();
   private readonly cellShapes: Shape[] = listOf();
+  /** This pair is both the queue of what is yet to be read and the record of what to restore. */
   private readonly scopes: unknown[][] = listOf();
   private readonly scopeLayouts: unknown[] = listOf();
   private readonly shapes: Shape[] = listOf();
@@ -71,12 +78,13 @@ export class Census {
 
   /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. */
   run(root: Traceable, ceiling: number): number {
+    this.ceiling = ceiling;
     try {
       this.visit(root);
-      if (this.drain(ceiling)) this.sweep();
+      if (this.drain()) this.sweep();
     } finally {
-      const { cells, cellShapes, scopes, scopeLayouts } = this;
-      for (let index = 0; index < cells.length; index++) cells[index].shape = cellShapes[index];
+      const { scopes, scopeLayouts } = this;
+      this.marked.restoreShapes();
       for (let index = 0; index < scopes.length; index++) scopes[index][ScopeSlot.Layout] = scopeLayouts[index];
     }
     return this.bytes;
@@ -186,13 +194,27 @@ export class Census {
     }
   }
 
+  /** Objects lie near those that they were made with, so it reads on at once, as deep as the host's stack can spare. */
+  private visitCell(cell: Cell): void {
+    const { shape } = cell;
+    if (shape === MARKED) return;
+    this.marked.add(cell, shape);
+    cell.shape = MARKED;
+    if (this.waiting.size > 0) this.revive(cell);
+    if (this.depth < MAX_DEPTH && this.bytes <= this.ceiling) {
+      this.depth++;
+      this.readCell(cell, shape);
+      this.depth--;
+    } else {
+      this.cells.push(cell);
+      this.cellShapes.push(shape);
+    }
+  }
+
   private visitObject(held: object): void {
+    if (held === this.lastOther) return;
     if (isHeapCell(held)) {
-      if (held.shape === MARKED) return;
-      this.cells.push(held);
-      this.cellShapes.push(held.shape);
-      held.shape = MARKED;
-      if (this.waiting.size > 0) this.revive(held);
+      this.visitCell(held);
     } else if (held instanceof Shape) {
       this.visitShape(held);
     } else if (Array.isArray(held) && isScope(held)) {
@@ -200,8 +222,9 @@ export class Census {
       this.scopes.push(held);
       this.scopeLayouts.push(held[ScopeSlot.Layout]);
       held[ScopeSlot.Layout] = MARKED;
-    } else if (this.isNew(held)) {
-      this.pendingOthers.push(held);
+    } else {
+      if (this.isNew(held)) this.pendingOthers.push(held);
+      this.lastOther = held;
     }
   }
 
@@ -238,15 +261,14 @@ export class Census {
     return this.recentStrings[recentPosition(text)];
   }
 
-  private drain(ceiling: number): boolean {
-    const { cells, scopes, shapes, pendingOthers, revived } = this;
-    let cell = 0;
+  private drain(): boolean {
+    const { cells, cellShapes, scopes, shapes, pendingOthers, revived, ceiling } = this;
     let scope = 0;
     let shape = 0;
     while (this.bytes <= ceiling) {
       this.meter.tick(8);
       if (pendingOthers.length > 0) this.readOther(pendingOthers.pop() as object);
-      else if (cell < cells.length) this.readCell(cells[cell], this.cellShapes[cell++]);
+      else if (cells.length > 0) this.readCell(cells.pop() as Cell, cellShapes.pop() as Shape);
       else if (scope < scopes.length) this.values(scopes[scope++], ScopeSlot.Parent);
       else if (shape < shapes.length) this.readShape(shapes[shape++]);
       else if (revived.length > 0) this.visit(revived.pop());
@@ -256,6 +278,7 @@ export class Census {
   }
 
   private readCell(cell: Cell, shape: Shape): void {
+    this.meter.tick(8);
     if (shape === LONG_STRING_SHAPE) {
       const { text, joins, retained } = (cell as LongString).data;
       this.bytes += LONG_STRING_BYTES + (joins > 0 ? retained + 32 * joins : textBytes(text) + retained - text.length);
