@@ -8,11 +8,11 @@ import { matchAgain, matchTested, memberLength, settle, spanUntil, spanWide } fr
 import { findText } from "./text-search.ts";
 import { splitsPair } from "./utf16.ts";
 
-/** A table's entry for what comes at `position`. */
-function entryAt(tables: Uint8Array, table: number, input: string, position: number): number {
-  if (position >= lengthOf(input)) return tables[table * Table.Size + Table.EndOfInput];
+/** The index, in any table, of what comes at `position`. */
+function nextAt(input: string, position: number): number {
+  if (position >= lengthOf(input)) return Table.EndOfInput;
   const unit = unitAt(input, position);
-  return tables[table * Table.Size + (unit < 128 ? unit : Table.BeyondAscii)];
+  return unit < 128 ? unit : Table.BeyondAscii;
 }
 
 /** The length of the character next to `position` if there is one and the set has it, else 0. */
@@ -50,7 +50,7 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
     while (startTable >= 0 && start <= last) {
       const stop = Math.min(last + 1, start + fuel + 1);
       const before = start;
-      while (start < stop && entryAt(tables, startTable, input, start) === 0) start++;
+      while (start < stop && tables[startTable * Table.Size + nextAt(input, start)] === 0) start++;
       const left = fuel - (start - before);
       fuel = settle(meter, left) | 0;
       if (left >= 0) break;
@@ -138,7 +138,8 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           const table = code[pc + 1];
           const wide = code[pc + 2] === Mode.Wide;
           while (--position >= floor) {
-            if (entryAt(tables, table, input, position) !== 0 && !(wide && splitsPair(input, position))) break;
+            const mayFollow = tables[table * Table.Size + nextAt(input, position)] !== 0;
+            if (mayFollow && !(wide && splitsPair(input, position))) break;
             fuel = settle(meter, fuel - 1) | 0;
           }
           if (position < floor) break;
@@ -151,7 +152,13 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
           continue;
         }
         case Op.Fork: {
-          const branches = entryAt(tables, code[pc + 1], input, position);
+          const next = nextAt(input, position);
+          let branches = tables[code[pc + 1] * Table.Size + next];
+          // A lexer's pattern is a long row of alternatives, and most cannot start here.
+          while (branches === Branch.Far && code[code[pc + 2]] === Op.Fork) {
+            pc = code[pc + 2];
+            branches = tables[code[pc + 1] * Table.Size + next];
+          }
           if (branches === 0) break;
           if (branches === Branch.Both) {
             stack[height++] = position;
