@@ -83,6 +83,9 @@ export const EXPRESSIONS: Rules = {
       2* <ownArgument>
       Number(<big>)
       parseInt(<text>)
+      parseInt(<number>)
+      <array>.at(<index>)
+      a.at(-1)
       (M@.get(<number>) ?? 0)
       M@.size
       <array>.findIndex((x, j) => <test:closure>)
@@ -229,6 +232,7 @@ export const EXPRESSIONS: Rules = {
       new [Point@, Base@, Derived@, Secret@, MIXINS@[0], Object][i % 6](x, <number>)
       Reflect.construct(<maker>, [x, y], <maker>)
       Object.create(<object>)
+      Object.create(parent@)
       ZOO@[i % 7]
       (<test> ? <object> : <object>)`),
   },
@@ -254,7 +258,7 @@ export const EXPRESSIONS: Rules = {
   typed: { simple: ["T@", "T@", "T@", "U@", "(i & 1 ? T@ : U@)"] },
 
   iterable: {
-    simple: ["a", "a", "B@", "s", "T@", "count@(x)", "steps@", "M@.keys()", "M@.values()"],
+    simple: ["a", "a", "B@", "s", "T@", "count@(x)", "steps@", "M@.keys()", "M@.values()", "M@"],
     nested: ["<array>", "<array>", "<array>", "<array>.values()", "new Set(<array>)", "count@(<number>)"],
   },
 

@@ -86,6 +86,7 @@ export const STATEMENTS: Rules = {
       4* for (const x of <iterable>) { u += x; <block:loop> }
       for (const [j, x] of <array>.entries()) { <block:loop> }
       for (const [y, x] of new Map(M@)) { <block:loop> }
+      for (const [j, x] of (i > <when> ? T@ : a).entries()) { u += x; <block:loop> }
       2* for (const s in <object>) { v = s; <block:loop> }
       for (const s in o) u += o[s];
       for (const each of kin@) for (const s in each) { <block:loop> if (each.hasOwnProperty(s)) v = (i & 1 ? each : o)[s]; }
@@ -195,6 +196,8 @@ export const STATEMENTS: Rules = {
       patch(Array.prototype, "pop", <newFunction>);
       patch(String.prototype, "charCodeAt", <newFunction>);
       patch(Array.prototype, Symbol.iterator, function () { return count@(this.length); });
+      patch(Map.prototype, Symbol.iterator, Map.prototype.keys);
+      patch(String.prototype, Symbol.iterator, function () { return count@(this.length); });
       patch(ARRAY_ITERATOR, "return", () => { log("closed"); return {}; });
       patch(Object.prototype, "<key>", <odd>);
       patch(Number.prototype, "<key>", 3);

@@ -11,6 +11,7 @@ import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.
 import { ElementsKind } from "../runtime/shape.ts";
 import { Cache, SHORT_STRING_SEEN } from "../runtime/site-caches.ts";
 import { stringLength } from "../runtime/strings.ts";
+import { loadTypedElement, storeTypedElement } from "../runtime/typed-elements.ts";
 import {
   type Closure,
   HOLE,
@@ -24,7 +25,6 @@ import {
 import { recordCallee } from "./call-steps.ts";
 import { spendPatience } from "./frames.ts";
 import { STEPS } from "./steps.ts";
-import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
 /** The host folds no constants into code that it enters in the middle of a loop, so the loop is left after this many steps. */
 const STEPS_PER_TURN = 256;

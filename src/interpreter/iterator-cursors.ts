@@ -10,24 +10,29 @@ import {
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
-import { HOLE, isCallable, type Value } from "../runtime/values.ts";
+import { HOLE, isCallable, isObject, isString, type JSFunction, type JSObject, type Value } from "../runtime/values.ts";
 
 export type Cursor = number | IteratorRecord;
 
 export function openCursor(realm: Realm, site: Site, iterable: Value): Cursor {
-  if (hasPlainIteration(realm, iterable)) {
-    if (iterable.shape !== site.shape) site.recordShape(iterable.shape);
-    return 0;
-  }
+  if (!isObject(iterable)) site.seen |= isString(iterable) ? Seen.LongString : Seen.Generic;
+  else if (iterable.shape !== site.shape) site.recordShape(iterable.shape);
+  if (hasPlainIteration(realm, iterable)) return 0;
   site.seen |= Seen.Iterator;
   return getIterator(realm, iterable, site.name);
+}
+
+function recordNext(site: Site, next: JSFunction, iterator: JSObject): void {
+  site.recordTarget(next);
+  const steps = next.data.definition?.quietSteps;
+  if (steps?.isQuiet(iterator) && steps.pairs?.givesPairs(iterator as never)) site.seen |= Seen.Pairs;
 }
 
 export function stepCursor(realm: Realm, site: Site, iterable: Value, cursor: Cursor): Value {
   if (typeof cursor !== "number") {
     const { next } = cursor;
     site.seen |= isCallable(next) ? Seen.Iterator : Seen.Iterator | Seen.Generic;
-    if (next !== site.target && isCallable(next)) site.recordTarget(next);
+    if (next !== site.target && isCallable(next)) recordNext(site, next, cursor.iterator);
     return iteratorStepValue(realm, cursor);
   }
   const array = iterable as JSArray;

@@ -13,6 +13,7 @@ import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
 import { characterAt, stringLength } from "../runtime/strings.ts";
+import { loadTypedElement, storeTypedElement } from "../runtime/typed-elements.ts";
 import {
   HOLE,
   isNullish,
@@ -26,7 +27,6 @@ import {
   type Value,
 } from "../runtime/values.ts";
 import { tryGetByIndex, tryGetByName, trySetByIndex, trySetByName } from "./quick-access.ts";
-import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
 function recordIndex(realm: Realm, site: Site, base: JSObject): void {
   site.seen |= Seen.IndexKey;

@@ -22,9 +22,9 @@ import { PLAIN } from "../runtime/object-class.ts";
 import { Realm } from "../runtime/realm.ts";
 import { unfix } from "../runtime/settle-fields.ts";
 import { Dictionary, ElementsKind, Shape } from "../runtime/shape.ts";
+import { loadTypedElement, storeTypedElement } from "../runtime/typed-elements.ts";
 import type { Value } from "../runtime/values.ts";
 import { runScript } from "./scripts.ts";
-import { loadTypedElement, storeTypedElement } from "./typed-elements.ts";
 
 /**
  * The host keeps no feedback on the loop for its first hundreds of instructions, so the first line spends those. It

@@ -4,6 +4,7 @@ import { createIteratorResult } from "./iteration.ts";
 import { type ConstructCall, defineNative, type FixedCall, type ListCall, type NativeDefinition } from "./natives.ts";
 import { AccessorPair, Flags, type Stored } from "./property.ts";
 import { keyToFunctionName } from "./property-keys.ts";
+import { type IteratorOpener, openIterator, type QuietSteps } from "./quiet-iterators.ts";
 import type { Realm } from "./realm.ts";
 import { SYMBOLS } from "./symbols.ts";
 import { HOLE, type JSObject, type NamedKey, type Value } from "./values.ts";
@@ -55,14 +56,23 @@ export function alias(key: NamedKey, original: PropertyDefinition): PropertyDefi
 /** An iterator's `next`, from a step that gives the value or `HOLE`. Loops call the step directly. */
 export function iteratorNext(
   step: (realm: Realm, receiver: Value) => Value,
-  isStepQuiet: NativeDefinition["isStepQuiet"] = null,
-  takeSteps: NativeDefinition["takeSteps"] = null,
+  quietSteps: QuietSteps | null = null,
 ): PropertyDefinition {
   const call: FixedCall = (realm, receiver) => {
     const value = step(realm, receiver);
     return value === HOLE ? createIteratorResult(realm, undefined, true) : createIteratorResult(realm, value, false);
   };
-  return nativeProperty("next", defineNative("next", 0, { call, step, isStepQuiet, takeSteps }));
+  return nativeProperty("next", defineNative("next", 0, { call, step, quietSteps }));
+}
+
+/** A method that makes an iterator. `accept` checks or converts its receiver. */
+export function iteratorMethod<Receiver>(
+  key: NamedKey,
+  opener: IteratorOpener<Receiver>,
+  accept: (realm: Realm, receiver: Value) => Receiver,
+): PropertyDefinition {
+  const call: FixedCall = (realm, receiver) => openIterator(realm, opener, accept(realm, receiver));
+  return nativeProperty(key, defineNative(keyToFunctionName(key), 0, { call, opener }));
 }
 
 export function accessor(key: NamedKey, get: FixedCall, set: FixedCall | null = null): PropertyDefinition {

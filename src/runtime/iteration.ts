@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-operations-on-iterator-objects
+import type { Meter } from "../limits/meter.ts";
 import { AccessKind, loadAccess, peek } from "./access.ts";
 import { createArrayIterator, IterationKind } from "./array-iterator.ts";
 import {
@@ -18,7 +19,9 @@ import { emptyList } from "./host-lists.ts";
 import { readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { createDataPropertyOrThrow, get, getFixed, getMethod, getV } from "./objects.ts";
 import { createPlain } from "./prototypes.ts";
+import { openIterator } from "./quiet-iterators.ts";
 import type { Realm } from "./realm.ts";
+import type { AnyClass } from "./shape.ts";
 import { SYMBOLS } from "./symbols.ts";
 import {
   HOLE,
@@ -26,6 +29,7 @@ import {
   isNative,
   isNullish,
   isObject,
+  isString,
   type JSFunction,
   type JSObject,
   type NativeObject,
@@ -53,8 +57,12 @@ export function createIteratorResult(realm: Realm, value: Value, done: boolean):
 
 /** GetIteratorDirect. */
 export function getIteratorDirect(realm: Realm, iterator: JSObject): IteratorRecord {
-  realm.meter.allocate(48);
-  return new IteratorRecord(iterator, getFixed(realm, iterator, "next"));
+  return createIteratorRecord(realm.meter, iterator, getFixed(realm, iterator, "next"));
+}
+
+export function createIteratorRecord(meter: Meter, iterator: JSObject, next: Value): IteratorRecord {
+  meter.allocate(6 * WORD_BYTES);
+  return new IteratorRecord(iterator, next);
 }
 
 /** The `Symbol.iterator` method of iterators themselves. */
@@ -62,9 +70,18 @@ export function returnReceiver(_realm: Realm, receiver: Value): Value {
   return receiver;
 }
 
+/** See `IteratorOpener.owner`. */
+function ownerOf(value: Value): AnyClass | null | undefined {
+  if (isObject(value)) return value.shape.objectClass;
+  return isString(value) ? null : undefined;
+}
+
 /** `name` is that of the method's symbol, for the error. */
 export function callForIterator(realm: Realm, iterable: Value, method: JSFunction, name = "iterator"): JSObject {
-  const iterator = method.data.definition?.call === returnReceiver ? iterable : call(realm, method, iterable);
+  const { definition, realm: home } = method.data;
+  if (definition?.opener && definition.opener.owner === ownerOf(iterable))
+    return openIterator(home, definition.opener, iterable as never);
+  const iterator = definition?.call === returnReceiver ? iterable : call(realm, method, iterable);
   if (isObject(iterator)) return iterator;
   throw realm.typeError(`Result of the Symbol.${name} method is not an object`);
 }
@@ -77,7 +94,9 @@ export function getIteratorFromMethod(realm: Realm, iterable: Value, method: JSF
 export function getIterator(realm: Realm, iterable: Value, name = ""): IteratorRecord {
   let method: Value;
   if (isObject(iterable)) method = getFixed(realm, iterable, SYMBOLS.iterator);
-  else if (!isNullish(iterable)) method = getV(realm, iterable, SYMBOLS.iterator);
+  else if (isString(iterable)) method = peek(realm, realm.stringPrototype, SYMBOLS.iterator);
+  else if (!isNullish(iterable)) method = HOLE;
+  if (method === HOLE) method = getV(realm, iterable as NonNullable<Value>, SYMBOLS.iterator);
   if (!isCallable(method)) throw realm.typeError(`${name || realm.describe(iterable)} is not iterable`);
   return getIteratorFromMethod(realm, iterable, method);
 }
@@ -183,10 +202,11 @@ const STEPS_AT_ONCE = 1024;
 /** Appends all that an iterator has left to a rooted array that no guest has seen yet. */
 export function appendRemaining(realm: Realm, array: JSArray, record: IteratorRecord, stepFuel: number): void {
   const { iterator, next } = record;
-  const takeSteps = isNative(next) ? next.data.definition.takeSteps : null;
+  const steps = isNative(next) ? next.data.definition.quietSteps : null;
+  const takeSteps = steps?.isQuiet(iterator) ? steps.takeSteps : null;
   for (let count = STEPS_AT_ONCE; takeSteps !== null && count === STEPS_AT_ONCE; ) {
     if (!isWritableDense(array.shape) || array.elements.length + count > MAX_DENSE_LENGTH) break;
-    const values = takeSteps((next as NativeObject).data.realm, iterator, count);
+    const values = takeSteps((next as NativeObject).data.realm, iterator as never, count);
     count = values.length;
     appendDense(realm, array, values);
     realm.meter.charge(stepFuel * count);

@@ -5,6 +5,7 @@ import { unfinishedShape } from "./closures.ts";
 import { CallForm, type Entry } from "./executable.ts";
 import { allocateSpecial, NO_VALUES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
+import type { IteratorOpener, QuietSteps } from "./quiet-iterators.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { MAX_SHORT_STRING_LENGTH, makeString } from "./strings.ts";
@@ -31,14 +32,15 @@ export interface NativeDefinition {
   readonly call: FixedCall | null;
   readonly callList: ListCall | null;
   readonly construct: ConstructCall | null;
+  /** A quicker way in for a caller that passes its arguments by position. */
+  readonly entry: Entry | null;
   /** Of a bound function or a proxy: the function that it stands for. */
   readonly target: ((realm: Realm, callee: JSFunction) => JSFunction) | null;
   /** Of an iterator's `next`: the same step with no result object. Gives the value, or `HOLE` at the end. */
   readonly step: ((realm: Realm, receiver: Value) => Value) | null;
-  /** Whether the coming `step` is sure to run no guest code and no census, to cost no fuel, and not to throw to the guest. */
-  readonly isStepQuiet: ((receiver: Value) => boolean) | null;
-  /** Takes up to `most` quiet steps at once, and gives their values. The step that finds the end is left to `step`. */
-  readonly takeSteps: ((realm: Realm, receiver: Value, most: number) => Value[]) | null;
+  readonly quietSteps: QuietSteps | null;
+  /** Of a method that makes an iterator. */
+  readonly opener: IteratorOpener | null;
 }
 
 export function defineNative(name: string, length: number, parts: Partial<NativeDefinition>): NativeDefinition {
@@ -48,10 +50,11 @@ export function defineNative(name: string, length: number, parts: Partial<Native
     call: null,
     callList: null,
     construct: null,
+    entry: null,
     target: null,
     step: null,
-    isStepQuiet: null,
-    takeSteps: null,
+    quietSteps: null,
+    opener: null,
     ...parts,
   };
 }
@@ -70,7 +73,7 @@ export class NativeFunction {
   length: number;
 
   constructor(realm: Realm, definition: NativeDefinition) {
-    this.entry = (definition.call === null ? enterListNative : enterFixedNative) as Entry;
+    this.entry = definition.entry ?? ((definition.call === null ? enterListNative : enterFixedNative) as Entry);
     this.realm = realm;
     this.isConstructor = definition.construct !== null;
     this.definition = definition;

@@ -88,6 +88,11 @@ export function instanceShape(realm: Realm, prototype: JSObject, expectedCount: 
   return dictionary.instanceShape;
 }
 
+/** The root for what `Object.create` makes. */
+export function createdShape(realm: Realm, prototype: JSObject | null): Shape {
+  return prototype === null ? rootShape(realm, PLAIN, null, Capacity.Small) : instanceShape(realm, prototype, 0);
+}
+
 export function createPlain(realm: Realm, shape: Shape): JSObject {
   realm.meter.allocate(shape.bytes);
   return allocatePlain(shape);

@@ -40,6 +40,8 @@ export const enum Seen {
   ManyNames = 8192,
   /** A read by name from a number. */
   Number = 16384,
+  /** An iterator that gives the pairs of `entries`. */
+  Pairs = 32768,
 }
 
 /** The inline cache and the feedback of one instruction, in one sandbox. */

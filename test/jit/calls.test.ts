@@ -91,3 +91,38 @@ test("a read by name from a number follows Number.prototype, at a site of any wi
       all`);
   }
 });
+
+test("`at` that is hot inside an array is right outside it, at a hole, and for other indices and receivers", () => {
+  for (const list of ["[1, 'b', 3]", "[0.5, 1.5, 2.5]"])
+    assertSameAsNode(`const f = (list, index) => list.at(index), list = ${list};
+      for (let n = 0; n < 300; n++) Reflect.apply(f, null, [list, (n % 6) - 3]);
+      const results = [-4, -3, -1, 2, 3, -0, -0.5, 1.5, NaN, -(2 ** 31), 2 ** 31, "1"].map((index) => f(list, index));
+      delete list[2];
+      results.push(f(list, -1), f("text", -1));
+      Array.prototype[2] = "inherited";
+      [results, f(list, -1)]`);
+});
+
+test("Object.create of a constant makes a fresh heir each time, and a tag gets one object for each place", () => {
+  assertSameAsNode(`const parent = { kind: "parent" }, tag = (strings) => strings;
+    const f = (n) => { const heir = Object.create(parent); heir.n = n; return [heir, Object.create(null), tag\`a\`, tag\`a\`] };
+    const first = f(0);
+    for (let n = 0; n < 200; n++) Reflect.apply(f, null, [n]);
+    const last = f(1);
+    parent.kind = "changed";
+    [last[0].kind, last[0].n, Object.getPrototypeOf(last[1]), last.map((made, index) => made === first[index]), last[2] === last[3]]`);
+});
+
+test("one call of many bound functions gives each its own receiver and arguments", () => {
+  assertSameAsNode(`function list() { return [String(this.n), ...arguments] }
+    const bound = Array.from({ length: 9 }, (_, n) => (n === 8 ? list.bind({ n }, "first") : list.bind({ n })));
+    bound.push(bound[0].bind(null), Math.max.bind(null), class {}.bind(null));
+    const f = (callee, n) => { try { return callee(n, 2) } catch (error) { return error.name } };
+    Array.from({ length: 600 }, (_, n) => Reflect.apply(f, null, [bound[n % 12], n])).slice(-12)`);
+});
+
+test("parseInt of a number reads its text, exponent and sign included", () => {
+  assertSameAsNode(`const f = (value, radix) => { const parsed = parseInt(value, radix); return [parsed, 1 / parsed > 0] };
+    const values = [0, -0, -0.5, 11.9, 1e-6, 9e-7, 2 ** 53 - 1, 2 ** 53 + 2, 1e21, NaN, Infinity];
+    Array.from({ length: 99 }, (_, n) => Reflect.apply(f, null, [values[n % 11], [undefined, 10, 16][n % 3]]))`);
+});

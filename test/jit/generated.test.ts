@@ -5,13 +5,14 @@ import { compareBatch, generateBatch } from "../../fuzz/compare.ts";
 import { Coverage } from "../../fuzz/coverage.ts";
 import { TappetEngine } from "../../fuzz/engines.ts";
 import { FAULTS, planting } from "../../fuzz/faults.ts";
-import { sourceOf } from "../../fuzz/generate.ts";
+import { generateProgram, sourceOf } from "../../fuzz/generate.ts";
 import { describeFinding, shrink } from "../../fuzz/shrink.ts";
 import { Script } from "../../src/index.ts";
 import { BUILDER_PARTS } from "../../src/jit/compiler.ts";
 import { PASSES } from "../../src/opt/pipeline.ts";
 
 const PROGRAMS = 20;
+const MAX_SEARCHED_PROGRAMS = 1000;
 
 function shortBatch(seed) {
   const batch = generateBatch(seed);
@@ -29,20 +30,23 @@ for (const batch of [1, 2, 3].map(shortBatch)) {
 }
 
 test("the generator has cases for each part of the builder", () => {
-  const { patience, programs } = generateBatch(2);
-  const scripts = programs.slice(0, 50).map((program) => new Script(sourceOf(program)));
-  const codeWithout = (disabledPasses) => {
+  const { patience } = generateBatch(2);
+  const codeWithout = (script, disabledPasses) => {
     let code = "";
     const onEvent = (event) => {
       if (event.kind === "compiled") code += event.text;
     };
-    const engine = new TappetEngine("auto", { timeoutMs: 60_000 }, false, { patience, disabledPasses, onEvent });
-    for (const script of scripts) engine.run(script, 400_000);
+    new TappetEngine("auto", { timeoutMs: 60_000 }, false, { patience, disabledPasses, onEvent }).run(script, 400_000);
     return code;
   };
-  const usual = codeWithout([]);
-  assert.ok(codeWithout([]) === usual);
-  for (const part of BUILDER_PARTS) assert.ok(codeWithout([part]) !== usual, part);
+  let unseen = [...BUILDER_PARTS];
+  for (let seed = 0; seed < MAX_SEARCHED_PROGRAMS && unseen.length > 0; seed++) {
+    const script = new Script(sourceOf(generateProgram(seed)));
+    const usual = codeWithout(script, []);
+    assert.ok(codeWithout(script, []) === usual);
+    unseen = unseen.filter((part) => codeWithout(script, [part]) === usual);
+  }
+  assert.deepEqual(unseen, []);
 });
 
 test("each pass has a fault to plant", () => {

@@ -100,3 +100,60 @@ test("a pattern in a loop closes arrays and other iterables alike, once array it
     for (let n = 0; n < 50; n++) f([[1, 2], new Set([3, 4]), [5, 6].values()]);
     closed`);
 });
+
+const PAIRS = `function f(iterable, meddle) {
+  const seen = [];
+  for (const [key, value] of iterable) { meddle(key); seen.push(key + value); }
+  return seen;
+}
+const idle = () => {}, heat = (make) => { for (let n = 0; n < 200; n++) f(make(), idle); };`;
+
+test("a pattern that is hot on one kind of pairs is right for every other, and for what is no pair", () => {
+  const makers = [
+    "new Map([[1, 2], ['a', 0.5]])",
+    "new Map([['xy', 'uv']]).keys()",
+    "new Set(['a', 'b']).entries()",
+    "[5, Symbol.iterator.description, 0.5].entries()",
+    "[1, , 3].entries()",
+    "['ab', 'cd'].values()",
+    "Float32Array.of(0.5, NaN).entries()",
+    "Array.prototype.entries.call({ length: 1, 0: 7 })",
+  ];
+  for (const maker of makers)
+    assertSameAsNode(`${PAIRS} heat(() => ${maker}); [${makers}].map((iterable) => f(iterable, idle))`);
+});
+
+test("a pair has the value of its own step, though its entry then changes or the code is left", () => {
+  assertSameAsNode(`${PAIRS} const make = () => new Map([[1, 2], [3, 4], [{}, 6]]); heat(() => new Map([[1, 2]]));
+    const map = make();
+    const first = f(map, (key) => { if (key === 1) { map.clear(); map.set(7, "late"); } });
+    const second = f(make(), idle);
+    Object.getPrototypeOf([].values()).return = function () { first.push(this.next().done); return {} };
+    [first, second, f(make(), idle)]`);
+});
+
+test("opening follows a replaced or shadowed Symbol.iterator, and a next of the iterator's own", () => {
+  const changes = [
+    ["new Set([1, 2])", "Set.prototype[Symbol.iterator] = Set.prototype.entries"],
+    ["new Set([1, 2])", "iterable[Symbol.iterator] = () => [9].values()"],
+    ["new Set([1, 2])", "Set.prototype[Symbol.iterator] = Map.prototype.keys"],
+    ["new Map([[1, 2]]).keys()", "iterable.next = () => ({ done: true })"],
+    ["new Map([[1, 2]]).keys()", "iterable.__proto__.__proto__[Symbol.iterator] = () => [9].values()"],
+    ["'ab'", "String.prototype[Symbol.iterator] = Array.prototype.keys"],
+    ["'ab'", "Object.defineProperty(String.prototype, Symbol.iterator, { get: () => [].values })"],
+    ["'ab'", "iterable = 'long'.repeat(100)"],
+    ["'ab'", "iterable = Object('wrapped')"],
+  ];
+  for (const [maker, change] of changes)
+    assertSameAsNode(`${LOOP} heat(() => ${maker}); let iterable = ${maker}; ${change};
+      try { f(iterable, idle) } catch (error) { error.name }`);
+});
+
+test("a loop over a typed array ends with its buffer, and throws once that is out of bounds", () => {
+  assertSameAsNode(`${LOOP} const make = (length) => new Uint8Array(new ArrayBuffer(4, { maxByteLength: 8 }), 0, length);
+    heat(make); heat(() => make(4));
+    [[undefined, 2], [undefined, 0], [undefined, 6], [4, 2]].map(([length, size]) => {
+      const array = make(length);
+      try { return f(array, () => array.buffer.resize(size)) } catch (error) { return error.name }
+    })`);
+});

@@ -1,5 +1,5 @@
 // https://tc39.es/ecma262/#sec-array-objects
-import { arrayShapeFor } from "../../runtime/array-exotic.ts";
+import { ARRAY, arrayShapeFor } from "../../runtime/array-exotic.ts";
 import { createArray, makeSparse } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { builtinClass, computed, method, speciesGetter } from "../../runtime/definitions.ts";
@@ -56,7 +56,7 @@ export const ARRAY_INTRINSICS = [
       ...sharedMethods(ARRAY_LIKE),
       ...MUTATORS,
       ...COPIERS,
-      ...iterationMethods(ARRAY_LIKE),
+      ...iterationMethods(ARRAY_LIKE, ARRAY),
       arrayToString,
       computed(SYMBOLS.unscopables, Flags.Configurable, (realm) => {
         const names = createObject(realm, null, UNSCOPABLE_NAMES.length);

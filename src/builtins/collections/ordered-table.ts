@@ -269,6 +269,11 @@ export class Cursor {
     return position;
   }
 
+  /** Of the entry that `advance` has just passed. */
+  lastValue(): Value {
+    return this.table.valueAt(this.position - 1);
+  }
+
   /** Remembering where the leading holes end keeps "delete the oldest key" at constant cost. */
   private skipHoles(realm: Realm): number {
     const { table } = this;

@@ -6,6 +6,7 @@ import {
   accessor,
   type IntrinsicDefinition,
   intrinsic,
+  iteratorMethod,
   iteratorNext,
   method,
   type PropertyDefinition,
@@ -14,6 +15,7 @@ import {
 import { emptyList } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
+import type { IteratorOpener, PairSteps } from "../../runtime/quiet-iterators.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { HOLE, type JSObject, type SpecialObject, type Value } from "../../runtime/values.ts";
 import { Cursor, OrderedTable } from "./ordered-table.ts";
@@ -42,6 +44,8 @@ export interface TableIteration {
   readonly kind: IterationKind;
 }
 
+type TableIterator = SpecialObject<TableIteration>;
+
 export const MAP_ITERATOR = new ObjectClass<TableIteration>("Map Iterator");
 export const SET_ITERATOR = new ObjectClass<TableIteration>("Set Iterator");
 
@@ -69,47 +73,53 @@ export function sharedMembers(owner: ObjectClass<OrderedTable>): PropertyDefinit
 
 export function iterationMethod(owner: ObjectClass<OrderedTable>, kind: IterationKind): PropertyDefinition {
   const name = `${owner.name}.prototype.${kind}`;
-  const prototypeName = `${owner.name}Iterator.prototype`;
-  const iteratorClass = owner === MAP ? MAP_ITERATOR : SET_ITERATOR;
-  return method(kind, 0, (realm, receiver) => {
-    const cursor = new Cursor(owner.require(realm, receiver, name).data);
-    realm.meter.allocate(56);
-    return createSpecial(realm, iteratorClass, realm.intrinsic(prototypeName), { cursor, kind });
-  });
+  const opener: IteratorOpener<Collection> = {
+    owner,
+    iteratorClass: owner === MAP ? MAP_ITERATOR : SET_ITERATOR,
+    prototype: `${owner.name}Iterator.prototype`,
+    start: ({ data }): TableIteration => ({ cursor: new Cursor(data), kind }),
+  };
+  return iteratorMethod(kind, opener, (realm, receiver) => owner.require(realm, receiver, name));
 }
 
-function step(realm: Realm, iteration: TableIteration): Value {
-  const { cursor, kind } = iteration;
+function stepToKey(realm: Realm, { data }: TableIterator): Value {
+  const { cursor } = data;
   const position = cursor === null ? -1 : cursor.advance(realm);
-  if (cursor === null || position < 0) {
-    iteration.cursor = null;
-    return HOLE;
-  }
-  return itemAt(realm, cursor.table, kind, position);
+  if (position >= 0) return (cursor as Cursor).table.keys[position];
+  data.cursor = null;
+  return HOLE;
 }
 
-function takeSteps(realm: Realm, { cursor, kind }: TableIteration, most: number): Value[] {
+function lastValue({ data }: TableIterator): Value {
+  return (data.cursor as Cursor).lastValue();
+}
+
+function step(realm: Realm, iterator: TableIterator): Value {
+  const key = stepToKey(realm, iterator);
+  const { cursor, kind } = iterator.data;
+  if (cursor === null || kind === "keys") return key;
+  return kind === "values" ? cursor.lastValue() : createArray(realm, [key, cursor.lastValue()]);
+}
+
+function takeSteps(realm: Realm, iterator: TableIterator, most: number): Value[] {
   const items = emptyList();
-  while (cursor !== null && items.length < most) {
-    const position = cursor.advance(realm);
-    if (position < 0) break;
-    items.push(itemAt(realm, cursor.table, kind, position));
+  while (items.length < most) {
+    const item = step(realm, iterator);
+    if (iterator.data.cursor === null) break;
+    items.push(item);
   }
   return items;
 }
 
-function itemAt(realm: Realm, table: OrderedTable, kind: IterationKind, position: number): Value {
-  if (kind === "keys") return table.keys[position];
-  if (kind === "values") return table.valueAt(position);
-  return createArray(realm, [table.keys[position], table.valueAt(position)]);
-}
+const PAIRS: PairSteps<TableIterator> = { givesPairs: ({ data }) => data.kind === "entries", stepToKey, lastValue };
 
 export function iteratorPrototype(name: string, iteratorClass: ObjectClass<TableIteration>): IntrinsicDefinition {
   const nextName = `${iteratorClass.name}.prototype.next`;
-  const next = iteratorNext(
-    (realm, receiver) => step(realm, iteratorClass.require(realm, receiver, nextName).data),
-    (receiver) => iteratorClass.is(receiver),
-    (realm, receiver, most) => (iteratorClass.is(receiver) ? takeSteps(realm, receiver.data, most) : emptyList()),
-  );
+  const next = iteratorNext((realm, receiver) => step(realm, iteratorClass.require(realm, receiver, nextName)), {
+    isQuiet: (receiver) => receiver.shape.objectClass === iteratorClass,
+    step,
+    pairs: PAIRS,
+    takeSteps,
+  });
   return intrinsic(name, [next, toStringTag(iteratorClass.name)], { parent: "Iterator.prototype" });
 }

@@ -1,13 +1,15 @@
 // `call`, `apply` and bound functions only pass a call on. Every tier looks through them, so they do not count as re-entry.
 import { construct, enterWithList } from "../../runtime/calls.ts";
+import type { Entry } from "../../runtime/executable.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
-import { defineNative } from "../../runtime/natives.ts";
+import { callNative, defineNative } from "../../runtime/natives.ts";
 import { createListFromArrayLike, MAX_ARGUMENTS } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import {
   argumentAt,
   isCallable,
+  isClosure,
   isNullish,
   type JSFunction,
   type NativeObject,
@@ -43,7 +45,19 @@ function targetOf(_realm: Realm, bound: JSFunction): JSFunction {
   return bound.elements[BoundSlot.Target] as JSFunction;
 }
 
+function enterBound(bound: NativeObject, receiver: Value, count: number, ...values: Value[]): Value {
+  const slots = bound.elements as Value[];
+  const target = slots[BoundSlot.Target];
+  if (slots.length === BoundSlot.FirstArgument && isClosure(target)) {
+    const { realm, entry, isCompiled } = target.data;
+    if (isCompiled && realm.stack.top < realm.stack.limit)
+      return entry.call(undefined, target, slots[BoundSlot.This], count, ...values);
+  }
+  return callNative(bound, receiver, values);
+}
+
 export const BOUND_FUNCTION = defineNative("", 0, {
+  entry: enterBound as Entry,
   callList: (realm, _receiver, values, bound) =>
     forward(realm, targetOf(realm, bound), bound.elements[BoundSlot.This] as Value, allArguments(realm, bound, values)),
   construct(realm, values, newTarget, bound) {

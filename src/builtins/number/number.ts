@@ -54,6 +54,11 @@ function textToParse(realm: Realm, value: Value): string {
   return text;
 }
 
+/** Whether it is a number whose text has no exponent, and all the digits of its whole part. */
+function hasPlainDigits(value: Value): value is number {
+  return typeof value === "number" && (value === 0 || (Math.abs(value) >= 1e-6 && Math.abs(value) < 2 ** 53));
+}
+
 const STATICS: readonly PropertyDefinition[] = [
   method("isFinite", 1, (_realm, _receiver, value) => Number.isFinite(value)),
   method("isInteger", 1, (_realm, _receiver, value) => Number.isInteger(value)),
@@ -124,7 +129,9 @@ export const NUMBER_INTRINSICS: readonly IntrinsicDefinition[] = [
   }),
   globalFunction("parseFloat", 1, (realm, _receiver, value) => parseDecimal(realm.meter, textToParse(realm, value))),
   globalFunction("parseInt", 2, (realm, _receiver, value, radix) =>
-    parseInteger(realm.meter, textToParse(realm, value), radix === undefined ? 0 : toInt32(realm, radix)),
+    (radix === undefined || radix === 10) && hasPlainDigits(value)
+      ? Math.trunc(value + 0)
+      : parseInteger(realm.meter, textToParse(realm, value), radix === undefined ? 0 : toInt32(realm, radix)),
   ),
   globalFunction("isFinite", 1, (realm, _receiver, value) => Number.isFinite(toNumber(realm, value))),
   globalFunction("isNaN", 1, (realm, _receiver, value) => Number.isNaN(toNumber(realm, value))),

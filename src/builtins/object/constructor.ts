@@ -29,7 +29,7 @@ import {
 } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import { keyToValue, toPropertyKey } from "../../runtime/property-keys.ts";
-import { createObject, createPlain, instanceShape } from "../../runtime/prototypes.ts";
+import { createdShape, createObject, createPlain } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { argumentAt, isNullish, isObject, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 import { assign } from "./assign.ts";
@@ -150,9 +150,7 @@ const STATICS: readonly PropertyDefinition[] = [
   reference("prototype", "Object.prototype", Flags.None),
   assign,
   method("create", 2, (realm, _receiver, value, properties) => {
-    const prototype = requirePrototype(realm, value);
-    const object =
-      prototype === null ? createObject(realm, null) : createPlain(realm, instanceShape(realm, prototype, 0));
+    const object = createPlain(realm, createdShape(realm, requirePrototype(realm, value)));
     return properties === undefined ? object : defineProperties(realm, realm.root(object), properties);
   }),
   method("defineProperties", 2, (realm, _receiver, object, properties) =>

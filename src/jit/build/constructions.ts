@@ -36,7 +36,7 @@ import type { Builder, Case } from "./builder.ts";
 import { callClosure, codeCase, MAX_DISPATCHED_TARGETS, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell, loadFromConstant, loadThrough } from "./properties.ts";
-import { checkShapes, constantObject, expectedShapes, identityCase, learnShape } from "./shapes.ts";
+import { checkShapes, constantObject, expectedShapes, identityCase, learnShape, pin } from "./shapes.ts";
 import { freshValues } from "./spread.ts";
 import { buildArray } from "./variables.ts";
 
@@ -44,12 +44,6 @@ import { buildArray } from "./variables.ts";
 function onlyFunction(value: Node, site: Site): JSFunction | null {
   if (value.root.isConstant) return value.root.type === Type.Callable ? (value.root.data as JSFunction) : null;
   return site.targets?.length === 1 && !(site.seen & (Seen.Generic | Seen.ManyClosures)) ? site.targets[0] : null;
-}
-
-function pin(builder: Builder, value: Node, expected: unknown): Node {
-  const constant = builder.constant(expected);
-  if (value.root !== constant) builder.guard(OPS.CheckValue, [value, constant]);
-  return constant;
 }
 
 /** The object in a function's `prototype`, checked. */

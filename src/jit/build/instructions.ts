@@ -2,9 +2,10 @@
 
 import { createRegExp } from "../../builtins/regexp/create.ts";
 import { Op } from "../../bytecode/opcodes.ts";
-import { RuntimeCall } from "../../bytecode/runtime-calls.ts";
+import { RuntimeCall, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
 import { BINARY_OPERATIONS } from "../../interpreter/operator-steps.ts";
 import { RUNTIME_CALLS } from "../../interpreter/runtime-calls/index.ts";
+import { getTemplateObject } from "../../interpreter/runtime-calls/literals.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
@@ -113,6 +114,8 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
     return builder.constant(undefined);
   if (id === RuntimeCall.IteratorClose || id === RuntimeCall.IteratorAbort)
     return buildIteratorClose(builder, values[1], general);
+  if (id === RuntimeCall.GetTemplateObject && builder.speculates && values[0].isConstant)
+    return builder.constant(getTemplateObject(builder.realm, values[0].data as TemplateStrings));
   if (id === RuntimeCall.CheckIteratorResult && builder.speculates) return builder.checkType(values[0], Type.AnyObject);
   if (id === RuntimeCall.DerivedResult && values[0].type === Type.Undefined && isWithin(values[1].type, Type.AnyObject))
     return values[1];

@@ -14,6 +14,7 @@ import type { NativeDefinition } from "../../runtime/natives.ts";
 import type { ObjectClass } from "../../runtime/object-class.ts";
 import { hasOwnProperty } from "../../runtime/objects.ts";
 import { toPropertyKey } from "../../runtime/property-keys.ts";
+import { createdShape } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Kind, type NativeObject, type Value } from "../../runtime/values.ts";
@@ -25,7 +26,8 @@ import { assumeBarePrototypes, loadPresent, storable, textOf, toIndex, viewOf } 
 import { attemptHasOwn } from "./enumeration.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
-import { checkShapes, groupBy, receiverShapes, shapeCase } from "./shapes.ts";
+import { callOpener } from "./quiet-iterators.ts";
+import { checkShapes, constantObject, groupBy, learnShape, receiverShapes, shapeCase } from "./shapes.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
 export type Intrinsic = (builder: Builder, receiver: Node, values: readonly Node[]) => Node | Outcome[] | null;
@@ -125,6 +127,27 @@ const pop: Intrinsic = (builder, receiver) =>
     };
     return builder.ifElse(length, take, () => builder.done());
   });
+
+/** Once an index has been outside, the built-in takes the call. */
+const at: Intrinsic = (builder, receiver, values) => {
+  if (values.length === 0 || !(values[0].type & Type.Number) || builder.record.failures.has(builder.pc)) return null;
+  return onDenseArray(builder, receiver, (list, isDouble) => {
+    const offset = toIndex(builder, values[0]);
+    const length = builder.add(OPS.ListLength, [list]);
+    const isBackward = builder.add(OPS.Less, [offset, builder.constant(0)]);
+    const start = builder.add(OPS.Select, [isBackward, length, builder.constant(0)]);
+    const index = builder.add(OPS.ExactAddI32, [builder.refine(start, Type.Int32), offset]);
+    return builder.done(loadPresent(builder, list, builder.guard(OPS.CheckBounds, [index, length]), isDouble));
+  });
+};
+
+const createWithPrototype: Intrinsic = (builder, _receiver, values) => {
+  if (values.length !== 1 || !isWithin(values[0].type, Type.AnyObject | Type.Null)) return null;
+  if (!values[0].root.isConstant) return null;
+  const shape = createdShape(builder.realm, constantObject(values[0]));
+  builder.checkpoint();
+  return learnShape(builder, builder.add(OPS.NewObject, [], shape), shape);
+};
 
 const typedArrayLength: Intrinsic = (builder, receiver) => {
   const shapes = receiverShapes(builder, receiver);
@@ -229,7 +252,9 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
     character((builder, inputs) => builder.add(OPS.CallPure, inputs, codePointAfter, Type.Int32), undefined),
   ],
   ["Object.prototype", "hasOwnProperty", hasOwn],
+  ["Object", "create", createWithPrototype],
   ["Array", "isArray", isArray],
+  ["Array.prototype", "at", at],
   ["Array.prototype", "push", push],
   ["Array.prototype", "pop", pop],
   ...LOOP_NAMES.map((name): [string, string, Intrinsic] => [
@@ -263,6 +288,7 @@ export function buildIntrinsic(
   receiver: Node,
   values: readonly Node[],
 ): Outcome[] | null {
+  if (native.data.definition.opener !== null) return callOpener(builder, native.data, receiver);
   const built = findIntrinsic(builder.realm, native.data.definition)?.(builder, receiver, values) ?? null;
   return built === null || Array.isArray(built) ? built : builder.done(built);
 }

@@ -4,16 +4,16 @@ import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { AccessKind, loadAccess } from "../../runtime/access.ts";
 import { Hint } from "../../runtime/executable.ts";
-import type { NativeFunction } from "../../runtime/natives.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
-import { Seen, type Site } from "../../runtime/site.ts";
+import { Seen } from "../../runtime/site.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { HOLE, Kind, type NamedKey, type NativeObject, type Value } from "../../runtime/values.ts";
+import { HOLE, Kind, type NamedKey, type Value } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
 import { loadPresent, readKindOf, toIndex } from "./elements.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell } from "./properties.ts";
-import { checkShapes, expectedShapes, groupBy, identityCase, shapeCase } from "./shapes.ts";
+import { openDirectly, stepQuietly } from "./quiet-iterators.ts";
+import { checkShapes, expectedShapes, groupBy, shapeCase } from "./shapes.ts";
 
 const CURSOR = Type.Int32 | Type.Internal;
 
@@ -44,43 +44,22 @@ export function buildIteratorClose(builder: Builder, cursor: Node, general: () =
   return builder.ifElse(builder.isType(cursor, Type.Number), closeArray, general);
 }
 
-export function buildIteratorOpen(builder: Builder): Node {
+export function buildIteratorOpen(builder: Builder): Outcome[] {
   const [iterable, site] = [builder.read(2), builder.site(3)];
   const shapes = site.seen & Seen.Iterator ? null : expectedShapes(builder, iterable, site);
   if (shapes !== null && shapes.length > 0 && shapes.every(isDenseArray) && assumePlainIteration(builder, shapes)) {
     checkShapes(builder, iterable, shapes);
-    return builder.constant(0);
+    return builder.done(builder.constant(0));
   }
-  return builder.callEngine(openCursor, [site, iterable], CURSOR);
-}
-
-/** The `next` functions that the site has met, if all are built-ins whose steps can be quiet, and none has proved not to be. */
-function quietNexts(builder: Builder, { seen, shapes, targets }: Site): NativeObject[] | null {
-  if (!builder.speculates || !builder.unit.options.hasIntrinsics || builder.record.failures.has(builder.pc))
-    return null;
-  if (seen & Seen.Generic || shapes !== null || targets === null || targets.length === 0) return null;
-  return targets.every(({ data }) => data.definition?.isStepQuiet) ? (targets as NativeObject[]) : null;
-}
-
-/** With no safepoint, and a callee that the host can inline. */
-function stepQuietly(builder: Builder, cursor: Node, nexts: readonly NativeObject[]): Outcome[] {
-  const record = builder.checkType(cursor, Type.Any & ~Type.Number);
-  const next = builder.add(OPS.LoadField, [record], { name: "next" }, Type.Value);
-  const iterator = builder.add(OPS.LoadField, [record], { name: "iterator" }, Type.AnyObject);
-  const step = ({ realm, definition }: NativeFunction): Outcome[] => {
-    const isQuiet = builder.add(OPS.CallReader, [iterator], definition.isStepQuiet, Type.Boolean);
-    builder.guard(OPS.CheckValue, [isQuiet, builder.constant(true)]);
-    const inputs = [builder.constant(realm), iterator];
-    return builder.done(builder.add(OPS.CallWriter, inputs, definition.step, Type.Value | Type.Hole));
-  };
-  const cases = nexts.map((native) => identityCase(builder, next, native, () => step(native.data)));
-  return builder.reenter(() => builder.dispatch(cases));
+  return (
+    openDirectly(builder, iterable, site) ?? builder.done(builder.callEngine(openCursor, [site, iterable], CURSOR))
+  );
 }
 
 export function buildIteratorStep(builder: Builder): Outcome[] {
   const [iterable, cursor, site] = [builder.read(2), builder.read(3), builder.site(4)];
-  const nexts = cursor.type & Type.Internal ? quietNexts(builder, site) : null;
-  if (nexts !== null) return stepQuietly(builder, cursor, nexts);
+  const quiet = stepQuietly(builder, cursor, site);
+  if (quiet !== null) return quiet;
   const shapes =
     !builder.speculates || site.seen & (Seen.Iterator | Seen.Generic) ? null : expectedShapes(builder, iterable, site);
   if (shapes === null || shapes.length === 0 || !shapes.every(isDenseArray)) {

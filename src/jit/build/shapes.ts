@@ -86,6 +86,13 @@ export function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => unk
   return [...groups.values()];
 }
 
+/** Checks that the value is the expected one, and gives that as a constant. */
+export function pin(builder: Builder, value: Node, expected: unknown): Node {
+  const constant = builder.constant(expected);
+  if (value.root !== constant) builder.guard(OPS.CheckValue, [value, constant]);
+  return constant;
+}
+
 export function identityCase(builder: Builder, value: Node, known: Value, build: () => Outcome[]): Case {
   const expected = builder.constant(known);
   return {

@@ -159,3 +159,43 @@ goldenLowering("intrinsics", "Map, Set and typed arrays", {
       Return v11`,
   probe: "[f(new Map(), new Set([1])), f(null, new Map(), 'four'), f(null, new Set(), new Int32Array(1))]",
 });
+
+goldenLowering("intrinsics", "a loop over a Map's entries makes no pair", {
+  source: "function f(map) { let sum = 0; for (const [key, value] of map) sum += key * value; return sum }",
+  warm: "new Map([[n, 2], [3, 4]])",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: object = CheckShape [(@shape)] v0
+      v2: raw = CallAllocator [@start] v1
+      v3: object = CallAllocator [@allocateIterator] @Meter, @shape.1, v2
+      v4: internal = CallAllocator [@createIteratorRecord] @Meter, v3, @Function.1
+      Goto -> b1
+    b1 <- b0, b3:
+      v5: number = Phi 0, v19
+      v6: value = LoadField [@next] v4
+      v7: object|callable = LoadField [@iterator] v4
+      v8: int32 = LoadField [@reentries] @CallStack
+      v9: int32 = CheckBounds v8, 400
+      CheckValue v6, @Function.1
+      v10: boolean = CallReader [@isQuiet] v7
+      CheckValue v10, true
+      v11: boolean = CallReader [@givesPairs] v7
+      CheckValue v11, true
+      v12: value|hole = CallWriter [@stepToKey] @Realm, v7
+      v13: boolean = IsType [hole] v12
+      Branch v13 -> b2, b3
+    b2:
+      Return v5
+    b3:
+      v14: value = Refine [value] v12
+      v15: value = CallReader [@lastValue] v7
+      s2 = Virtual [@buildList] v14, v15
+      s3 = Virtual [@buildSpecial] @shape.2, s2, null
+      v16: number = CheckType [number] v14
+      v17: number = CheckType [number] v15
+      v18: number = Multiply v16, v17
+      v19: number = Add v5, v18
+      Goto -> b1`,
+  probe: "[f(new Map([['5', 2]])), f([[1, 2]]), f(new Set([3]).entries())]",
+});

@@ -1,6 +1,6 @@
 // Each element type has its own host access site: a shared one would see too many host classes to stay fast.
-import { ElementsKind } from "../runtime/shape.ts";
-import { HOLE, type SpecialObject, type Value } from "../runtime/values.ts";
+import { ElementsKind } from "./shape.ts";
+import { HOLE, type SpecialObject, type Value } from "./values.ts";
 
 /** An element of a `Double` array or a typed array of numbers. `HOLE` if there is none, or it is of another kind. */
 // biome-ignore format: one line a kind
