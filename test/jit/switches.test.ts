@@ -1,10 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openEnumerator } from "../../src/interpreter/enumeration.ts";
 import { OPTIONAL_PARTS } from "../../src/jit/compiler.ts";
 import { RUNTIME_PATHS } from "../../src/runtime/agent.ts";
-import { ElementsKind } from "../../src/runtime/shape.ts";
-import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 import { IMPATIENT, watched } from "./harness.ts";
 
 const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => { by = 2 })(); return (n) => n + by })();
@@ -51,41 +48,10 @@ test("each switch changes the code that is made, and neither the value nor the f
   const usual = runWithout([]);
   assert.equal(usual.value, 200_240_000);
   assert.equal(runWithout([]).code, usual.code);
-  // Only a huge function is split: see huge-functions.test.ts.
+  // The rest are in huge-functions.test.ts and runtime-paths.test.ts.
   for (const part of OPTIONAL_PARTS.filter((name) => name !== "splitting" && !RUNTIME_PATHS.includes(name))) {
     const { value, fuel, code } = runWithout([part]);
     assert.deepEqual([value, fuel], [usual.value, usual.fuel], part);
     assert.ok(code !== usual.code, part);
   }
-});
-
-const PATHS_PROGRAM = `var record = { a: 1, b: 2 }, table = {}, make = () => [], names = "";
-  for (var n = 0; n < 40; n++) table["k" + n] = n;
-  for (var name in record) names += name;
-  make().push(0.5);
-  var fresh = make();
-  var made = [0, 1, 2].map(() => Function(""));
-  names + table.k3 + record.a`;
-
-/** What shows that each path has been taken. */
-const SIGNS = {
-  "for-in-cache": (realm, { record }) => openEnumerator(realm, record).keys === openEnumerator(realm, record).keys,
-  "access-cache": ({ agent }) => agent.accessCache.loads.entries.some(({ shape }) => shape !== null),
-  "dictionary-sharing": (_, { table }) => table.shape.dictionary === null,
-  "array-origins": (_, { fresh }) => fresh.shape.elementsKind === ElementsKind.Double,
-  "code-cache": (_, { made }) => made.elements[1].data === made.elements[2].data,
-};
-
-test("each of the runtime's switches turns off its own path alone, and changes neither the value nor the fuel", () => {
-  const fuels = new Set();
-  for (const disabled of [null, ...RUNTIME_PATHS]) {
-    const { box } = watched({ compiler: { disabledPasses: disabled === null ? [] : [disabled] } });
-    assert.equal(box.evaluate(PATHS_PROGRAM), "ab31");
-    const { realm } = box[ISOLATE];
-    const globals = Object.fromEntries(realm.globalObject.shape.properties().map(({ key, value }) => [key, value]));
-    for (const path of RUNTIME_PATHS)
-      assert.equal(SIGNS[path](realm, globals), path !== disabled, `${path}, ${disabled}`);
-    fuels.add(box.usage.fuel);
-  }
-  assert.equal(fuels.size, 1);
 });
