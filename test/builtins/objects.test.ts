@@ -115,7 +115,14 @@ describe("functions and errors", () => {
       return [attempt(() => (function () {}).caller ?? "none"), attempt(() => (function () { "use strict"; }).caller)];`,
     "gives errors their own properties": `
       return [new Error("m", { cause: 0 }), new AggregateError(new Set([1]), "m"), RangeError()].map((error) =>
-        [attributes(error).sort(), String(error), error.errors]);`,
+        [attributes(error).filter((text) => !text.startsWith("stack")).sort(), String(error), error.errors]);`,
+  });
+
+  // Hosts differ here: some make it an accessor.
+  test("a stack is a writable, configurable property of the error's own", () => {
+    const { value, ...attributes } = evaluate(`Object.getOwnPropertyDescriptor(new Error("m"), "stack")`);
+    assert.match(value, /^Error: m/);
+    assert.deepEqual(attributes, { writable: true, enumerable: false, configurable: true });
   });
 
   test("a stack starts below the constructors, or below the function named", () => {

@@ -172,7 +172,8 @@ describe("the namespace", () => {
       stdin: { contents: main, resolveDir: "." },
       write: false,
     });
-    const flags = ["--no-expose-wasm", "--frozen-intrinsics", "--no-warnings", "--input-type=module"];
+    const withoutWasm = ["--import", "data:text/javascript,delete globalThis.WebAssembly"];
+    const flags = [...withoutWasm, "--frozen-intrinsics", "--no-warnings", "--input-type=module"];
     assert.equal(
       execFileSync(process.execPath, flags, { input: outputFiles[0].text }).toString(),
       "undefined 4294967295n\n",
