@@ -1,23 +1,50 @@
-// The cursors of `for-of`, spread and destructuring: an index into a plain array, or an `IteratorRecord`.
+// The cursors of `for-of`, spread and destructuring: an index into a plain or typed array, or an `IteratorRecord`.
+import { isTypedArray, typedElement, validLength } from "../builtins/binary/typed-array-exotic.ts";
 import { denseElement, type JSArray } from "../runtime/array-storage.ts";
 import {
   arrayStep,
   getIterator,
   hasPlainIteration,
   type IteratorRecord,
+  iteratesBy,
   iteratorStepValue,
 } from "../runtime/iteration.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
-import { HOLE, isCallable, isObject, isString, type JSFunction, type JSObject, type Value } from "../runtime/values.ts";
+import { SYMBOLS } from "../runtime/symbols.ts";
+import {
+  HOLE,
+  isCallable,
+  isObject,
+  isString,
+  type JSFunction,
+  type JSObject,
+  Kind,
+  type Value,
+} from "../runtime/values.ts";
 
 export type Cursor = number | IteratorRecord;
+
+export function typedValuesMethod(realm: Realm): Value {
+  return realm.original("TypedArray.prototype", SYMBOLS.iterator);
+}
+
+/** The value at a cursor that is an index, or `HOLE` at the end. */
+export function valueAtIndex(realm: Realm, iterable: Value, index: number): Value {
+  if (!isTypedArray(iterable)) return arrayStep(realm, iterable as JSArray, index);
+  const length = validLength(realm, iterable, "Array Iterator.prototype.next");
+  return index < length ? typedElement(realm, iterable, index) : HOLE;
+}
 
 export function openCursor(realm: Realm, site: Site, iterable: Value): Cursor {
   if (!isObject(iterable)) site.seen |= isString(iterable) ? Seen.LongString : Seen.Generic;
   else if (iterable.shape !== site.shape) site.recordShape(iterable.shape);
   if (hasPlainIteration(realm, iterable)) return 0;
+  if (isTypedArray(iterable) && iteratesBy(realm, iterable, realm.state(typedValuesMethod))) {
+    validLength(realm, iterable, "TypedArray.prototype.values");
+    return 0;
+  }
   site.seen |= Seen.Iterator;
   return getIterator(realm, iterable, site.name);
 }
@@ -37,6 +64,7 @@ export function stepCursor(realm: Realm, site: Site, iterable: Value, cursor: Cu
   }
   const array = iterable as JSArray;
   if (array.shape !== site.shape) site.recordShape(array.shape);
+  if (array.shape.kind !== Kind.Array) return valueAtIndex(realm, iterable, cursor);
   const element = denseElement(array, cursor);
   if (element !== HOLE) return element;
   if (array.shape.elementsKind !== ElementsKind.None && cursor >= array.elements.length) return HOLE;

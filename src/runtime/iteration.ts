@@ -150,12 +150,16 @@ export function closeAfterThrow(realm: Realm, iterator: JSObject | null, thrown:
 
 /** Whether reading it by index cannot be told from using its iterator. */
 export function hasPlainIteration(realm: Realm, value: Value): value is JSArray {
-  if (!isArrayObject(value)) return false;
-  const { values, prototype, next } = realm.arrayIteration;
-  return peek(realm, value, SYMBOLS.iterator) === values && peek(realm, prototype, "next") === next;
+  return isArrayObject(value) && iteratesBy(realm, value, realm.arrayIteration.values);
 }
 
-/** What to close for a plain array whose next index is `index`. `null` where closing could not be seen. */
+/** Whether `values` is its `Symbol.iterator`, and array iterators have their own `next`. */
+export function iteratesBy(realm: Realm, object: JSObject, values: Value): boolean {
+  const { prototype, next } = realm.arrayIteration;
+  return peek(realm, object, SYMBOLS.iterator) === values && peek(realm, prototype, "next") === next;
+}
+
+/** What to close for a plain or typed array whose next index is `index`. `null` where closing could not be seen. */
 export function iteratorToClose(realm: Realm, array: JSObject, index: number): JSObject | null {
   const iteration = realm.arrayIteration;
   const { shape } = iteration.prototype;

@@ -18,6 +18,9 @@ const MAKERS = [
   "[0.5, 1.5].entries()",
   "[1, , 3].values()",
   "new Int8Array(2).keys()",
+  "Float64Array.of(0.5, NaN)",
+  "Uint32Array.of(-1)",
+  "new Int16Array(0)",
   "[1, 2]",
   "(function* () { yield 1 })()",
 ];
@@ -80,6 +83,8 @@ test("a `return` that array iterators gain during a walk is called, on an iterat
     "for (const item of list) if (item === 2) { meddle(); break }",
     "for (const item of list) { meddle(); throw item }",
     "const [first, second = meddle()] = [1, undefined, 3]",
+    "for (const item of Int8Array.from(list)) if (item === 2) { meddle(); break }",
+    "const [, first = meddle(), ...rest] = Int8Array.from(list); closed.push(rest.length)",
     "Array.from(list, (item) => { meddle(); throw item })",
     "new Map([{ get 0() { meddle(); throw 0 } }, 'rest'])",
   ];
@@ -139,6 +144,9 @@ test("opening follows a replaced or shadowed Symbol.iterator, and a next of the 
     ["new Set([1, 2])", "Set.prototype[Symbol.iterator] = Map.prototype.keys"],
     ["new Map([[1, 2]]).keys()", "iterable.next = () => ({ done: true })"],
     ["new Map([[1, 2]]).keys()", "iterable.__proto__.__proto__[Symbol.iterator] = () => [9].values()"],
+    ["Int8Array.of(5, 6)", "iterable.__proto__.__proto__[Symbol.iterator] = iterable.keys"],
+    ["Int8Array.of(5, 6)", "Object.getPrototypeOf([].values()).next = () => ({ done: true })"],
+    ["Int8Array.of(5, 6)", "Object.defineProperty(iterable, 'length', { value: 1 })"],
     ["'ab'", "String.prototype[Symbol.iterator] = Array.prototype.keys"],
     ["'ab'", "Object.defineProperty(String.prototype, Symbol.iterator, { get: () => [].values })"],
     ["'ab'", "iterable = 'long'.repeat(100)"],

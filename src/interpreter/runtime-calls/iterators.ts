@@ -1,10 +1,9 @@
-// What goes with `Op.IteratorOpen`. A cursor is an index into a plain array, or an `IteratorRecord`.
+// What goes with `Op.IteratorOpen`. A cursor is an index into a plain or typed array, or an `IteratorRecord`.
 import { createAsyncFromSyncIterator } from "../../builtins/control/async-iterators.ts";
 import { recover } from "../../builtins/control/recovery.ts";
 import { createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import {
-  arrayStep,
   callForIterator,
   getIteratorFromMethod,
   iteratorClose,
@@ -18,12 +17,12 @@ import { textOf } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, isNullish, type JSFunction, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
 
-import type { Cursor } from "../iterator-cursors.ts";
+import { type Cursor, valueAtIndex } from "../iterator-cursors.ts";
 
 const FUEL_PER_STEP = 2;
 
 export function closeCursor(realm: Realm, iterable: Value, cursor: Cursor): undefined {
-  const iterator = typeof cursor === "number" ? iteratorToClose(realm, iterable as JSArray, cursor) : cursor.iterator;
+  const iterator = typeof cursor === "number" ? iteratorToClose(realm, iterable as JSObject, cursor) : cursor.iterator;
   if (iterator !== null) iteratorClose(realm, iterator);
 }
 
@@ -37,7 +36,7 @@ export function abortCursor(realm: Realm, iterable: Value, cursor: Cursor): unde
 }
 
 export function skipValue(realm: Realm, iterable: Value, cursor: Cursor): Value {
-  if (typeof cursor === "number") return arrayStep(realm, iterable as JSArray, cursor);
+  if (typeof cursor === "number") return valueAtIndex(realm, iterable, cursor);
   const result = requireIteratorResult(realm, call(realm, cursor.next, cursor.iterator));
   return get(realm, result, "done") ? HOLE : undefined;
 }
@@ -47,9 +46,7 @@ export function takeRest(realm: Realm, iterable: Value, cursor: Cursor): JSArray
   for (let count = 0; ; count++) {
     realm.meter.charge(FUEL_PER_STEP);
     const value =
-      typeof cursor === "number"
-        ? arrayStep(realm, iterable as JSArray, cursor + count)
-        : iteratorStepValue(realm, cursor);
+      typeof cursor === "number" ? valueAtIndex(realm, iterable, cursor + count) : iteratorStepValue(realm, cursor);
     if (value === HOLE) break;
     createDataPropertyOrThrow(realm, rest, count, value);
   }

@@ -93,7 +93,7 @@ export function viewOf(builder: Builder, array: Node): Node {
   return known === null ? builder.add(OPS.LoadView, [array]) : builder.constant(known.elements);
 }
 
-function isTyped(kind: ElementsKind): boolean {
+export function isTyped(kind: ElementsKind): boolean {
   return kind >= ElementsKind.Int8 && kind <= ElementsKind.Float64;
 }
 

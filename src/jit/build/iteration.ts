@@ -1,4 +1,4 @@
-import { openCursor, stepCursor } from "../../interpreter/iterator-cursors.ts";
+import { openCursor, stepCursor, typedValuesMethod } from "../../interpreter/iterator-cursors.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
@@ -9,16 +9,33 @@ import { Seen } from "../../runtime/site.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, Kind, type NamedKey, type Value } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
-import { loadPresent, readKindOf, toIndex } from "./elements.ts";
+import { isTyped, loadPresent, readKindOf, toIndex, viewOf } from "./elements.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell } from "./properties.ts";
 import { openDirectly, stepQuietly } from "./quiet-iterators.ts";
-import { checkShapes, expectedShapes, groupBy, shapeCase } from "./shapes.ts";
+import { checkShapes, expectedShapes, groupBy, pin, shapeCase } from "./shapes.ts";
 
 const CURSOR = Type.Int32 | Type.Internal;
 
 function isDenseArray({ kind, elementsKind }: Shape): boolean {
   return kind === Kind.Array && elementsKind !== ElementsKind.None;
+}
+
+function isTypedShape({ elementsKind }: Shape): boolean {
+  return isTyped(elementsKind);
+}
+
+/** The length of a typed array that has elements. An empty one exits, since it may be out of bounds. */
+function positiveLength(builder: Builder, array: Node): Node {
+  const length = builder.add(OPS.ViewLength, [viewOf(builder, array)]);
+  pin(builder, builder.add(OPS.Less, [builder.constant(0), length]), true);
+  return length;
+}
+
+function stepTyped(builder: Builder, array: Node, index: Node, kind: ElementsKind): Outcome[] {
+  const load = (): Outcome[] => builder.done(builder.add(OPS.LoadTyped, [viewOf(builder, array), index], kind));
+  const isInside = builder.add(OPS.Less, [index, positiveLength(builder, array)]);
+  return builder.ifElse(isInside, load, () => builder.done(builder.constant(HOLE)));
 }
 
 function assumeValue(builder: Builder, shape: Shape, key: NamedKey, expected: Value): boolean {
@@ -28,9 +45,11 @@ function assumeValue(builder: Builder, shape: Shape, key: NamedKey, expected: Va
 
 /** Relies on the iteration of such arrays being the standard's. False if it may not be. */
 export function assumePlainIteration(builder: Builder, shapes: readonly Shape[]): boolean {
-  const { values, prototype, next } = builder.realm.arrayIteration;
+  const { realm } = builder;
+  const { values, prototype, next } = realm.arrayIteration;
+  const methodOf = ({ kind }: Shape): Value => (kind === Kind.Array ? values : realm.state(typedValuesMethod));
   return (
-    shapes.every((shape) => assumeValue(builder, shape, SYMBOLS.iterator, values)) &&
+    shapes.every((shape) => assumeValue(builder, shape, SYMBOLS.iterator, methodOf(shape))) &&
     assumeValue(builder, prototype.shape, "next", next)
   );
 }
@@ -47,8 +66,10 @@ export function buildIteratorClose(builder: Builder, cursor: Node, general: () =
 export function buildIteratorOpen(builder: Builder): Outcome[] {
   const [iterable, site] = [builder.read(2), builder.site(3)];
   const shapes = site.seen & Seen.Iterator ? null : expectedShapes(builder, iterable, site);
-  if (shapes !== null && shapes.length > 0 && shapes.every(isDenseArray) && assumePlainIteration(builder, shapes)) {
-    checkShapes(builder, iterable, shapes);
+  const areTyped = builder.speculates && shapes?.every(isTypedShape);
+  if (shapes?.length && (areTyped || shapes.every(isDenseArray)) && assumePlainIteration(builder, shapes)) {
+    const array = checkShapes(builder, iterable, shapes);
+    if (areTyped) positiveLength(builder, array);
     return builder.done(builder.constant(0));
   }
   return (
@@ -62,11 +83,13 @@ export function buildIteratorStep(builder: Builder): Outcome[] {
   if (quiet !== null) return quiet;
   const shapes =
     !builder.speculates || site.seen & (Seen.Iterator | Seen.Generic) ? null : expectedShapes(builder, iterable, site);
-  if (shapes === null || shapes.length === 0 || !shapes.every(isDenseArray)) {
+  if (shapes === null || shapes.length === 0 || !shapes.every((shape) => isDenseArray(shape) || isTypedShape(shape))) {
     return builder.done(builder.callEngine(stepCursor, [site, iterable, cursor], Type.Value | Type.Hole));
   }
   const index = toIndex(builder, cursor);
-  const step = (array: Node, isDouble: boolean): Outcome[] => {
+  const step = (array: Node, kind: ElementsKind): Outcome[] => {
+    if (isTyped(kind)) return stepTyped(builder, array, index, kind);
+    const isDouble = kind === ElementsKind.Double;
     const list = builder.add(OPS.LoadList, [array]);
     return builder.ifElse(
       builder.add(OPS.Less, [index, builder.add(OPS.ListLength, [list])]),
@@ -76,7 +99,7 @@ export function buildIteratorStep(builder: Builder): Outcome[] {
   };
   return builder.dispatch(
     groupBy(shapes, readKindOf).map((group) =>
-      shapeCase(builder, iterable, group, (array) => step(array, group[0].elementsKind === ElementsKind.Double)),
+      shapeCase(builder, iterable, group, (array) => step(array, group[0].elementsKind)),
     ),
   );
 }
