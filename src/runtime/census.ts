@@ -79,6 +79,8 @@ export class Census {
   /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. */
   run(root: Traceable, ceiling: number): number {
     this.ceiling = ceiling;
+    // With nothing marked, this only shows that the host's stack has room for the call that must not fail.
+    this.marked.restoreShapes();
     try {
       this.visit(root);
       if (this.drain()) this.sweep();
