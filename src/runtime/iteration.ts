@@ -90,13 +90,16 @@ export function getIteratorFromMethod(realm: Realm, iterable: Value, method: JSF
   return getIteratorDirect(realm, callForIterator(realm, iterable, method));
 }
 
+function iteratorMethodOf(realm: Realm, iterable: Value): Value {
+  if (isObject(iterable)) return getFixed(realm, iterable, SYMBOLS.iterator);
+  if (isNullish(iterable)) return undefined;
+  const peeked = isString(iterable) ? peek(realm, realm.stringPrototype, SYMBOLS.iterator) : HOLE;
+  return peeked === HOLE ? getV(realm, iterable, SYMBOLS.iterator) : peeked;
+}
+
 /** A sync iterator. `name` is the iterable's source text, for the error. */
 export function getIterator(realm: Realm, iterable: Value, name = ""): IteratorRecord {
-  let method: Value;
-  if (isObject(iterable)) method = getFixed(realm, iterable, SYMBOLS.iterator);
-  else if (isString(iterable)) method = peek(realm, realm.stringPrototype, SYMBOLS.iterator);
-  else if (!isNullish(iterable)) method = HOLE;
-  if (method === HOLE) method = getV(realm, iterable as NonNullable<Value>, SYMBOLS.iterator);
+  const method = iteratorMethodOf(realm, iterable);
   if (!isCallable(method)) throw realm.typeError(`${name || realm.describe(iterable)} is not iterable`);
   return getIteratorFromMethod(realm, iterable, method);
 }

@@ -16,6 +16,7 @@ import type { Builder } from "./builder.ts";
 import { buildApplyList, newList } from "./calls.ts";
 import { assumeBarePrototypes, byBounds, toIndex } from "./elements.ts";
 import type { Outcome } from "./path.ts";
+import { pin } from "./shapes.ts";
 import { newArray } from "./variables.ts";
 
 function realList(builder: Builder): Node {
@@ -79,8 +80,8 @@ export function buildSliceArguments(builder: Builder): Node {
     const values = start < 0 ? [builder.read(6)] : [builder.read(6), builder.constant(start)];
     return builder.callEngine(callListAt, [builder.site(2), call, target, newList(builder, values)]);
   }
-  builder.guard(OPS.CheckValue, [call, builder.constant(builder.realm.forwarders.call)]);
-  builder.guard(OPS.CheckValue, [target, builder.constant(builder.realm.state(originalSlice))]);
+  pin(builder, call, builder.realm.forwarders.call);
+  pin(builder, target, builder.realm.state(originalSlice));
   return builder.callEngine(sliceArguments, [realList(builder), start], Type.Object);
 }
 

@@ -18,7 +18,7 @@ import { buildInlined } from "./entries.ts";
 import { hasRoomForLoop } from "./inlining.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell } from "./properties.ts";
-import { checkShapes, receiverShapes } from "./shapes.ts";
+import { checkShapes, pin, receiverShapes } from "./shapes.ts";
 
 export const DEFINE_ELEMENT = defineNative("define", 3, {
   call(realm, _receiver, array, index, value) {
@@ -34,7 +34,7 @@ function tryAppend(realm: Realm, array: JSArray, index: number, value: Value): b
 /** Nothing else can see the array yet, so the write concerns no load or check in the graph. */
 export function buildDefineElement(builder: Builder, _receiver: Node, values: readonly Node[]): Node {
   const isAppended = builder.add(OPS.CallWriter, [builder.constant(builder.realm), ...values], tryAppend, Type.Boolean);
-  builder.guard(OPS.CheckValue, [isAppended, builder.constant(true)]);
+  pin(builder, isAppended, true);
   return builder.constant(undefined);
 }
 

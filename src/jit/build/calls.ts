@@ -14,7 +14,7 @@ import { buildInlined, type CallValues } from "./entries.ts";
 import { shouldInline } from "./inlining.ts";
 import { buildIntrinsic } from "./intrinsics.ts";
 import type { Outcome } from "./path.ts";
-import { identityCase } from "./shapes.ts";
+import { identityCase, pin } from "./shapes.ts";
 import { freshValues } from "./spread.ts";
 
 /** More arguments than this go in a list. */
@@ -183,8 +183,7 @@ export function buildCallSpread(builder: Builder): Outcome[] {
 /** Only while the function has done without an arguments object: see arguments.ts. */
 export function buildApplyList(builder: Builder): Outcome[] {
   const [site, receiver, list] = [builder.site(2), builder.read(5), builder.register(Register.Arguments)];
-  const apply = builder.constant(builder.realm.forwarders.apply);
-  if (builder.read(3).root !== apply) builder.guard(OPS.CheckValue, [builder.read(3), apply]);
+  pin(builder, builder.read(3), builder.realm.forwarders.apply);
   const target = builder.checkType(builder.read(4), Type.Callable);
   if (list.op !== OPS.Virtual) return builder.done(builder.callEngine(applyList, [target, receiver, list]));
   if (!builder.unit.options.isFuelExact) return applyKnown(builder, site, target, receiver, list.inputs);
