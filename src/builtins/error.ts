@@ -19,7 +19,6 @@ import {
   stackText,
   stackTraceLimit,
 } from "../runtime/errors.ts";
-import { emptyList } from "../runtime/host-lists.ts";
 import { iterableToList } from "../runtime/iteration.ts";
 import { addProperty } from "../runtime/named-properties.ts";
 import type { ConstructCall } from "../runtime/natives.ts";
@@ -122,7 +121,7 @@ export const ERROR_INTRINSICS: readonly IntrinsicDefinition[] = [
   ...["EvalError", "RangeError", "ReferenceError", "SyntaxError", "TypeError", "URIError"].flatMap(nativeErrorClass),
   ...errorClass("AggregateError", 2, (realm, values, newTarget) => {
     const error = constructError(realm, "AggregateError", newTarget, argumentAt(values, 1), argumentAt(values, 2));
-    const errors = emptyList().concat(iterableToList(realm, argumentAt(values, 0)));
+    const errors = iterableToList(realm, argumentAt(values, 0));
     addProperty(realm, error, "errors", createArray(realm, errors), Flags.Method);
     return error;
   }),

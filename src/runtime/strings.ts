@@ -2,8 +2,9 @@
 // which a census counts once, and which knows how much the host may be holding for it.
 import { MAX_SHORT_STRING_LENGTH } from "../bytecode/function-code.ts";
 import { BYTES_PER_MS } from "../limits/meter.ts";
-import { characterOf, lengthOf, sliceOf, unitAt } from "../regexp/host-text.ts";
+import { lengthOf, sliceOf, unitAt } from "../regexp/host-text.ts";
 import type { Census } from "./census.ts";
+import { sharedCharacterOf } from "./characters.ts";
 import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
@@ -83,7 +84,7 @@ export function flatten(text: string): number {
 }
 
 export function characterAt(realm: Realm, string: JSString, index: number): string {
-  return characterOf(textOf(realm, string), index);
+  return sharedCharacterOf(textOf(realm, string), index);
 }
 
 export function concatenate(realm: Realm, left: JSString, right: JSString): JSString {

@@ -214,3 +214,13 @@ test("short runs of digits convert as the host converts them", () => {
   const source = `${JSON.stringify(texts)}.map((text) => [+text, parseFloat(text), parseInt(text), parseInt(text, 16)])`;
   assert.deepEqual(new Sandbox().evaluate(source), structuredClone(runInNewContext(source)));
 });
+
+test("every code unit comes out of a string as itself", () => {
+  // A space between each two, so that no surrogates pair.
+  const prelude = `
+    var units = Array.from({ length: 0x10000 }, (_, unit) => String.fromCharCode(unit));
+    var text = units.join(" ");
+    var wrongIn = (list) => units.filter((unit, index) => list[2 * index] !== unit).length;`;
+  const lists = ["[...text]", `text.split("")`, "text", "Object(text)", "new AggregateError(text).errors"];
+  assert.deepEqual(evaluate(`${prelude} [${lists}].map(wrongIn)`, { limits: { timeoutMs: 60_000 } }), [0, 0, 0, 0, 0]);
+});

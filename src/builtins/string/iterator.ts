@@ -1,6 +1,7 @@
 // https://tc39.es/ecma262/#sec-string-iterator-objects
-import { characterOf, lengthOf, sliceOf } from "../../regexp/host-text.ts";
+import { lengthOf, sliceOf } from "../../regexp/host-text.ts";
 import { splitsPair } from "../../regexp/utf16.ts";
+import { sharedCharacterOf } from "../../runtime/characters.ts";
 import { intrinsic, iteratorMethod, iteratorNext, toStringTag } from "../../runtime/definitions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
@@ -22,7 +23,7 @@ function step(realm: Realm, { data: iteration }: SpecialObject<StringIteration>)
   const { position } = iteration;
   const text = textOf(realm, iteration.string);
   if (position >= lengthOf(text)) return HOLE;
-  if (!splitsPair(text, position + 1)) return characterOf(text, iteration.position++);
+  if (!splitsPair(text, position + 1)) return sharedCharacterOf(text, iteration.position++);
   realm.meter.allocate(STRING_BYTES);
   iteration.position += 2;
   return sliceOf(text, position, position + 2);

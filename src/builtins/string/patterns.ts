@@ -1,10 +1,11 @@
 // The methods of String.prototype that hand over to a pattern's own method, and otherwise work on plain text.
 
 import { Flag } from "../../regexp/flags.ts";
-import { characterOf, lengthOf, sliceOf } from "../../regexp/host-text.ts";
+import { lengthOf, sliceOf } from "../../regexp/host-text.ts";
 import { findText } from "../../regexp/text-search.ts";
 import { createArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
+import { sharedCharacterOf } from "../../runtime/characters.ts";
 import { toString } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
@@ -91,7 +92,8 @@ function split(realm: Realm, receiver: Value, separator: Value, limitValue: Valu
   const length = lengthOf(text);
   const parts = realm.root(emptyList());
   if (needle === "") {
-    for (let index = 0; index < length && index < limit; index++) appendResult(realm, parts, characterOf(text, index));
+    for (let index = 0; index < length && index < limit; index++)
+      appendResult(realm, parts, sharedCharacterOf(text, index));
     return createArray(realm, parts);
   }
   for (let start = 0, found = 0; found >= 0 && parts.length < limit; start = found + lengthOf(needle)) {
