@@ -4,7 +4,8 @@ import { resolveLimits } from "./limits.ts";
 
 /** Work between two reads of the clock. One unit is about one bytecode, or a few nanoseconds. */
 const SLICE = 1 << 14;
-const LONG_RUN_FUEL = 2 * SLICE;
+/** Any later, and a tight loop has already set the host to compiling the interpreter, in vain. */
+const LONG_RUN_FUEL = SLICE;
 const LONG_RUN_SPARE_MS = 2000;
 /** Less than the host allocates between two collections of its young objects. */
 const CHURN_BYTES = 1 << 22;
