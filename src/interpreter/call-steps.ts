@@ -9,7 +9,7 @@ import { abbreviate } from "../runtime/describe.ts";
 import type { GuestThrow } from "../runtime/errors.ts";
 import type { Executable } from "../runtime/executable.ts";
 import { createFrame, type Frame } from "../runtime/frame.ts";
-import { emptyList } from "../runtime/host-lists.ts";
+import { emptyList, listOf } from "../runtime/host-lists.ts";
 import { MAX_ARGUMENTS } from "../runtime/objects.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
@@ -61,9 +61,13 @@ function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number
 export function listAt(registers: Value[], words: Int32Array, at: number): Value[] {
   const count = words[at];
   if (count === 0) return emptyList();
-  const values = [undefined as Value];
-  values[0] = registers[words[at + 1]];
-  for (let index = 2; index <= count; index++) values.push(registers[words[at + index]]);
+  // The first push would add sixteen words of spare room.
+  const first = registers[words[at + 1]];
+  if (count === 1) return listOf(first);
+  const second = registers[words[at + 2]];
+  if (count === 2) return listOf(first, second);
+  const values = listOf(first, second, registers[words[at + 3]]);
+  for (let index = 4; index <= count; index++) values.push(registers[words[at + index]]);
   return values;
 }
 

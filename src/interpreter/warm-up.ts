@@ -13,6 +13,7 @@ import {
   allocatePlain,
   allocateSpecial,
   appendSlot,
+  CAPACITIES,
   Capacity,
   readSlot,
   slotFor,
@@ -88,7 +89,7 @@ const VIEWS = [
 /** The functions that the host inlines into the loop. It keeps feedback on one only after several calls. */
 function exerciseAccessors(meter: Meter): void {
   for (let round = 0; round < 3; round++) {
-    for (const capacity of [Capacity.Special, Capacity.Small, Capacity.Medium, Capacity.Large]) {
+    for (const capacity of CAPACITIES) {
       const shape = new Shape(PLAIN, null, capacity, ElementsKind.None);
       const cell = capacity === Capacity.Special ? allocateSpecial(shape, null, null) : allocatePlain(shape);
       for (let position = 0; position < capacity + 6; position++) {
@@ -111,6 +112,22 @@ function exerciseAccessors(meter: Meter): void {
   }
 }
 
+const GARBAGE_PER_LITERAL = 1_000;
+
+/**
+ * If the first objects from a literal nearly all survive, as a library's tables do, the host makes all later ones in its
+ * old space, where they keep young garbage alive. These literals serve every guest, so each first makes garbage.
+ */
+function keepAllocationYoung(): void {
+  for (const capacity of CAPACITIES) {
+    const shape = new Shape(PLAIN, null, capacity, ElementsKind.None);
+    for (let count = 0; count < GARBAGE_PER_LITERAL; count++) {
+      if (capacity === Capacity.Special) allocateSpecial(shape, null, null);
+      else allocatePlain(shape);
+    }
+  }
+}
+
 /** It concerns the host's compiler, and so the whole process. */
 let isWarm = false;
 
@@ -125,6 +142,8 @@ export function warmUp({ intrinsics, interpreter, host }: Agent): void {
   for (const sample of [realm, realm.stack, realm.meter, realm.agent.accessCache, new Frame(executable, [])])
     unfix(sample);
   unfix(new Dictionary(realm));
+  realm.stack.allocateSlots();
+  keepAllocationYoung();
   exerciseAccessors(realm.meter);
   runScript(realm, script);
   // The host may be compiling the loop already, from what it had seen. Changing a field that it took for constant stops that.

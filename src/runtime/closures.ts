@@ -3,6 +3,7 @@ import type { Constancy } from "../bytecode/opcodes.ts";
 import type { Variable } from "../syntax/scopes.ts";
 import type { Census } from "./census.ts";
 import type { Executable } from "./executable.ts";
+import { listOf } from "./host-lists.ts";
 import { allocateSpecial, Capacity, LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { addProperty } from "./named-properties.ts";
 import { ObjectClass } from "./object-class.ts";
@@ -46,16 +47,16 @@ export function createScope(realm: Realm, parent: Scope, layout: ScopeLayout): S
   realm.meter.allocateLate(scopeBytes(initialValues.length + ScopeSlot.FirstVariable));
   const head = layout as unknown as Value;
   const outer = parent as unknown as Value;
-  // Literals are several times faster than growing a list, and most scopes are small.
+  // This is several times faster than growing a list, and most scopes are small.
   switch (initialValues.length) {
     case 1:
-      return [head, outer, initialValues[0]];
+      return listOf(head, outer, initialValues[0]);
     case 2:
-      return [head, outer, initialValues[0], initialValues[1]];
+      return listOf(head, outer, initialValues[0], initialValues[1]);
     case 3:
-      return [head, outer, initialValues[0], initialValues[1], initialValues[2]];
+      return listOf(head, outer, initialValues[0], initialValues[1], initialValues[2]);
     case 4:
-      return [head, outer, initialValues[0], initialValues[1], initialValues[2], initialValues[3]];
+      return listOf(head, outer, initialValues[0], initialValues[1], initialValues[2], initialValues[3]);
     default:
       return [head, outer].concat(initialValues);
   }

@@ -4,7 +4,7 @@ import type { Value } from "./values.ts";
 
 /** A list that the host already stores as holding anything, so that it never has to convert it. */
 export function emptyList(): Value[] {
-  const list: Value[] = [undefined];
+  const list = listOf<Value>(undefined);
   list.pop();
   return list;
 }
@@ -22,7 +22,10 @@ export function filledList(length: number, value: Value): Value[] {
   return list.concat(...copies, list.slice(0, length % list.length));
 }
 
-/** Unlike a literal, it has no allocation site, whose promotion would make the host discard the code that inlined it. */
+/**
+ * Unlike a literal, it has no allocation site. The host may promote a site, and then makes all that comes from it in its
+ * old space, and discards the code that inlined it.
+ */
 export function listOf<Item>(...items: Item[]): Item[] {
   return items;
 }

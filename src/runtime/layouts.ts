@@ -12,6 +12,8 @@ export const enum Capacity {
   Large = 20,
 }
 
+export const CAPACITIES = [Capacity.Special, Capacity.Small, Capacity.Medium, Capacity.Large] as const;
+
 export const WORD_BYTES = 8;
 /** What to count for one more element: its word, and a share of the spare room and the box that a double may need. */
 export const APPENDED_BYTES = 2 * WORD_BYTES;

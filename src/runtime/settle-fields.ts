@@ -3,11 +3,12 @@
 import { ABSENT, Access, AccessKind } from "./access.ts";
 import { ArrayOrigin } from "./array-storage.ts";
 import { emptyList } from "./host-lists.ts";
-import { allocatePlain, allocateSpecial, Capacity } from "./layouts.ts";
+import { allocatePlain, allocateSpecial, CAPACITIES, Capacity } from "./layouts.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags, Property } from "./property.ts";
 import { ElementsKind, PropertyList, Shape } from "./shape.ts";
 import { Site } from "./site.ts";
+import { boxString } from "./strings.ts";
 import { Watchpoint } from "./watchpoint.ts";
 
 /** Changes and restores each field that holds a primitive, but for the `fixed` ones. `undefined` stands for anything. */
@@ -25,7 +26,7 @@ export function unfix<Sample extends object>(sample: Sample, ...fixed: (keyof Sa
 export function settleFields(): void {
   const newShape = (capacity: Capacity): Shape => new Shape(PLAIN, null, capacity, ElementsKind.None);
   const newProperty = (): Property => new Property("", 0, Flags.None, false);
-  for (const capacity of [Capacity.Special, Capacity.Small, Capacity.Medium, Capacity.Large]) {
+  for (const capacity of CAPACITIES) {
     const shape = newShape(capacity);
     const cell = capacity === Capacity.Special ? allocateSpecial(shape, undefined, undefined) : allocatePlain(shape);
     Object.assign(unfix(cell), { shape: newShape(capacity), spill: emptyList() });
@@ -39,4 +40,5 @@ export function settleFields(): void {
   access.property = newProperty();
   Object.assign(unfix(new Site("")), { access });
   unfix(new ArrayOrigin());
+  unfix(boxString("").data);
 }

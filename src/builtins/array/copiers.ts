@@ -5,7 +5,7 @@ import { createArray, type JSArray, MAX_ARRAY_LENGTH, taggedElements } from "../
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIntegerOrInfinity, toRelativeIndex } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
+import { emptyList, listOf } from "../../runtime/host-lists.ts";
 import { indexedStoreOf } from "../../runtime/indexed-store.ts";
 import { createDataPropertyOrThrow, get, lengthOfArrayLike, set } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
@@ -128,9 +128,7 @@ function concatDense(realm: Realm, first: JSObject, parts: Value[]): JSArray | n
 
 function taggedList(realm: Realm, part: Value): Value[] {
   if (isReadableList(realm, part)) return holdsDoubles(part) ? taggedElements(realm, part) : part.elements;
-  const list: Value[] = [undefined];
-  list[0] = part;
-  return list;
+  return listOf(part);
 }
 
 function isConcatSpreadable(realm: Realm, value: Value): value is JSObject {
