@@ -4,7 +4,8 @@ import { Flag } from "./flags.ts";
 import type { Program } from "./program.ts";
 
 const MAX_CACHED_BYTES = 1 << 22;
-const MAX_CACHED_LENGTH = 1 << 13;
+/** Room for the patterns of Unicode identifiers that parsers carry. The host hashes a much longer key by its length alone. */
+const MAX_CACHED_LENGTH = 16_000;
 
 /** Programs hold nothing of any sandbox, so all sandboxes share them, and the code that they have warmed up. */
 class ProgramCache {

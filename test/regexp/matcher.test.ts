@@ -4,6 +4,7 @@ import { parse } from "@babel/parser";
 import { traverseFast } from "@babel/types";
 import { Matcher, Translation } from "../../src/regexp/matcher.ts";
 import { PatternError } from "../../src/regexp/pattern-error.ts";
+import { programFor } from "../../src/regexp/program-cache.ts";
 import { findLastText, findText, hasTextAt } from "../../src/regexp/text-search.ts";
 import { translatedSource } from "../../src/regexp/translator.ts";
 import { caseVariants } from "../../src/regexp/unicode.ts";
@@ -184,4 +185,9 @@ test("text search agrees with the host across its windows, and pays for the dist
     }
   }
   assert.throws(() => findText(meterUnder({ fuel: 1_000 }), "a".repeat(1e6), "b", 0), { limit: "fuel" });
+});
+
+test("a pattern as long as a parser's table of identifiers is compiled once", () => {
+  const source = `[${Array.from({ length: 1_900 }, (_, index) => `\\u${(0x1000 + 2 * index).toString(16)}`).join("")}]`;
+  assert.equal(programFor(source, 0, meterUnder()), programFor(source, 0, meterUnder()));
 });
