@@ -2,6 +2,7 @@
 // all its code that reads the field. So each field that hot code reads and that can change is changed once, up front.
 import { ABSENT, Access, AccessKind } from "./access.ts";
 import { ArrayOrigin } from "./array-storage.ts";
+import { Descriptor } from "./descriptor.ts";
 import { emptyList } from "./host-lists.ts";
 import { allocatePlain, allocateSpecial, CAPACITIES, Capacity } from "./layouts.ts";
 import { PLAIN } from "./object-class.ts";
@@ -40,5 +41,6 @@ export function settleFields(): void {
   access.property = newProperty();
   Object.assign(unfix(new Site("")), { access });
   unfix(new ArrayOrigin());
+  unfix(new Descriptor());
   unfix(boxString("").data);
 }
