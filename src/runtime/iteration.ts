@@ -210,10 +210,9 @@ const STEPS_AT_ONCE = 1024;
 export function appendRemaining(realm: Realm, array: JSArray, record: IteratorRecord, stepFuel: number): void {
   const { iterator, next } = record;
   const steps = isNative(next) ? next.data.definition.quietSteps : null;
-  const takeSteps = steps?.isQuiet(iterator) ? steps.takeSteps : null;
-  for (let count = STEPS_AT_ONCE; takeSteps !== null && count === STEPS_AT_ONCE; ) {
+  for (let count = STEPS_AT_ONCE; count === STEPS_AT_ONCE && steps?.isQuiet(iterator); ) {
     if (!isWritableDense(array.shape) || array.elements.length + count > MAX_DENSE_LENGTH) break;
-    const values = takeSteps((next as NativeObject).data.realm, iterator as never, count);
+    const values = steps.takeSteps((next as NativeObject).data.realm, iterator as never, count);
     count = values.length;
     appendDense(realm, array, values);
     realm.meter.charge(stepFuel * count);

@@ -29,7 +29,7 @@ export interface QuietSteps<Iterator = never> {
   readonly step: (realm: Realm, iterator: Iterator) => Value;
   readonly pairs: PairSteps<Iterator> | null;
   /** Takes up to `most` steps at once, and gives their values. If they find the end, so will the next step. */
-  readonly takeSteps: ((realm: Realm, iterator: Iterator, most: number) => Value[]) | null;
+  readonly takeSteps: (realm: Realm, iterator: Iterator, most: number) => Value[];
 }
 
 /** A step of `entries` in two halves, so that compiled code need not make the pair. */

@@ -155,3 +155,33 @@ describe("memory held in collections", () => {
     });
   }
 });
+
+test("spreading an iterator takes what it has left, and ends it", () => {
+  const sources = [
+    "new Set(numbers)",
+    "new Map(numbers.map((number) => [number, -number]))",
+    "numbers",
+    "numbers.map((number) => number / 4)",
+    "new Float64Array(numbers)",
+    "new BigInt64Array(numbers.map(BigInt))",
+    "Object.setPrototypeOf(numbers, Object.create(Array.prototype, { 1: { get: () => 'inherited' } }))",
+  ];
+  const changes = [
+    "",
+    "source.delete ? source.delete(1) : Reflect.deleteProperty(source, 1)",
+    "for (let key = 0; key < size - 2; key++) source.delete?.(key)",
+    "source.clear?.(); source.add?.(7)",
+  ];
+  for (const source of sources)
+    for (const change of changes)
+      assertAgreesWithHost(`
+        return [0, 3, 1024, 1026].flatMap((size) => ["keys", "values", "entries"].flatMap((kind) => [0, 1].map((skipped) => {
+          const numbers = Array.from({ length: size }, (_, index) => index), source = ${source}, iterator = source[kind]();
+          if (skipped) iterator.next();
+          ${change};
+          const rest = [...iterator];
+          source.add?.("late"); source.push?.("late");
+          rest.push("own");
+          return [rest.join(";"), iterator.next().done, source.size ?? source.length];
+        })))`);
+});

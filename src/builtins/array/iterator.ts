@@ -16,6 +16,7 @@ import {
   type PropertyDefinition,
   toStringTag,
 } from "../../runtime/definitions.ts";
+import { emptyList } from "../../runtime/host-lists.ts";
 import { lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { PairSteps } from "../../runtime/quiet-iterators.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -78,6 +79,16 @@ function stepQuietly(realm: Realm, { data }: ArrayIterator): Value {
   return kind === IterationKind.Keys ? index : createArray(realm, [index, element]);
 }
 
+function takeSteps(realm: Realm, iterator: ArrayIterator, most: number): Value[] {
+  const items = emptyList();
+  while (items.length < most && isQuiet(iterator)) {
+    const item = stepQuietly(realm, iterator);
+    if (iterator.data.target === null) break;
+    items.push(item);
+  }
+  return items;
+}
+
 const PAIRS: PairSteps<ArrayIterator> = {
   givesPairs: ({ data }) => data.kind === IterationKind.Entries,
   stepToKey(_realm, { data }) {
@@ -109,6 +120,6 @@ export function iterationMethods(sequence: Sequence, owner?: AnyClass): Property
 
 export const ARRAY_ITERATOR_PROTOTYPE = intrinsic(
   PROTOTYPE,
-  [iteratorNext(step, { isQuiet, step: stepQuietly, pairs: PAIRS, takeSteps: null }), toStringTag("Array Iterator")],
+  [iteratorNext(step, { isQuiet, step: stepQuietly, pairs: PAIRS, takeSteps }), toStringTag("Array Iterator")],
   { parent: "Iterator.prototype" },
 );

@@ -269,6 +269,17 @@ export class Cursor {
     return position;
   }
 
+  /** Passes up to `most` entries in one copy. `null` where entries have been deleted. */
+  takeListed(part: "keys" | "values", most: number): Value[] | null {
+    const { table, position } = this;
+    if (table.size !== table.keys.length || this.dropped !== table.dropped) return null;
+    const list = part === "keys" || table.values === NO_VALUES ? table.keys : table.values;
+    const taken = list.slice(position, position + most);
+    this.position += taken.length;
+    if (taken.length > 0) this.serial = table.serialAt(this.position - 1) + 1;
+    return taken;
+  }
+
   /** Of the entry that `advance` has just passed. */
   lastValue(): Value {
     return this.table.valueAt(this.position - 1);

@@ -102,6 +102,9 @@ function step(realm: Realm, iterator: TableIterator): Value {
 }
 
 function takeSteps(realm: Realm, iterator: TableIterator, most: number): Value[] {
+  const { cursor, kind } = iterator.data;
+  const listed = cursor === null || kind === "entries" ? null : cursor.takeListed(kind, most);
+  if (listed !== null) return listed;
   const items = emptyList();
   while (items.length < most) {
     const item = step(realm, iterator);
