@@ -331,11 +331,7 @@ class TreeBuilder implements RegExpValidator.Options {
   }
 }
 
-/** Throws a `PatternError` for a pattern that is malformed or too large. */
-export function parsePattern(source: string, flags: number, meter: Meter): ParsedPattern {
-  if (source.length > MAX_PATTERN_LENGTH) throw new PatternError(`It is longer than ${MAX_PATTERN_LENGTH} characters`);
-  meter.reserve(source.length * TREE_BYTES);
-  const builder = new TreeBuilder(flags, meter);
+function validate(source: string, flags: number, builder?: TreeBuilder): void {
   const mode = { unicode: (flags & Flag.Unicode) !== 0, unicodeSets: (flags & Flag.UnicodeSets) !== 0 };
   try {
     new RegExpValidator(builder).validatePattern(source, 0, source.length, mode);
@@ -343,5 +339,19 @@ export function parsePattern(source: string, flags: number, meter: Meter): Parse
     if (!(error instanceof RegExpSyntaxError)) throw error;
     throw new PatternError(error.message.slice(error.message.lastIndexOf(": ") + 2));
   }
+}
+
+/** As `parsePattern`, but it builds nothing, and so finds nothing too large. */
+export function checkSyntax(source: string, flags: number, meter: Meter): void {
+  meter.tick(source.length * EVENT_TICKS);
+  validate(source, flags);
+}
+
+/** Throws a `PatternError` for a pattern that is malformed or too large. */
+export function parsePattern(source: string, flags: number, meter: Meter): ParsedPattern {
+  if (source.length > MAX_PATTERN_LENGTH) throw new PatternError(`It is longer than ${MAX_PATTERN_LENGTH} characters`);
+  meter.reserve(source.length * TREE_BYTES);
+  const builder = new TreeBuilder(flags, meter);
+  validate(source, flags, builder);
   return builder;
 }

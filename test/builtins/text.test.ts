@@ -224,3 +224,30 @@ test("every code unit comes out of a string as itself", () => {
   const lists = ["[...text]", `text.split("")`, "text", "Object(text)", "new AggregateError(text).errors"];
   assert.deepEqual(evaluate(`${prelude} [${lists}].map(wrongIn)`, { limits: { timeoutMs: 60_000 } }), [0, 0, 0, 0, 0]);
 });
+
+test("a pattern is refused when it is made, though it is compiled only when it first runs", () => {
+  const box = new Sandbox();
+  const refused = [
+    `"("`,
+    `"\\\\-", "u"`,
+    `"(?<n>a)(?<n>b)"`,
+    `"(".repeat(402) + ")".repeat(402)`,
+    `"[".repeat(402) + "]".repeat(402), "v"`,
+    `"\\\\p{RGI_Emoji}".repeat(257), "v"`,
+    `"a".repeat(2 ** 18 + 1)`,
+  ];
+  // The same text is well formed under other flags, and the cache must not take one for the other.
+  box.evaluate(String.raw`new RegExp("\\-")`);
+  for (const operands of [...refused, ...refused])
+    assert.throws(() => box.evaluate(`void new RegExp(${operands})`), /Invalid regular expression/, operands);
+  assert.throws(() => box.evaluate(`() => /${"(".repeat(402)}/`), /Unterminated group/);
+});
+
+test("a pattern's program counts as memory from its first match", () => {
+  const box = new Sandbox({ limits: { memoryBytes: 4 * 2 ** 20, timeoutMs: 60_000 } });
+  box.evaluate(`var patterns = Array.from({ length: 6_000 }, (_, index) => new RegExp("[a-f]+" + index))`, {
+    result: false,
+  });
+  assert.equal(box.evaluate(`patterns[12].test("fade12")`), true);
+  assert.throws(() => box.evaluate(`for (const pattern of patterns) pattern.test("")`), { limit: "memory" });
+});

@@ -1,9 +1,6 @@
 // https://tc39.es/ecma262/#sec-abstract-operations-for-regexp-creation
 
 import { parseFlags } from "../../regexp/flags.ts";
-import { PatternError } from "../../regexp/pattern-error.ts";
-import type { Program } from "../../regexp/program.ts";
-import { programFor } from "../../regexp/program-cache.ts";
 import { toJSString, toString } from "../../runtime/conversions.ts";
 import { abbreviate } from "../../runtime/describe.ts";
 import { allocateSpecial, LIST_BYTES, NO_VALUES } from "../../runtime/layouts.ts";
@@ -11,24 +8,24 @@ import { get } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
 import type { Site } from "../../runtime/site.ts";
-import { makeString, stringLength, textOf } from "../../runtime/strings.ts";
+import { makeString, stringLength } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { isObject, type JSString, type Value } from "../../runtime/values.ts";
-import { type JSRegExp, Pattern, REGEXP, regExpState } from "./state.ts";
+import { Pattern } from "./pattern.ts";
+import { type JSRegExp, REGEXP, regExpState } from "./state.ts";
 
-function compile(realm: Realm, source: JSString, flagText: string, hasLegacyFeatures: boolean): Pattern {
+function createPattern(
+  realm: Realm,
+  source: JSString,
+  flagText: string,
+  hasLegacyFeatures: boolean,
+  isLiteral: boolean,
+): Pattern {
   const flags = parseFlags(flagText);
   if (flags < 0) throw realm.syntaxError(`Invalid flags supplied to RegExp constructor '${abbreviate(flagText)}'`);
-  const text = textOf(realm, source);
-  let program: Program;
-  try {
-    program = programFor(text, flags, realm.meter);
-  } catch (error) {
-    if (!(error instanceof PatternError)) throw error;
-    throw realm.syntaxError(`Invalid regular expression: /${abbreviate(text)}/${flagText}: ${error.message}`);
-  }
-  realm.meter.allocateLate(program.bytes);
-  return new Pattern(source, flags, program, regExpState(realm), hasLegacyFeatures);
+  const pattern = new Pattern(source, flags, regExpState(realm), hasLegacyFeatures);
+  pattern.check(isLiteral);
+  return pattern;
 }
 
 /** The part of RegExpInitialize that converts and parses. */
@@ -36,7 +33,7 @@ export function toPattern(realm: Realm, source: Value, flags: Value, hasLegacyFe
   const text = realm.root(source === undefined ? "" : toJSString(realm, source));
   const flagText = flags === undefined ? "" : toString(realm, flags);
   realm.meter.charge(32 + stringLength(text));
-  return compile(realm, text, flagText, hasLegacyFeatures);
+  return createPattern(realm, text, flagText, hasLegacyFeatures, false);
 }
 
 /** `shape` comes from `regExpShape`. */
@@ -51,7 +48,7 @@ export function allocateRegExp(realm: Realm, pattern: Pattern, shape: Shape = pa
 
 /** Evaluates a literal. The site keeps its pattern in `extra`. Costs no fuel, and runs no guest code. */
 export function createRegExp(realm: Realm, site: Site, source: string, flags: string): JSRegExp {
-  site.extra ??= compile(realm, makeString(realm, source), flags, true);
+  site.extra ??= createPattern(realm, makeString(realm, source), flags, true, true);
   return allocateRegExp(realm, site.extra as Pattern);
 }
 

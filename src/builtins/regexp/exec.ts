@@ -13,7 +13,8 @@ import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { substring, textOf } from "../../runtime/strings.ts";
 import { isCallable, isObject, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
-import { isPlainRegExp, type JSRegExp, type Pattern, REGEXP, type RegExpState, regExpState } from "./state.ts";
+import type { Pattern } from "./pattern.ts";
+import { isPlainRegExp, type JSRegExp, REGEXP, type RegExpState, regExpState } from "./state.ts";
 
 /** Searches, and records a match for the legacy statics. The match is in the matcher's registers until the next search. */
 export function search(state: RegExpState, program: Program, input: JSString, from: number, sticky: boolean): boolean {

@@ -19,10 +19,11 @@ import { escapeRegExpPattern, regExpEscape } from "./escape.ts";
 import { builtinExec, builtinMatch, regExpExec, writeLastIndex } from "./exec.ts";
 import { LEGACY_STATICS } from "./legacy-statics.ts";
 import { MATCH_ITERATOR_PROTOTYPE, regExpMatch, regExpMatchAll, regExpSearch } from "./match.ts";
+import type { Pattern } from "./pattern.ts";
 import { requireObject, toRootedString } from "./protocol.ts";
 import { regExpReplace } from "./replace.ts";
 import { regExpSplit } from "./split.ts";
-import { FLAG_NAMES, isPlainRegExp, type Pattern, REGEXP, regExpShape } from "./state.ts";
+import { FLAG_NAMES, isPlainRegExp, REGEXP, regExpShape } from "./state.ts";
 
 /** https://tc39.es/ecma262/#sec-regexp-pattern-flags. `newTarget` is null for a call without `new`. */
 function constructRegExp(realm: Realm, values: Value[], newTarget: JSFunction | null, callee: JSFunction): JSObject {

@@ -94,10 +94,10 @@ export function regExpMatchAll(realm: Realm, receiver: Value, string: Value): Va
   const regexp = requireObject(realm, receiver, "[Symbol.matchAll]");
   const input = toRootedString(realm, string);
   if (isPlainRegExp(realm, regexp) && regexp.data.hasLegacyFeatures) {
-    const { flags, program } = regexp.data;
+    const { flags } = regexp.data;
     const copy = allocateRegExp(realm, regexp.data);
     writeLastIndex(realm, copy, toLength(realm, regexp.spill[0]));
-    return createMatchIterator(realm, copy, input, (flags & Flag.Global) !== 0, program.unicode);
+    return createMatchIterator(realm, copy, input, (flags & Flag.Global) !== 0, (flags & Flag.EitherUnicode) !== 0);
   }
   const maker = realm.root(speciesConstructor(realm, regexp, "RegExp"));
   const flags = new ObservedFlags(realm, regexp);

@@ -16,8 +16,9 @@ import { isCallable, type JSFunction, type JSObject, type JSString, type Value }
 import { appendResult } from "../string/results.ts";
 import { appendSubstitution, isTemplate } from "../string/substitution.ts";
 import { builtinMatch, groupTexts, namedGroups, regExpExec, search, writeLastIndex } from "./exec.ts";
+import type { Pattern } from "./pattern.ts";
 import { advanceLastIndex, ObservedFlags, requireObject, toRootedString } from "./protocol.ts";
-import { isPlainRegExp, type JSRegExp, type Pattern } from "./state.ts";
+import { isPlainRegExp, type JSRegExp } from "./state.ts";
 
 function callReplacer(
   realm: Realm,

@@ -11,8 +11,9 @@ import { makeString, stringLength, substring, textOf } from "../../runtime/strin
 import { isObject, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
 import { appendResult } from "../string/results.ts";
 import { groupText, regExpExec, search } from "./exec.ts";
+import type { Pattern } from "./pattern.ts";
 import { ObservedFlags, requireObject, toRootedString } from "./protocol.ts";
-import { isPlainRegExp, type Pattern } from "./state.ts";
+import { isPlainRegExp } from "./state.ts";
 
 export function toSplitLimit(realm: Realm, limit: Value): number {
   return limit === undefined ? MAX_ARRAY_LENGTH : toUint32(realm, limit);

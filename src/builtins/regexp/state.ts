@@ -12,25 +12,7 @@ import type { Shape } from "../../runtime/shape.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import type { JSObject, JSString, NamedKey, SpecialObject, Value } from "../../runtime/values.ts";
 import { Watchpoint } from "../../runtime/watchpoint.ts";
-
-/** The internal slots of a RegExp. Immutable, so all the objects from one literal share it. */
-export class Pattern {
-  readonly source: JSString;
-  readonly flags: number;
-  readonly program: Program;
-  /** Of the realm that made the object. */
-  readonly home: RegExpState;
-  /** False for an instance of a subclass, which `compile` refuses. */
-  readonly hasLegacyFeatures: boolean;
-
-  constructor(source: JSString, flags: number, program: Program, home: RegExpState, hasLegacyFeatures: boolean) {
-    this.source = source;
-    this.flags = flags;
-    this.program = program;
-    this.home = home;
-    this.hasLegacyFeatures = hasLegacyFeatures;
-  }
-}
+import type { Pattern } from "./pattern.ts";
 
 export const REGEXP = new ObjectClass<Pattern>("RegExp");
 export type JSRegExp = SpecialObject<Pattern>;
