@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-array-exotic-objects
+import { regainDensity } from "./array-density.ts";
 import {
   arrayLength,
   createArray,
@@ -115,6 +116,7 @@ function defineOwnProperty(realm: Realm, array: JSArray, key: PropertyKey, descr
   if (key >= sparse.length && !sparse.isWritable) return false;
   if (!ordinaryDefineOwnProperty(realm, array, key, descriptor)) return false;
   sparse.length = Math.max(sparse.length, key + 1);
+  regainDensity(realm, array);
   return true;
 }
 

@@ -21,7 +21,7 @@ export const SHORT_LENGTH = 16;
 export const MAX_DENSE_LENGTH = 2 ** 26;
 export const ARRAY_BYTES = 56 + LIST_BYTES;
 /** Never written. Copying is the host's quickest way to make a list of its usual kind. */
-const HOLES = filledList(512, HOLE);
+const HOLES = filledList(MAX_GAP, HOLE);
 
 /** The length of an array whose elements are in an `IndexedStore`. */
 export interface SparseLength {
@@ -306,23 +306,4 @@ export function makeSparse(realm: Realm, array: JSArray): SparseLength {
   if (isFrozen) store.sparse = readOnly.sparse;
   else store.dense = elements;
   return sparseLength;
-}
-
-/** Gives a list of holes to a sparse array that has a length and nothing else. May run a census, and may throw. */
-export function tryDense(realm: Realm, array: JSArray): void {
-  const { shape } = array;
-  if (shape.elementsKind !== ElementsKind.None || shape.indexed !== null || shape.dictionary !== null) return;
-  const { length, isWritable } = array.data as SparseLength;
-  if (!shape.isExtensible || !isWritable || length > MAX_DENSE_LENGTH) return;
-  if (realm.agent.noIndexedPrototypes.isValid && shape.prototype?.shape.dictionary?.isBehindLists === false) return;
-  realm.meter.reserve(length * WORD_BYTES);
-  realm.meter.expectGrowth(length);
-  const elements = emptyList();
-  for (let index = 0; index < length; index++) {
-    realm.meter.tick(1);
-    elements.push(HOLE);
-  }
-  changeVariant(realm, array, ElementsKind.Tagged, true);
-  array.elements = elements;
-  array.data = null;
 }

@@ -21,6 +21,8 @@ export class IndexedStore {
   /** Properties with the default attributes, and `HOLE`s. */
   dense: Value[];
   sparse: Map<number, IndexedProperty> | null = null;
+  /** Some property has had other attributes than the default. */
+  hasHadAttributes = false;
 
   constructor(dense: Value[] = emptyList()) {
     this.dense = dense;
@@ -42,6 +44,7 @@ export class IndexedStore {
     }
     if (index < dense.length) dense[index] = HOLE;
     meter.allocate(SPARSE_ENTRY_BYTES);
+    if (flags !== Flags.Default) this.hasHadAttributes = true;
     this.sparse ??= new Map();
     this.sparse.set(index, { stored, flags });
   }
@@ -49,6 +52,22 @@ export class IndexedStore {
   remove(index: number): void {
     if (index < this.dense.length) this.dense[index] = HOLE;
     this.sparse?.delete(index);
+  }
+
+  /** Moves every property to `dense`. All have the default attributes. The store is whole wherever a limit strikes. */
+  listAll(meter: Meter, length: number): void {
+    const { dense, sparse } = this;
+    meter.allocateLate((length - dense.length) * WORD_BYTES);
+    meter.expectGrowth(length);
+    while (dense.length < length) {
+      meter.tick(1);
+      dense.push(HOLE);
+    }
+    sparse?.forEach(({ stored }, index) => {
+      meter.tick(16);
+      dense[index] = stored as Value;
+      sparse.delete(index);
+    });
   }
 
   /** Ascending. */

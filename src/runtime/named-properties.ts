@@ -27,7 +27,7 @@ export const MAX_SHARED_PROPERTIES = 1020;
 /** The same, when a computed key leads to a shape that no object has had: the object is likely a table. */
 const MAX_COMPUTED_PROPERTIES = 24;
 /** An object up to this size stays on shared shapes when a property is deleted or reconfigured. */
-const MAX_RESHAPED_PROPERTIES = 24;
+export const MAX_RESHAPED_PROPERTIES = 24;
 
 /** The list of every dictionary's shape. Never written. */
 const NO_PROPERTIES = new PropertyList(listOf());

@@ -1,12 +1,6 @@
 // The methods of `Array.prototype` that change their receiver.
-import {
-  arrayLength,
-  createArray,
-  isArrayObject,
-  MAX_DENSE_LENGTH,
-  pushDense,
-  tryDense,
-} from "../../runtime/array-storage.ts";
+import { tryDense } from "../../runtime/array-density.ts";
+import { arrayLength, createArray, isArrayObject, MAX_DENSE_LENGTH, pushDense } from "../../runtime/array-storage.ts";
 import { toRelativeIndex } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
 import { deletePropertyOrThrow, lengthOfArrayLike, set } from "../../runtime/objects.ts";
