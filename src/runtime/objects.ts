@@ -16,7 +16,7 @@ import { toLength, toObject } from "./conversions.ts";
 import { describeKey } from "./describe.ts";
 import { Descriptor } from "./descriptor.ts";
 import type { GuestThrow } from "./errors.ts";
-import { emptyList } from "./host-lists.ts";
+import { emptyList, filledList } from "./host-lists.ts";
 import { type IndexedStore, indexedStoreOf } from "./indexed-store.ts";
 import { WORD_BYTES } from "./layouts.ts";
 import { addProperty, findOwn } from "./named-properties.ts";
@@ -34,8 +34,10 @@ import {
 } from "./ordinary.ts";
 import { Flags } from "./property.ts";
 import type { Realm } from "./realm.ts";
+import { ElementsKind } from "./shape.ts";
 import { characterAt, stringLength } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
+import { loadTypedElement } from "./typed-elements.ts";
 import {
   HOLE,
   isCallable,
@@ -48,6 +50,7 @@ import {
   Kind,
   type NamedKey,
   type PropertyKey,
+  type SpecialObject,
   type Value,
 } from "./values.ts";
 
@@ -247,12 +250,25 @@ export function createListFromArrayLike(realm: Realm, arrayLike: Value): Value[]
   realm.meter.charge(length);
   realm.meter.reserve(length * WORD_BYTES);
   if (isArrayObject(arrayLike) && hasListedValues(realm, arrayLike)) return realm.root(listedValues(realm, arrayLike));
+  const { elementsKind } = arrayLike.shape;
+  if (elementsKind >= ElementsKind.Int8 && elementsKind <= ElementsKind.Float64)
+    return realm.root(typedValues(arrayLike as SpecialObject, length));
   const list = realm.root(emptyList());
   for (let index = 0; index < length; index++) {
     const listed = listedElement(arrayLike, index);
     list.push(listed === HOLE ? getWithReceiver(realm, arrayLike, index, arrayLike) : listed);
   }
   return list;
+}
+
+/** `length` may be a guest's own property, and so past the end. */
+function typedValues(array: SpecialObject, length: number): Value[] {
+  const values = filledList(length, undefined);
+  for (let index = 0; index < length; index++) {
+    const element = loadTypedElement(array, array.shape.elementsKind, index);
+    if (element !== HOLE) values[index] = element;
+  }
+  return values;
 }
 
 /** `fallback` names an intrinsic. */

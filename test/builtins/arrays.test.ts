@@ -47,7 +47,19 @@ describe("whole lists at once", () => {
       const lists = [[], [1, 2], [1, 0.5], [0.5, "a"], [NaN, 0.5], [-0, , 2]];
       return lists.flatMap((a) => lists.map((b) => { const c = [...a]; c.push(...b, ...a); return [[...a, ...b], c] }));`,
     "new arrays of holes share nothing": `
-      return [1, 16, 512, 513].map((length) => { new Array(length).fill(1); const a = new Array(length); a[0] = 2; return a });`,
+      return [1, 16, 1024, 1025].map((length) => { new Array(length).fill(1); const a = new Array(length); a[0] = 2; return a });`,
+    "a changed copy leaves its source alone, and fills holes": `
+      const lists = [[1, 2, 3], [0.5, 1.5, 2], [0.5, , 2], ["a", , NaN], Object.freeze([1, "b", 0.5])];
+      return lists.flatMap((a) => [7, 0.25, NaN, "x"].map((v) => [a.with(-0, v), a.with(-1, v), a.toReversed(), a.toSpliced(1, 1, v, v), a]));`,
+    "a copy has the length that was read before its arguments": `
+      const at = (a, length) => ({ valueOf() { a.length = length; return 1; } });
+      return [1, 5].map((length) => { const a = [1, 2, 3], b = [1, 2, 3]; return [a.with(at(a, length), 9), b.toSpliced(at(b, length), 1)] });`,
+    "apply reads every kind of typed array": `
+      return [Uint32Array.of(4e9, 1), Float64Array.of(0.5, NaN), BigInt64Array.of(1n)].map((a) => Array.of.apply(null, a));`,
+    "fromCharCode converts in order, and truncates": `
+      const order = [], noted = (n) => ({ valueOf() { order.push(n); return n; } });
+      const codes = Array.from({ length: 2100 }, (_, n) => (n % 700 === 1 ? noted(n) : [65.9, -1, 65601, NaN, "66", null, 2 ** 53][n % 7]));
+      return [escape(String.fromCharCode(...codes)), escape(String.fromCharCode(-65471.5)), order, typeof codes[1]];`,
     "an array-like with no elements still inherits them": `
       const before = Array.from({ length: 2 });
       const own = Array.from(Object.create({ 1: "parent" }, { length: { value: 2 } }));
@@ -59,6 +71,50 @@ describe("whole lists at once", () => {
       const slice = (change) => (function () { "use strict"; change(arguments); return [].slice.call(arguments, 1) })(1, 2, 3);
       return [() => {}, (a) => delete a[1], (a) => (a.length = 2), (a) => (a.length = 5),
         (a) => Object.defineProperty(a, 2, { get: () => "got" })].map(slice);`,
+  });
+  gives(
+    "apply reads a typed array up to the length that it claims",
+    `return [1, 3].map((value) => Array.of.apply(null, Object.defineProperty(Int8Array.of(-1, 2), "length", { value })));`,
+    "[[-1] [-1 2 undefined]]",
+  );
+});
+
+describe("a sparse array that fills up", () => {
+  const FILL = `
+    function fill(a, value = (n) => n) { for (let n = 3000; n >= 0; n -= 2) attempt(() => (a[n] = value(n))); return a; }
+    function far() { const a = []; a[2999] = "far"; return a; }`;
+  const cases = {
+    "keeps its elements, holes and names": `
+      const named = Object.assign(far(), { name: "kept" }), early = Object.assign([0.5, 1.5], { name: "kept" });
+      return [fill([]), fill([], (n) => n / 4), fill(named), fill(early)].map((a) => [a, a.push(0.5), Object.keys(a).slice(-3), a.name]);`,
+    "keeps attributes and accessors": `
+      const fixed = Object.defineProperty(far(), 2500, { value: "fixed" }), got = Object.defineProperty(far(), 1, { get: () => "got" });
+      const closed = Object.defineProperty(far(), "length", { writable: false });
+      return [fixed, got, closed].map((a) => [fill(a), attempt(() => a.push(1)), Object.keys(a).length]);`,
+    "still inherits and lends elements": `
+      const heir = Object.setPrototypeOf(far(), { __proto__: Array.prototype, 1: "parent" }), parent = far(), child = Object.create(parent);
+      return [fill(heir)[1], heir.indexOf("parent"), fill(parent).length, child[2], child[2999]];`,
+    "goes back and forth, and is cut short": `
+      const a = [];
+      for (let round = 0; round < 6; round++) {
+        const top = a.length + 1500;
+        for (let n = 0; n < (round === 3 ? 5 : 400); n++) a[top - below(1400)] = round + n / 2;
+        if (round % 3 === 0) a.length = 700;
+      }
+      return a;`,
+    "is enumerated once while it changes": `
+      const a = far(), seen = [];
+      a[5] = 1;
+      for (const key in a) { seen.push(key); fill(a); }
+      a.length = 0;
+      return [seen, a];`,
+  };
+  agreesWithHost(Object.fromEntries(Object.entries(cases).map(([name, body]) => [name, FILL + body])));
+
+  test("takes no more memory than a list, while one that stays empty is given no list", () => {
+    const limited = sandbox({ memoryBytes: 8 * 2 ** 20 });
+    assert.equal(limited.evaluate("var a = []; for (let n = 200000; n--; ) a[n] = n; a.length"), 200000);
+    assert.equal(limited.evaluate("var b = []; for (let n = 1; n < 2 ** 26; n *= 2) b[n] = n; b.length"), 2 ** 25 + 1);
   });
 });
 

@@ -1,7 +1,14 @@
 // The methods of `Array.prototype` that make a new array.
 
 import { peek } from "../../runtime/access.ts";
-import { createArray, type JSArray, MAX_ARRAY_LENGTH, taggedElements } from "../../runtime/array-storage.ts";
+import {
+  createArray,
+  expectList,
+  type JSArray,
+  MAX_ARRAY_LENGTH,
+  storeDense,
+  taggedElements,
+} from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIntegerOrInfinity, toRelativeIndex } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
@@ -13,7 +20,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, isObject, type JSObject, type Value } from "../../runtime/values.ts";
 import { isArray } from "../proxy/is-array.ts";
-import { createDoubleArray, holdsDoubles, reserveList, sliceDense } from "./dense.ts";
+import { createDoubleArray, holdsDoubles, MAX_SPLICED_ITEMS, reserveList, sliceDense, spliceDense } from "./dense.ts";
 import {
   elementAt,
   elementOrHole,
@@ -57,6 +64,15 @@ function buildArray(realm: Realm, length: number, valueAt: (index: number) => Va
     createDataPropertyOrThrow(realm, array, index, valueAt(index));
   }
   return array;
+}
+
+/** A copy to change in place. `null` unless `object` is a plain list of that length, with no holes. */
+function copyFullList(realm: Realm, object: JSObject, length: number): JSArray | null {
+  if (!isReadableList(realm, object) || object.elements.length !== length || length > MAX_BULK_LENGTH) return null;
+  expectList(realm, length);
+  if (object.elements.includes(holdsDoubles(object) ? NaN : HOLE)) return null;
+  realm.meter.charge(length);
+  return sliceDense(realm, object, 0, length);
 }
 
 /** For the elements of `arguments` and its like, with no holes. It pays as `copyElements` does. `list` is rooted. */
@@ -248,7 +264,10 @@ const flatMap = method("flatMap", 1, (realm, receiver, mapper, thisArgument) => 
 const toReversed = method("toReversed", 0, (realm, receiver) => {
   const object = thisObject(realm, receiver, "toReversed");
   const length = lengthOfArrayLike(realm, object);
-  return buildArray(realm, length, (index) => elementAt(realm, object, length - 1 - index));
+  const copy = copyFullList(realm, object, length);
+  if (copy === null) return buildArray(realm, length, (index) => elementAt(realm, object, length - 1 - index));
+  copy.elements.reverse();
+  return copy;
 });
 
 const toSorted = method("toSorted", 1, (realm, receiver, compare) => {
@@ -264,6 +283,11 @@ const toSpliced = variadicMethod("toSpliced", 2, (realm, receiver, values) => {
   const object = thisObject(realm, receiver, "toSpliced");
   const length = lengthOfArrayLike(realm, object);
   const { start, count, items } = spliceRange(realm, values, length);
+  const copy = items.length > MAX_SPLICED_ITEMS ? null : copyFullList(realm, object, length);
+  if (copy !== null) {
+    spliceDense(realm, copy, start, count, items);
+    return copy;
+  }
   return buildArray(realm, length - count + items.length, (index) => {
     if (index < start) return elementAt(realm, object, index);
     return index < start + items.length ? items[index - start] : elementAt(realm, object, index - items.length + count);
@@ -276,6 +300,8 @@ const withElement = method("with", 2, (realm, receiver, position, value) => {
   const offset = toIntegerOrInfinity(realm, position);
   const replaced = offset < 0 ? length + offset : offset;
   if (replaced < 0 || replaced >= length) throw realm.rangeError(`Invalid index : ${offset}`);
+  const copy = copyFullList(realm, object, length);
+  if (copy !== null && storeDense(realm, copy, replaced, value)) return copy;
   return buildArray(realm, length, (index) => (index === replaced ? value : elementAt(realm, object, index)));
 });
 

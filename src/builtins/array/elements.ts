@@ -53,14 +53,15 @@ function lacksIndices(realm: Realm, { exotic, indexed, prototype }: Shape): bool
 export function elementAt(realm: Realm, object: JSObject, index: number): Value {
   const element = listedElement(object, index);
   if (element !== HOLE) return element;
-  if (lacksIndices(realm, object.shape) && index < MAX_ARRAY_LENGTH) return undefined;
+  if (index < MAX_ARRAY_LENGTH && (lacksIndices(realm, object.shape) || isReadableList(realm, object)))
+    return undefined;
   return isTypedArray(object) ? typedElement(realm, object, index) : get(realm, object, indexToKey(index));
 }
 
 /** HasProperty and then Get: `HOLE` for a missing element. */
 export function elementOrHole(realm: Realm, object: JSObject, index: number): Value {
   const element = listedElement(object, index);
-  if (element !== HOLE) return element;
+  if (element !== HOLE || (index < MAX_ARRAY_LENGTH && isReadableList(realm, object))) return element;
   const key = indexToKey(index);
   return hasProperty(realm, object, key) ? get(realm, object, key) : HOLE;
 }

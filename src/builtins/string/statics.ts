@@ -11,34 +11,43 @@ import { argumentAt, type JSString, type Value } from "../../runtime/values.ts";
 /** How many numbers go to the host in one call. */
 const BATCH = 1024;
 
-function toCodeUnit(realm: Realm, value: Value): number {
-  return toNumber(realm, value) & 0xffff;
-}
-
 function toCodePoint(realm: Realm, value: Value): number {
   const number = toNumber(realm, value);
   if (Number.isInteger(number) && number >= 0 && number <= 0x10ffff) return number | 0;
   throw realm.rangeError(`Invalid code point ${number}`);
 }
 
-function fromNumbers(realm: Realm, values: readonly Value[], convert: typeof toCodePoint): JSString {
+/** The host truncates each number to a code unit itself. */
+function fromCodeUnits(realm: Realm, batch: Value[]): string {
+  for (let index = 0; index < batch.length; index++)
+    if (typeof batch[index] !== "number") batch[index] = toNumber(realm, batch[index]);
+  return String.fromCharCode(...(batch as number[]));
+}
+
+function fromCodePoints(realm: Realm, batch: Value[]): string {
+  const units: number[] = [];
+  for (let index = 0; index < batch.length; index++) appendUnits(units, toCodePoint(realm, batch[index]));
+  return String.fromCharCode(...units);
+}
+
+function fromNumbers(realm: Realm, values: readonly Value[], convert: typeof fromCodePoints): JSString {
   const result = realm.root(new StringBuilder(realm));
   for (let start = 0; start < values.length; start += BATCH) {
     const end = Math.min(start + BATCH, values.length);
     realm.meter.charge(2 * (end - start));
-    const units: number[] = [];
-    for (let index = start; index < end; index++) appendUnits(units, convert(realm, values[index]));
-    result.append(String.fromCharCode(...units));
+    result.append(convert(realm, values.slice(start, end)));
   }
   return result.finish();
 }
 
 export const STRING_STATICS: readonly PropertyDefinition[] = [
   variadicMethod("fromCharCode", 1, (realm, _receiver, values) =>
-    values.length === 1 ? String.fromCharCode(toCodeUnit(realm, values[0])) : fromNumbers(realm, values, toCodeUnit),
+    values.length === 1 ? String.fromCharCode(toNumber(realm, values[0])) : fromNumbers(realm, values, fromCodeUnits),
   ),
   variadicMethod("fromCodePoint", 1, (realm, _receiver, values) =>
-    values.length === 1 ? String.fromCodePoint(toCodePoint(realm, values[0])) : fromNumbers(realm, values, toCodePoint),
+    values.length === 1
+      ? String.fromCodePoint(toCodePoint(realm, values[0]))
+      : fromNumbers(realm, values, fromCodePoints),
   ),
   variadicMethod("raw", 1, (realm, _receiver, values) => {
     const literals = realm.root(toObject(realm, get(realm, toObject(realm, argumentAt(values, 0)), "raw")));
