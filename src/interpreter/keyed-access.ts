@@ -98,7 +98,8 @@ function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Va
   const { elementsKind } = shape;
   if (index < 0) {
     site.seen |= elementsKind >= ElementsKind.Int8 ? Seen.OutOfBounds : Seen.Generic;
-    return getWithReceiver(realm, base, String(index), base);
+    const value = tryGetByName(base, `${index}`);
+    return value === HOLE ? getWithReceiver(realm, base, `${index}`, base) : value;
   }
   if (elementsKind === ElementsKind.None) {
     const value = tryGetByIndex(base, index);

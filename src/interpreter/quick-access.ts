@@ -1,23 +1,32 @@
 // The common cases of an access by any key. They run no guest code and no census, and record no feedback.
+import { lengthOf } from "../regexp/host-text.ts";
 import { noteAddition, tryAddAgain } from "../runtime/access.ts";
 import { arrayLength, denseElement, type JSArray } from "../runtime/array-storage.ts";
+import { sharedCharacterOf } from "../runtime/characters.ts";
 import { ensureIndexedStore, type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
 import { addProperty, assignProperty, readProperty } from "../runtime/named-properties.ts";
 import { Flags } from "../runtime/property.ts";
 import { mayBeIndex, nameToKey } from "../runtime/property-keys.ts";
 import { mayLendIndices } from "../runtime/prototypes.ts";
 import type { Realm } from "../runtime/realm.ts";
-import { HOLE, isObject, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
+import { HOLE, isObject, isString, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
 
 /** A longer chain of prototypes needs the clock. */
 export const MAX_QUICK_DEPTH = 8;
 
-/** Each of these three gives `HOLE` where it cannot give the value. */
+/** Each `tryGet` gives `HOLE` where it cannot give the value. */
 export function tryGetKeyed(base: Value, key: Value): Value {
-  if (!isObject(base)) return HOLE;
+  if (!isObject(base)) return tryGetCharacter(base, key);
   if (typeof key === "string" || typeof key === "symbol") return tryGetByName(base, key);
+  if (typeof key === "number" && (key | 0) === key && key >= 0) return tryGetByIndex(base, key | 0);
   if (key === undefined) return tryGetByName(base, "undefined");
-  return typeof key === "number" && (key | 0) === key && key >= 0 ? tryGetByIndex(base, key | 0) : HOLE;
+  return typeof key === "number" || typeof key === "boolean" ? tryGetByName(base, `${key}`) : HOLE;
+}
+
+function tryGetCharacter(base: Value, key: Value): Value {
+  if (!isString(base) || typeof key !== "number" || (key | 0) !== key || key < 0) return HOLE;
+  const text = typeof base === "string" ? base : base.data.joins === 0 ? base.data.text : "";
+  return key < lengthOf(text) ? sharedCharacterOf(text, key | 0) : HOLE;
 }
 
 /** The name may spell an index. */

@@ -160,3 +160,17 @@ test("private members of a dictionary follow it through changes of shape", () =>
     try { Counter.f(Heir, 1) } catch (error) { seen.push(error.name) }
     seen`);
 });
+
+test("a key that is no index is read as a name, on whatever has it", () => {
+  assertSameAsNode(`const rope = () => "ab".repeat(200) + "я".repeat(200);
+    const named = () => Object.assign([1, 2], { "-1": "own", 0.5: "half", true: "yes", NaN: "nan", 4294967294: "last" });
+    const make = () => [[1, 2], [0.5], named(), Object.create(named()), { get "-1"() { return "got" } }, Int8Array.of(3),
+      "aя", "", rope(), new String("ab"), 7, new Proxy({}, { get: (_, key) => typeof key + key })];
+    function f(base, key) { return base[key] }
+    const readAll = () => make().map((base) =>
+      [-1, -0, 1, 0.5, 400, 600, NaN, true, false, 2 ** 32 - 2, 2 ** 32].map((key) => Reflect.apply(f, null, [base, key])));
+    const before = [readAll(), readAll(), readAll()];
+    Object.prototype[-1] = "inherited";
+    Object.defineProperty(String.prototype, 600, { get() { return this.length } });
+    [before, readAll()]`);
+});
