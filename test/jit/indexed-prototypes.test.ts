@@ -40,3 +40,15 @@ test("a table with indexed properties can be a prototype, and code for arrays st
   box.evaluate("middle[3] = 0");
   assert.ok(names("discarded").includes("f"));
 });
+
+test("compiled code follows an array that turns sparse and dense again inside its loop", () => {
+  assertSameAsNode(`function f(list, top, step) {
+      let sum = 0;
+      for (let n = top; n > top - 600; n--) { list[n] = n * step; sum += list[n] + (list[n + 1] ?? 7) + list.length }
+      return sum;
+    }
+    const lists = [[], [0.5], Object.assign([], { name: "kept" })];
+    const sums = [1, 0.5, 1].map((step, round) => lists.map((list) => Reflect.apply(f, null, [list, 2000 * (round + 1), step])));
+    Array.prototype[5] = "inherited";
+    [sums, lists.map((list) => [list[5], list[6], list.name, Object.keys(list).length])]`);
+});
