@@ -202,6 +202,13 @@ function growDense(realm: Realm, array: JSArray, length: number): void {
   }
 }
 
+/** Adds to a list that grows as long as a guest likes. It counts the word, and keeps in hand the time to move the list. */
+export function appendToList(realm: Realm, list: Value[], value: Value): void {
+  realm.meter.allocate(WORD_BYTES);
+  realm.meter.expectGrowth(list.length);
+  list.push(value);
+}
+
 /** Call it before the host makes or copies a list in one step. */
 export function expectList(realm: Realm, length: number): void {
   realm.meter.tick(length >> 2);

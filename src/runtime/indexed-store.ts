@@ -37,6 +37,7 @@ export class IndexedStore {
     const { dense } = this;
     if (flags === Flags.Default && index <= dense.length + MAX_GAP) {
       if (index >= dense.length) meter.allocate((index + 1 - dense.length) * WORD_BYTES);
+      meter.expectGrowth(dense.length);
       while (dense.length <= index) dense.push(HOLE);
       dense[index] = stored as Value;
       this.sparse?.delete(index);

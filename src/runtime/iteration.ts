@@ -4,6 +4,7 @@ import { AccessKind, loadAccess, peek } from "./access.ts";
 import { createArrayIterator, IterationKind } from "./array-iterator.ts";
 import {
   appendDense,
+  appendToList,
   arrayLength,
   denseElement,
   hasListedValues,
@@ -236,11 +237,6 @@ export function iterableToList(realm: Realm, iterable: Value, name = ""): Value[
   const values = tryListValues(realm, iterable);
   if (values !== null) return realm.root(values);
   const list = realm.root(emptyList());
-  const append = (value: Value): void => {
-    realm.meter.allocate(WORD_BYTES);
-    realm.meter.expectGrowth(list.length);
-    list.push(value);
-  };
-  iterate(realm, iterable, append, name);
+  iterate(realm, iterable, (value) => appendToList(realm, list, value), name);
   return list;
 }

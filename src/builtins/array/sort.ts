@@ -1,4 +1,5 @@
 // A stable merge sort that can stop at any comparison, and ends whatever the comparator answers.
+import { appendToList } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { toJSString, toNumber } from "../../runtime/conversions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
@@ -34,8 +35,7 @@ export function sortIndexedProperties(
     realm.meter.charge(2);
     const element = skipsHoles ? elementOrHole(realm, object, index) : elementAt(realm, object, index);
     if (element === HOLE) continue;
-    realm.meter.allocate(WORD_BYTES);
-    items.push(element);
+    appendToList(realm, items, element);
     if (element === undefined) undefinedCount++;
   }
   if (undefinedCount > 0) moveUndefinedLast(realm, items);

@@ -1,12 +1,11 @@
 // https://tc39.es/ecma262/#sec-typedarray-constructors, and the statics that they inherit.
 
-import { createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { appendToList, createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIndex, toObject } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { arrayStep, getIteratorFromMethod, hasPlainIteration, iteratorStepValue } from "../../runtime/iteration.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { getMethod, getPrototypeFromConstructor, lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
@@ -44,8 +43,7 @@ function collect(realm: Realm, source: Value): JSObject {
     realm.meter.charge(2);
     const value = record === null ? arrayStep(realm, source as JSArray, index) : iteratorStepValue(realm, record);
     if (value === HOLE) return array;
-    realm.meter.allocate(WORD_BYTES);
-    list.push(value);
+    appendToList(realm, list, value);
   }
 }
 

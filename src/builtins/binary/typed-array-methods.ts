@@ -1,9 +1,9 @@
 // https://tc39.es/ecma262/#sec-properties-of-the-%typedarrayprototype%-object
+import { appendToList } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIntegerOrInfinity, toObject, toRelativeIndex } from "../../runtime/conversions.ts";
 import { accessor, method, type PropertyDefinition } from "../../runtime/definitions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
@@ -94,8 +94,7 @@ const filter = method("filter", 1, (realm, receiver, callback, thisArgument) => 
     realm.meter.charge(CALLBACK_COST);
     const element = typedElement(realm, array, index);
     if (!call(realm, callback, thisArgument, element, index, array)) continue;
-    realm.meter.allocate(WORD_BYTES);
-    kept.push(element);
+    appendToList(realm, kept, element);
   }
   const result = typedArraySpeciesCreate(realm, array, [kept.length], `${PREFIX}filter`);
   setElements(realm, result, kept);

@@ -1,11 +1,10 @@
 // Promise.all, allSettled, any and race.
-import { createArray } from "../../runtime/array-storage.ts";
+import { appendToList, createArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
 import { createError, GuestThrow } from "../../runtime/errors.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { iterate } from "../../runtime/iteration.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { defineClosure } from "../../runtime/natives.ts";
 import { getV, invoke } from "../../runtime/objects.ts";
@@ -70,8 +69,7 @@ class Element extends Reaction {
     this.combination = combination;
     this.index = combination.results.length;
     if (combination.collects === Collects.Nothing) return;
-    realm.meter.allocate(WORD_BYTES);
-    combination.results.push(undefined);
+    appendToList(realm, combination.results, undefined);
     combination.remaining++;
   }
 

@@ -1,10 +1,9 @@
 // The lazy methods of Iterator.prototype.
-import { createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { appendToList, createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { requireCallable } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { closeAfterThrow, type IteratorRecord, iteratorClose, iteratorStepValue } from "../../runtime/iteration.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { createDataPropertyOrThrow } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { HOLE, type JSFunction, type Value } from "../../runtime/values.ts";
@@ -126,8 +125,7 @@ class Windowing extends Adapter<{ readonly size: number; readonly isPartialAllow
       const value = this.pull(realm);
       if (value === HOLE) return isPartialAllowed && this.count > 0 && this.count < size ? this.copy(realm) : HOLE;
       if (this.count < size) {
-        realm.meter.allocate(WORD_BYTES);
-        recent.push(value);
+        appendToList(realm, recent, value);
       } else {
         recent[this.count % size] = value;
       }

@@ -1,6 +1,6 @@
 // From JSON text to guest values, with its own stack, so that nesting is bounded by memory alone.
 import { lengthOf, unitAt } from "../../regexp/host-text.ts";
-import { createArray, tryDouble } from "../../runtime/array-storage.ts";
+import { appendToList, createArray, tryDouble } from "../../runtime/array-storage.ts";
 import type { Census } from "../../runtime/census.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { appendSlot, WORD_BYTES } from "../../runtime/layouts.ts";
@@ -117,8 +117,7 @@ class Parser {
     if (this.top < pending.length) {
       pending[this.top] = value;
     } else {
-      this.realm.meter.allocate(WORD_BYTES);
-      pending.push(value);
+      appendToList(this.realm, pending, value);
     }
     this.top++;
   }

@@ -1,5 +1,5 @@
 // https://tc39.es/ecma262/#sec-object-constructor
-import { createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { appendToList, createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, requireObjectCoercible, toObject } from "../../runtime/conversions.ts";
 import {
@@ -13,7 +13,6 @@ import type { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { iterate } from "../../runtime/iteration.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { defineNative } from "../../runtime/natives.ts";
 import {
   createDataProperty,
@@ -65,8 +64,7 @@ function defineProperties(realm: Realm, object: JSObject, properties: Value): JS
 }
 
 function appendValue(realm: Realm, list: Value[], _key: PropertyKey, value: Value): void {
-  realm.meter.allocate(WORD_BYTES);
-  list.push(value);
+  appendToList(realm, list, value);
 }
 
 function appendEntry(realm: Realm, list: Value[], key: PropertyKey, value: Value): void {

@@ -89,6 +89,7 @@ function replaceByFunction(realm: Realm, pattern: Pattern, input: JSString, repl
   do {
     if (allBounds.length > MAX_DENSE_LENGTH) throw realm.rangeError("There are too many matches to replace");
     realm.meter.reserve(width * WORD_BYTES);
+    realm.meter.expectGrowth(allBounds.length);
     for (let register = 0; register < width; register++) allBounds.push(matcher.registers[register]);
   } while (findNext(pattern, input, text, matcher.registers[0], matcher.registers[1]));
 

@@ -1,13 +1,11 @@
-import { MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
+import { appendToList, MAX_DENSE_LENGTH } from "../../runtime/array-storage.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Value } from "../../runtime/values.ts";
 
 /** Adds to a rooted list of parts or matches, pays for that, and returns the new length. */
 export function appendResult(realm: Realm, results: Value[], value: Value): number {
   if (results.length === MAX_DENSE_LENGTH) throw realm.rangeError("Invalid array length");
-  const length = results.push(value);
-  realm.meter.allocate(WORD_BYTES);
+  appendToList(realm, results, value);
   realm.meter.charge(6);
-  return length;
+  return results.length;
 }

@@ -2,14 +2,13 @@
 import { type Collection, createMap, createSet, MAP, SET } from "../../builtins/collections/tables.ts";
 import { createDate } from "../../builtins/date/date-object.ts";
 import { regExpCreate } from "../../builtins/regexp/create.ts";
-import { createArray, isArrayObject, type JSArray, tryDouble } from "../../runtime/array-storage.ts";
+import { appendToList, createArray, isArrayObject, type JSArray, tryDouble } from "../../runtime/array-storage.ts";
 import { makeBigInt } from "../../runtime/bigints.ts";
 import { construct } from "../../runtime/calls.ts";
 import type { Census } from "../../runtime/census.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { createError, ERROR } from "../../runtime/errors.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
-import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { createDataProperty, set } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
@@ -173,9 +172,8 @@ export class Inbound extends Crossing<object, JSObject> {
       const element = source[index];
       if (!Object.hasOwn(source, index)) break;
       realm.meter.charge(VALUE_FUEL);
-      realm.meter.allocate(WORD_BYTES);
       hasFraction ||= typeof element === "number" && (element | 0) !== element;
-      elements.push(this.copy(element, index));
+      appendToList(realm, elements, this.copy(element, index));
     }
     const denseLength = elements.length;
     if (hasFraction) tryDouble(realm, copy);
