@@ -161,7 +161,7 @@ export const STATEMENTS: Rules = {
       Object.freeze(<list>);
       Object.seal(Array.isArray(A@) ? A@ : B@);
       Object.preventExtensions(<list>);
-      Reflect.defineProperty(<list>, "length", { writable: false });
+      [<list>].filter(Array.isArray).forEach((each) => Reflect.defineProperty(each, "length", { writable: false }));
       Reflect.defineProperty(<list>, <small>, { get() { log("element"); return 6; }, configurable: true });
       Reflect.setPrototypeOf(<list>, [9, 8, 7, 6, 5, 4, 3, 2]);
       2* if (U@.buffer.resizable) U@.buffer.resize(<small> * 8);`),
