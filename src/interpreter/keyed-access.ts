@@ -98,8 +98,9 @@ function getIndexed(realm: Realm, site: Site, base: JSObject, index: number): Va
   const { elementsKind } = shape;
   if (index < 0) {
     site.seen |= elementsKind >= ElementsKind.Int8 ? Seen.OutOfBounds : Seen.Generic;
-    const value = tryGetByName(base, `${index}`);
-    return value === HOLE ? getWithReceiver(realm, base, `${index}`, base) : value;
+    const name = String(index);
+    const value = tryGetByName(base, name);
+    return value === HOLE ? getWithReceiver(realm, base, name, base) : value;
   }
   if (elementsKind === ElementsKind.None) {
     const value = tryGetByIndex(base, index);

@@ -34,10 +34,9 @@ import {
 } from "./ordinary.ts";
 import { Flags } from "./property.ts";
 import type { Realm } from "./realm.ts";
-import { ElementsKind } from "./shape.ts";
 import { characterAt, stringLength } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
-import { loadTypedElement } from "./typed-elements.ts";
+import { isTyped, loadTypedElement } from "./typed-elements.ts";
 import {
   HOLE,
   isCallable,
@@ -250,9 +249,7 @@ export function createListFromArrayLike(realm: Realm, arrayLike: Value): Value[]
   realm.meter.charge(length);
   realm.meter.reserve(length * WORD_BYTES);
   if (isArrayObject(arrayLike) && hasListedValues(realm, arrayLike)) return realm.root(listedValues(realm, arrayLike));
-  const { elementsKind } = arrayLike.shape;
-  if (elementsKind >= ElementsKind.Int8 && elementsKind <= ElementsKind.Float64)
-    return realm.root(typedValues(arrayLike as SpecialObject, length));
+  if (isTyped(arrayLike.shape.elementsKind)) return realm.root(typedValues(arrayLike as SpecialObject, length));
   const list = realm.root(emptyList());
   for (let index = 0; index < length; index++) {
     const listed = listedElement(arrayLike, index);

@@ -2,6 +2,11 @@
 import { ElementsKind } from "./shape.ts";
 import { HOLE, type SpecialObject, type Value } from "./values.ts";
 
+/** A typed array whose elements the host reads as numbers. */
+export function isTyped(kind: ElementsKind): boolean {
+  return kind >= ElementsKind.Int8 && kind <= ElementsKind.Float64;
+}
+
 /** An element of a `Double` array or a typed array of numbers. `HOLE` if there is none, or it is of another kind. */
 // biome-ignore format: one line a kind
 export function loadTypedElement(object: SpecialObject, kind: ElementsKind, index: number): Value {

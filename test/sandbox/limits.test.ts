@@ -205,7 +205,8 @@ test("resizable buffers have a greatest number, which the dead do not count towa
 test("the engine makes sure of the time for each step that the host cannot interrupt", () => {
   const box = new Sandbox({ limits: { timeoutMs: Infinity, memoryBytes: Infinity } });
   box.evaluate(`var list = new Array(2e6), text = "a".repeat(2e7), twin = "a".repeat(2e7), huge = 1n << 1_000_000n;
-    var bytes = new Uint8Array(2e6); list[0] = 1`);
+    var bytes = new Uint8Array(2e6), letters = "a".repeat(1e6), json = "[" + "0,".repeat(1e6) + "0]"; list[0] = 1`);
+  box.set("hostList", () => Array(1e6).fill(0));
   const { meter } = box[ISOLATE].realm;
   const { checkClock } = meter;
   meter.checkClock = (comingMs = 0) => {
@@ -214,6 +215,7 @@ test("the engine makes sure of the time for each step that the host cannot inter
     checkClock.call(meter, comingMs);
   };
   assert.equal(box.evaluate("new Array(1e5).concat(Object.keys(new Uint8Array(1e4))).length"), 110_000);
+  assert.equal(box.evaluate("letters.slice(0, 1000).split('').length"), 1000);
   for (const source of [
     "new Array(4e6)",
     "new Array(8e6).fill(0)",
@@ -226,6 +228,13 @@ test("the engine makes sure of the time for each step that the host cannot inter
     "text < twin",
     "text.slice(0, 9e6)",
     "String(huge)",
+    "[].sort.call(bytes, () => 0)",
+    "bytes.filter(() => true)",
+    "JSON.parse(json)",
+    "letters.split('')",
+    "letters.replace(/a/g, () => '')",
+    "{ const table = {}; for (let n = 0; n < 1e6; n++) table[n] = 0 }",
+    "hostList()",
   ]) {
     assert.throws(() => box.evaluate(source, { result: false }), { limit: "time" }, source);
   }

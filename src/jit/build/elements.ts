@@ -8,6 +8,7 @@ import { MAX_DENSE_LENGTH, tryDouble } from "../../runtime/array-storage.ts";
 import { standBehindLists } from "../../runtime/prototypes.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
+import { isTyped } from "../../runtime/typed-elements.ts";
 import type { SpecialObject } from "../../runtime/values.ts";
 import type { Builder, Case } from "./builder.ts";
 import { byName } from "./computed-names.ts";
@@ -91,10 +92,6 @@ export function checkElement(builder: Builder, array: Node, key: Node): boolean 
 export function viewOf(builder: Builder, array: Node): Node {
   const known = constantObject(array) as SpecialObject | null;
   return known === null ? builder.add(OPS.LoadView, [array]) : builder.constant(known.elements);
-}
-
-export function isTyped(kind: ElementsKind): boolean {
-  return kind >= ElementsKind.Int8 && kind <= ElementsKind.Float64;
 }
 
 function loadElement(builder: Builder, array: Node, index: Node, kind: ElementsKind, mayMiss: boolean): Outcome[] {
