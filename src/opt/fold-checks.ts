@@ -210,7 +210,7 @@ class AbstractInterpreter {
     const known = this.shapesOf(value);
     const possible = known === undefined ? tested : tested.filter((shape) => known.includes(shape));
     const isCertain = known !== undefined && possible.length === known.length;
-    if (node.op === OPS.HasShape && (isCertain || possible.length === 0)) {
+    if (node.op === OPS.HasShape && (isCertain || !(this.typeOf(value) & typeOfShapes(possible)))) {
       node.replaceWith(this.graph.constant(isCertain));
       return;
     }

@@ -15,7 +15,8 @@ export function simplify(graph: Graph, node: Node, typeOf: (input: Node) => Type
   const last = inputs[inputs.length - 1];
   switch (op) {
     case OPS.Refine:
-      if (first.isConstant) node.replaceWith(first);
+      // A constant of another type means that this cannot be reached, which no pass may have found yet.
+      if (first.isConstant && isWithin(first.type, node.data as Type)) node.replaceWith(first);
       return;
     case OPS.BitOr:
     case OPS.BitXor:

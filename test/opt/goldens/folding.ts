@@ -93,6 +93,34 @@ goldenIr("removes a proven check, and the arm that cannot be reached", {
          Return v4`,
 });
 
+goldenIr("knows that a primitive has no shape", {
+  passes: [foldChecks],
+  runWith: () => [[true]],
+  ir: `b0:
+         v0: boolean = Parameter [0]
+     -   v1: boolean = HasShape [(@withX)] v0
+     -   Branch v1 -> b1, b2
+     +   Goto -> b2
+     - b1:
+     -   Return 0
+       b2:
+         Return v0`,
+});
+
+goldenIr("keeps a primitive from a load that cannot be reached", {
+  passes: [foldChecks],
+  runWith: () => [[false]],
+  ir: `b0:
+         v0: boolean = Parameter [0]
+         Branch v0 -> b1, b2
+       b1:
+         v1: object = Refine [object] false
+         v2: value = LoadSlot [@x] v1
+         Return v2
+       b2:
+         Return 0`,
+});
+
 goldenIr("keeps a check of a shape after a call", {
   passes: [foldChecks],
   runWith: () => [[object(1)], [object()]],
