@@ -32,7 +32,7 @@ export function getNamed(realm: Realm, site: Site, base: Value): Value {
     }
     access = realm.agent.accessCache.load(realm, shape, site);
     if (access.kind === AccessKind.Uncacheable) return getUncached(realm, site, base);
-    site.access = access;
+    if (access.shape !== null) site.access = access;
     site.recordNamedShape(shape, false);
   }
   if (access.kind === AccessKind.Slot) return readSlot(base, access.slot);
@@ -95,7 +95,7 @@ function getOnPrimitive(realm: Realm, site: Site, base: Primitive): Value {
   const { shape } = realm.stringPrototype;
   if (site.access.shape !== shape) {
     const access = realm.agent.accessCache.load(realm, shape, site);
-    if (access.kind !== AccessKind.Dictionary) return getV(realm, base, site.name);
+    if (access.kind !== AccessKind.Dictionary || access.shape === null) return getV(realm, base, site.name);
     site.access = access;
   }
   return site.access.kind === AccessKind.Dictionary ? site.access.property.value : getV(realm, base, site.name);
@@ -123,7 +123,7 @@ function findStore(realm: Realm, site: Site, shape: Shape): Access | null {
   if (shape.isUnfinished) return null;
   const access = realm.agent.accessCache.store(realm, shape, site);
   if (access === null) return null;
-  site.access = access;
+  if (access.shape !== null) site.access = access;
   site.recordNamedShape(shape, true);
   return access;
 }

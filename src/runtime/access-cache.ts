@@ -1,7 +1,7 @@
-import { type Access, loadAccess, NO_ACCESS, storeAccess } from "./access.ts";
+import { type Access, loadAccess, lookUpLoad, lookUpStore, NO_ACCESS, storeAccess } from "./access.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
-import type { Site } from "./site.ts";
+import { Seen, type Site } from "./site.ts";
 
 /** A table starts with one entry, since more would be most of what a short-lived sandbox allocates. */
 const MISSES_BEFORE_GROWING = 200;
@@ -47,16 +47,17 @@ export class AccessCache {
   load(realm: Realm, shape: Shape, site: Site): Access {
     const known = this.loads.find(shape, site);
     if (known !== null) return known;
-    const access = loadAccess(realm, shape, site.name);
-    if (this.isOn) this.loads.add(this.hashFor(shape, site), access);
+    const access = site.seen & Seen.Generic ? lookUpLoad(realm, shape, site.name) : loadAccess(realm, shape, site.name);
+    if (access.shape !== null && this.isOn) this.loads.add(this.hashFor(shape, site), access);
     return access;
   }
 
   store(realm: Realm, shape: Shape, site: Site): Access | null {
     const known = this.stores.find(shape, site);
     if (known !== null) return known;
-    const access = storeAccess(realm, shape, site.name);
-    if (access !== null && this.isOn) this.stores.add(this.hashFor(shape, site), access);
+    const access =
+      site.seen & Seen.Generic ? lookUpStore(realm, shape, site.name) : storeAccess(realm, shape, site.name);
+    if (access?.shape && this.isOn) this.stores.add(this.hashFor(shape, site), access);
     return access;
   }
 

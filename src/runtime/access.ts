@@ -23,13 +23,15 @@ export const enum AccessKind {
 
 export const ACCESS_BYTES = 160;
 const MAX_CACHED_DEPTH = 24;
+/** About as many lookups as take the time that the host's collector spends on a dictionary that caches have kept. */
+const LOOKUPS_BEFORE_CACHING = 128;
 
 /** Stands for a property that is on no object of the chain. */
 export const ABSENT = new Property("", IN_DICTIONARY, Flags.Writable, false);
 
 /** It is its own watchpoint: a change to any dictionary that it looked at fires it. */
 export class Access extends Watchpoint {
-  /** `null` once fired, so that a cache needs only this one comparison. */
+  /** `null` once fired, so that a cache needs only this one comparison. Also in one that is for a single use. */
   shape: Shape | null;
   readonly key: NamedKey;
   readonly kind: AccessKind;
@@ -60,31 +62,49 @@ export const NO_ACCESS = new Access(null, "", AccessKind.Uncacheable, ABSENT);
 export function loadAccess(realm: Realm, shape: Shape, key: NamedKey, depth = 0): Access {
   const known = shape.loads?.get(key);
   if (known?.isValid) return known;
-  const access = findLoad(realm, shape, key, depth);
+  const access = findLoad(realm, shape, key, depth, true);
   realm.meter.allocate(ACCESS_BYTES);
   shape.loads ??= new Map();
   shape.loads.set(key, access);
   return access;
 }
 
-function findLoad(realm: Realm, shape: Shape, key: NamedKey, depth: number): Access {
+/**
+ * Counts a lookup, and says whether the first dictionary on its way has served few. Many serve one scope or one class and
+ * are then garbage, but a cached access would keep them alive, from the older prototypes that it watches.
+ */
+function meetsNewDictionary({ dictionary, prototype }: Shape): boolean {
+  const first = dictionary ?? prototype?.shape.dictionary ?? null;
+  if (first === null || first.lookups === LOOKUPS_BEFORE_CACHING) return false;
+  first.lookups++;
+  return true;
+}
+
+/** As `loadAccess`, for a caller that needs no feedback. A result with no shape must be used at once, and not kept. */
+export function lookUpLoad(realm: Realm, shape: Shape, key: NamedKey, depth = 0): Access {
+  return meetsNewDictionary(shape) ? findLoad(realm, shape, key, depth, false) : loadAccess(realm, shape, key, depth);
+}
+
+function findLoad(realm: Realm, shape: Shape, key: NamedKey, depth: number, isKept: boolean): Access {
+  const owner = isKept ? shape : null;
   if (shape.kind === Kind.Array && key === "length") {
-    return new Access(shape, key, depth === 0 ? AccessKind.ArrayLength : AccessKind.Uncacheable, ABSENT);
+    return new Access(owner, key, depth === 0 ? AccessKind.ArrayLength : AccessKind.Uncacheable, ABSENT);
   }
   if (isIntercepted(shape, key) || (shape.isUnfinished && isFunctionOwnName(key)) || depth > MAX_CACHED_DEPTH) {
-    return new Access(shape, key, AccessKind.Uncacheable, ABSENT);
+    return new Access(owner, key, AccessKind.Uncacheable, ABSENT);
   }
   const own = shape.find(key);
   if (own !== undefined) {
     resolveLazy(shape, own);
     const dataKind = own.slot === IN_DICTIONARY ? AccessKind.Dictionary : AccessKind.Slot;
-    return new Access(shape, key, own.flags & Flags.Accessor ? AccessKind.Accessor : dataKind, own);
+    return new Access(owner, key, own.flags & Flags.Accessor ? AccessKind.Accessor : dataKind, own);
   }
-  if (shape.prototype === null) return new Access(shape, key, AccessKind.Dictionary, ABSENT);
-  const inherited = loadAccess(realm, shape.prototype.shape, key, depth + 1);
+  if (shape.prototype === null) return new Access(owner, key, AccessKind.Dictionary, ABSENT);
+  const next = shape.prototype.shape;
+  const inherited = isKept ? loadAccess(realm, next, key, depth + 1) : lookUpLoad(realm, next, key, depth + 1);
   const kind = inherited.kind === AccessKind.ArrayLength ? AccessKind.Uncacheable : inherited.kind;
-  const access = new Access(shape, key, kind, inherited.property);
-  inherited.watch(access);
+  const access = new Access(owner, key, kind, inherited.property);
+  if (isKept) inherited.watch(access);
   return access;
 }
 
@@ -99,6 +119,14 @@ export function storeAccess(realm: Realm, shape: Shape, key: NamedKey): Access |
   realm.meter.allocate(ACCESS_BYTES);
   shape.stores ??= new Map();
   shape.stores.set(key, access);
+  return access;
+}
+
+/** As `lookUpLoad`, for `storeAccess`. */
+export function lookUpStore(realm: Realm, shape: Shape, key: NamedKey): Access | null {
+  if (!meetsNewDictionary(shape)) return storeAccess(realm, shape, key);
+  const access = findStore(shape, findLoad(realm, shape, key, 0, false));
+  if (access !== null) access.shape = null;
   return access;
 }
 
@@ -135,15 +163,16 @@ export function peek(realm: Realm, object: JSObject, key: NamedKey): Value {
   const { shape } = object;
   let access = shape.lastPeek;
   if (access === null || access.shape === null || access.key !== key) {
-    access = loadAccess(realm, shape, key);
-    shape.lastPeek = access;
+    access = lookUpLoad(realm, shape, key);
+    if (access.shape !== null) shape.lastPeek = access;
   }
   return access.kind <= AccessKind.Dictionary ? readProperty(object, access.property) : HOLE;
 }
 
 /** Copies of an object gain the same names in the same order, so a shared shape remembers the last that was assigned. */
 export function noteAddition(realm: Realm, shape: Shape, key: NamedKey): void {
-  shape.lastAddition = storeAccess(realm, shape, key);
+  const access = lookUpStore(realm, shape, key);
+  shape.lastAddition = access?.shape ? access : null;
 }
 
 /** False unless assigning the key adds a property just as `noteAddition` last saw. */

@@ -26,6 +26,8 @@ import { HOLE, isClosure, type JSFunction, type JSObject, Kind, type NamedKey, t
 export const MAX_SHARED_PROPERTIES = 1020;
 /** The same, when a computed key leads to a shape that no object has had: the object is likely a table. */
 const MAX_COMPUTED_PROPERTIES = 24;
+/** A shape that leads to more is where tables start, each with a key of its own. */
+const MAX_COMPUTED_TRANSITIONS = 1024;
 /** An object up to this size stays on shared shapes when a property is deleted or reconfigured. */
 export const MAX_RESHAPED_PROPERTIES = 24;
 
@@ -106,7 +108,7 @@ export function addProperty(
   const shape = finishedShape(object);
   if (shape.dictionary === null) {
     let next = shape.findTransition(key, flags);
-    if (next === null && shape.count < (isComputed ? MAX_COMPUTED_PROPERTIES : MAX_SHARED_PROPERTIES)) {
+    if (next === null && mayLeadToNewShape(shape, isComputed)) {
       realm.meter.allocate(keyBytes(key));
       next = shape.withProperty(realm.meter, key, flags, typeof stored === "number");
     }
@@ -123,6 +125,11 @@ export function addProperty(
   realm.meter.allocate(PROPERTY_BYTES + keyBytes(key));
   addToDictionary(object.shape, key, stored, flags);
   forgetAccesses(object.shape, key);
+}
+
+function mayLeadToNewShape({ count, transitions }: Shape, isComputed: boolean): boolean {
+  if (!isComputed) return count < MAX_SHARED_PROPERTIES;
+  return count < MAX_COMPUTED_PROPERTIES && (transitions?.size ?? 0) < MAX_COMPUTED_TRANSITIONS;
 }
 
 export function addToDictionary(shape: Shape, key: NamedKey, stored: Stored | PropertyDefinition, flags: Flags): void {

@@ -98,6 +98,8 @@ export class Dictionary {
   readonly realm: Realm;
   /** The empty shapes of the objects that inherit from this one. Not null once it is a prototype. */
   roots: Shape[] | null = null;
+  /** See `meetsNewDictionary`. */
+  lookups = 0;
   /** See `standBehindLists`. */
   isBehindLists = false;
   /** The root that constructors use. */

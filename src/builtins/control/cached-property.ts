@@ -1,4 +1,4 @@
-import { type Access, AccessKind, loadAccess, NO_ACCESS } from "../../runtime/access.ts";
+import { type Access, AccessKind, lookUpLoad, NO_ACCESS } from "../../runtime/access.ts";
 import type { Census } from "../../runtime/census.ts";
 import { readProperty } from "../../runtime/named-properties.ts";
 import { get } from "../../runtime/objects.ts";
@@ -38,7 +38,9 @@ export class CachedProperty {
   }
 
   private accessFor(realm: Realm, { shape }: JSObject): Access {
-    if (this.access.shape !== shape) this.access = loadAccess(realm, shape, this.key);
-    return this.access;
+    if (this.access.shape === shape) return this.access;
+    const access = lookUpLoad(realm, shape, this.key);
+    if (access.shape !== null) this.access = access;
+    return access;
   }
 }

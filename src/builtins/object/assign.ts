@@ -1,4 +1,4 @@
-import { AccessKind, addThrough, storeAccess, tryAddAgain } from "../../runtime/access.ts";
+import { AccessKind, addThrough, lookUpStore, tryAddAgain } from "../../runtime/access.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { variadicMethod } from "../../runtime/definitions.ts";
 import { writeSlot } from "../../runtime/layouts.ts";
@@ -11,9 +11,9 @@ import { forEachEnumerable } from "./enumeration.ts";
 function setCached(realm: Realm, target: JSObject, key: PropertyKey, value: Value): void {
   if (tryAddAgain(realm, target, key, value)) return;
   const { shape } = target;
-  const access = typeof key === "number" || shape.dictionary !== null ? null : storeAccess(realm, shape, key);
+  const access = typeof key === "number" || shape.dictionary !== null ? null : lookUpStore(realm, shape, key);
   if (access?.kind === AccessKind.Add) {
-    shape.lastAddition = access;
+    if (access.shape !== null) shape.lastAddition = access;
     addThrough(realm, access, target, value);
   } else if (access?.kind === AccessKind.Slot) {
     access.property.admit(value);

@@ -8,7 +8,7 @@ import { Hint } from "../../runtime/executable.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
 import { add, isIn } from "../../runtime/operators.ts";
 import { isPlainName } from "../../runtime/property-keys.ts";
-import { Site } from "../../runtime/site.ts";
+import { Seen, Site } from "../../runtime/site.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
 import { hasDenseElement, tryConcatenate, tryHasKeyed, tryHasNamed } from "../helpers.ts";
@@ -154,7 +154,9 @@ function isConstantName({ root: { isConstant, data } }: Node): boolean {
 
 /** `"name" in object`, through the cache of megamorphic reads. */
 function hasName(builder: Builder, name: Node, object: Node): Node {
-  const inputs = [builder.constant(builder.realm), builder.constant(new Site(name.root.data as string)), object];
+  const site = new Site(name.root.data as string);
+  site.seen = Seen.Generic;
+  const inputs = [builder.constant(builder.realm), builder.constant(site), object];
   return tryBeforeIn(builder, builder.add(OPS.CallReader, inputs, tryHasNamed, Type.Boolean | Type.Hole), [
     name,
     object,
