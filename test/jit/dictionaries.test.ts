@@ -2,8 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import { assertSameAsNode, watched } from "./harness.ts";
+import { assertSameAsNode, globalOf, watched } from "./harness.ts";
 
 const WIDE = `function wide(count, prefix = "k") {
   const object = {};
@@ -100,7 +99,7 @@ test("a table whose keys come and go does not make shapes for each deletion", ()
   const { box } = watched();
   box.evaluate(`var table = {}, key = (n) => "k" + n;
     for (let n = 0; n < 2000; n++) { table[key(n)] = n; delete table[key(n - 3)]; }`);
-  const { shape } = box[ISOLATE].realm.globalObject.shape.find("table").value;
+  const { shape } = globalOf(box, "table");
   assert.deepEqual([...shape.dictionary.properties.keys()], ["k1997", "k1998", "k1999"]);
 });
 

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { runInNewContext } from "node:vm";
 import { Sandbox } from "../../src/index.ts";
 import { BASE_PATIENCE } from "../../src/jit/thresholds.ts";
+import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 
 /** Compiles a small function after about ten calls. */
 export const IMPATIENT = { patience: 100 / BASE_PATIENCE };
@@ -20,6 +21,9 @@ export function watched({ compiler = {}, limits = {}, onPass = () => {}, ...opti
   const box = new Sandbox({ ...options, limits: { timeoutMs: 60_000, ...limits }, compiler: { ...compiler, onEvent } });
   return { box, take, names: (kind) => take(kind).map(({ name }) => name) };
 }
+
+/** A global's value as the engine holds it, not a copy. */
+export const globalOf = (box, name) => box[ISOLATE].realm.globalObject.shape.find(name).value;
 
 /** The source's value is Node's in every tier, for the same fuel, and both compiling tiers compiled its `f`. */
 export function assertSameAsNode(source) {

@@ -2,10 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import { assertSameAsNode, watched } from "./harness.ts";
-
-const globalOf = (box, name) => box[ISOLATE].realm.globalObject.shape.find(name).value;
+import { assertSameAsNode, globalOf, watched } from "./harness.ts";
 
 /** Whether a cached access leads through the last of many scopes, each of which was used `uses` times. */
 function isLastScopeCached(uses) {

@@ -5,7 +5,7 @@ import { openEnumerator } from "../../src/interpreter/enumeration.ts";
 import { RUNTIME_PATHS } from "../../src/runtime/agent.ts";
 import { ElementsKind } from "../../src/runtime/shape.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import { watched } from "./harness.ts";
+import { globalOf, watched } from "./harness.ts";
 
 const covered = new Set();
 
@@ -25,7 +25,7 @@ function goldenPath(path, setUp, describe, steps) {
     box.evaluate(`var subject; ${setUp}; 0`);
     const states = steps.map(([source]) => {
       box.evaluate(`subject = (${source}); 0`);
-      return describe(realm.globalObject.shape.find("subject").value, numberOf, realm);
+      return describe(globalOf(box, "subject"), numberOf, realm);
     });
     return { states, values: [box.evaluate("JSON.stringify(subject)"), box.usage.fuel] };
   };
