@@ -1,8 +1,14 @@
 import type { Emission } from "../ir/op-info.ts";
 
+/** A constant whose fields or elements the text reaches. */
+const RECEIVER = /\bk\d+(?=[.[])/g;
+/** Each takes a word of the host's stack, until the host optimizes the function. */
+export const MAX_LOCAL_CONSTANTS = 32;
+
 /** Everything that emitted code refers to. Its text has no free identifier, and nothing that a guest wrote. */
 export class ConstantTable implements Emission {
   private readonly names = new Map<unknown, string>();
+  private readonly shadowed = new Set<string>();
 
   get values(): unknown[] {
     return [...this.names.keys()];
@@ -20,10 +26,23 @@ export class ConstantTable implements Emission {
     return name;
   }
 
+  /**
+   * Declarations that copy into variables the constants that a function's loops reach into. In a loop the host finds out
+   * too late that a captured value is constant, and checks its class, and a typed array's length and address, at each use.
+   */
+  localsFor(body: string): string[] {
+    const firstLoop = body.indexOf("for (;;)");
+    if (firstLoop < 0) return [];
+    const names = [...new Set(body.slice(firstLoop).match(RECEIVER))].slice(0, MAX_LOCAL_CONSTANTS);
+    for (const name of names) this.shadowed.add(name);
+    return names.map((name) => `${name} = _${name}`);
+  }
+
   /** `text` is a function expression, and `parts` what it calls by name. The constants are parameters that nothing assigns, which the host folds. */
   instantiate<Made>(text: string, parts = ""): Made {
+    const aliases = [...this.shadowed].map((name) => `var _${name} = ${name}; `).join("");
     // The host shares feedback between functions with the same source, so each source is made unique.
-    const body = `"use strict"; return (${text}); ${parts}// ${Math.random()}`;
+    const body = `"use strict"; ${aliases}return (${text}); ${parts}// ${Math.random()}`;
     return new Function([...this.names.values()].join(), body)(...this.names.keys());
   }
 }

@@ -5,6 +5,7 @@ import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { listOf, mapToList } from "../runtime/host-lists.ts";
+import { MAX_LOCAL_CONSTANTS } from "./constants.ts";
 import { type LineOrigins, OriginMarks } from "./origins.ts";
 import { needsParts, PartWriter } from "./parts.ts";
 import { Schedule } from "./schedule.ts";
@@ -12,6 +13,8 @@ import { StatementWriter, type Target } from "./statements.ts";
 import { assignVariables, type Variables } from "./variables.ts";
 
 export interface EmittedBody {
+  /** It goes first in the function, before any use of a constant. */
+  readonly opening: string;
   /** Statements that declare every variable but the parameters, and never run off their end. */
   readonly text: string;
   /** Declarations of the functions that it calls by name. */
@@ -42,6 +45,7 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
   const parts = isSplit ? new PartWriter(graph, target, statements, variables, splitting) : null;
   const writer = new StructureWriter(graph, target, statements, variables, parts);
   const body = statements.finish(writer.tree(graph.entry, null));
+  const locals = target.constants.localsFor(body);
   const names = ["t", "e", "x", "f"];
   for (let index = target.parameterCount; index < variables.count; index++) names.push(`v${index}`);
   const unmark = (text: string): { text: string; origins: LineOrigins } =>
@@ -49,9 +53,11 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
   const main = unmark(`var ${names.join(", ")};\n${body}`);
   const rest = parts === null ? { text: "", origins: [] } : unmark(parts.text);
   return {
+    opening: locals.length === 0 ? "" : `var ${locals.join(", ")};\n`,
     text: main.text,
     parts: rest.text,
-    variableCount: variables.count + (parts?.depth ?? 0) * (variables.count + CALL_WORDS),
+    variableCount:
+      variables.count + locals.length + (parts?.depth ?? 0) * (variables.count + MAX_LOCAL_CONSTANTS + CALL_WORDS),
     origins: main.origins.concat(rest.origins),
   };
 }

@@ -115,6 +115,7 @@ export class PartWriter {
     const inputs = [...this.liveAt(entries)].filter((name) => used.has(name));
     const parameters = new Set([...inputs, ...results, ...namesIn(whole, SHARED_NAME)]);
     const locals = ["y = 0", "t", ...[...used].filter((name) => !parameters.has(name))];
+    locals.push(...this.target.constants.localsFor(whole));
 
     while (this.carrier.length <= results.length) this.carrier.push(undefined);
     const carrier = this.target.constants.constant(this.carrier);

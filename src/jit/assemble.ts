@@ -60,7 +60,7 @@ export function assemble(
   stack.allocateSlots();
   const target = new JavaScriptTarget(code, hasFrame, splitScale);
   if (target.splitting !== null) cutLongBlocks(graph, target.splitting);
-  const { text: body, parts, variableCount, origins } = emitBody(graph, target, findsOrigins);
+  const { opening, text: body, parts, variableCount, origins } = emitBody(graph, target, findsOrigins);
   const { constants, parameterCount } = target;
 
   const parameters = Array.from({ length: parameterCount }, (_, index) => `v${index}`);
@@ -77,7 +77,7 @@ export function assemble(
     if (uses(({ op }) => op === FRAME_OPS.Recover))
       prologue += `var r = ${stackName}.rootCount, q = ${stackName}.reentries;\n`;
   }
-  const heading = `function f${code.id}(${parameters.join(", ")}) {\n${prologue}`;
+  const heading = `function f${code.id}(${parameters.join(", ")}) {\n${opening}${prologue}`;
   const main = `${heading}${body}}`;
   const text = parts === "" ? main : `${main}\n${parts}`;
   code.textLength = text.length;

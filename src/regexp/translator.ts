@@ -74,11 +74,12 @@ class Translator {
         registers[~label] = position;
       }
       ${pay(Cost.Backtrack)}`;
+    // `tables` is a variable for the reason that `localsFor` gives in emit/constants.ts.
     return `"use strict";
       const { ${Object.keys(HELPERS).join(", ")} } = helpers;
-      const { tables, sets, stringTests } = program, landmark = program.landmark.text;
+      const { tables: allTables, sets, stringTests } = program, landmark = program.landmark.text;
       return function search(matcher, input, from, last) {
-        const meter = matcher.meter, registers = matcher.registers, length = lengthOf(input);
+        const tables = allTables, meter = matcher.meter, registers = matcher.registers, length = lengthOf(input);
         let stack = matcher.stack, fuel = meter.fuel | 0, unit = 0, next = 0, width = 0, floor = 0, left = 0, stop = 0, landmarkAt = -1;
         if (${stackWords} > stack.length) stack = matcher.growStack(stack, ${stackWords});
         ${clearGroups.join(" ")}

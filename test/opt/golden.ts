@@ -75,7 +75,7 @@ function compile(graph) {
   };
   const parameters = graph.entry.nodes.filter(({ op }) => op === OPS.Parameter).map(({ data }) => data);
   const parameterCount = Math.max(-1, ...parameters) + 1;
-  const { text } = emitBody(graph, {
+  const { opening, text } = emitBody(graph, {
     constants,
     parameterCount,
     epilogue: "",
@@ -85,7 +85,7 @@ function compile(graph) {
     takeExit: (exit, leaves) => `${constants.constant(takeExit)}(${[exit, ...leaves].join(", ")})`,
   });
   const names = Array.from({ length: parameterCount }, (_, index) => `v${index}`);
-  return constants.instantiate(`function (${names.join(", ")}) {\n${text}}`);
+  return constants.instantiate(`function (${names.join(", ")}) {\n${opening}${text}}`);
 }
 
 function side(ir, droppedMark) {

@@ -94,12 +94,12 @@ export class ModuleCode {
       registerExit: hasNoExits,
       takeExit: hasNoExits,
     };
-    const { text: body, variableCount, origins } = emitBody(graph, target, machine.listener !== null);
+    const { opening, text: body, variableCount, origins } = emitBody(graph, target, machine.listener !== null);
     const prologue = hasFrame
       ? `const r = new ${constants.constant(Frame)}(${innermost}, v0, ${variableCount});\n`
       : "";
     const parameters = Array.from({ length: parameterCount }, (_, position) => `v${position}`);
-    const heading = `function wasm${index}(${parameters.join(", ")}) {\n${prologue}`;
+    const heading = `function wasm${index}(${parameters.join(", ")}) {\n${opening}${prologue}`;
     const text = `${heading}${body}}`;
     machine.listener?.({ kind: "compiled", module, index, text, origins: originsAfter(heading, origins), isPart });
     return constants.instantiate(text);
