@@ -53,7 +53,8 @@ function familyTest(value: string, node: Node, emission: Emission): string {
   const headName = emission.constant(head);
   const hasLast = (): string => `t.list.items[${count - 1}] === ${emission.constant(head.lastProperty)}`;
   const test = count === 0 ? `t.root === ${headName}` : `t.count >= ${count} && ${hasLast()}`;
-  return unlessNullish(value, node, `(t = ${value}.shape) !== void 0 && t !== null && ${test}`);
+  const hasShape = isWithin(node.inputs[0].type, Type.Cell | Type.Nullish) ? "," : " !== void 0 && t !== null &&";
+  return unlessNullish(value, node, `((t = ${value}.shape)${hasShape} ${test})`);
 }
 
 function slotText(object: string, slot: number): string {
@@ -168,7 +169,13 @@ export const OBJECT_OPS = defineOps({
   },
   HasExecutable: { ...PURE, args: ANY, result: Type.Boolean, js: "$0 !== null && $0 !== void 0 && $0.data === $d" },
   /** Data: the compiled code. It follows calls, before the next thing that relies on a watchpoint. */
-  CheckValid: { ...reading(Heap.Validity), args: [], result: Type.None, failsIf: "!$d.isValid", exit: "invalidated" },
+  CheckValid: {
+    ...reading(Heap.Validity),
+    args: [],
+    result: Type.None,
+    failsIf: "$d.isValid !== true",
+    exit: "invalidated",
+  },
   /** Exits when the countdown in the data ends. Only the stress tier has it. */
   CheckCountdown: { ...writing(Heap.Order), args: [], failsIf: "--$d.left === 0", exit: "forced" },
   /** index, length. */

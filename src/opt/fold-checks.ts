@@ -1,21 +1,32 @@
-import { analyzeFlow, loopWrites, walkDominatorTree } from "../ir/flow.ts";
+import { analyzeFlow, walkDominatorTree } from "../ir/flow.ts";
 import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { Heap } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { typeOfShapes } from "../ir/ops-object.ts";
 import { isWithin, Type } from "../ir/types.ts";
 import type { Shape } from "../runtime/shape.ts";
-import { isInFamily } from "../runtime/shape-families.ts";
 import { inferTypes } from "./infer-types.ts";
+import {
+  factOf,
+  factsInLoop,
+  failing,
+  joinFacts,
+  passing,
+  type ShapeFact,
+  type ShapeSet,
+  testedBy,
+  unionOf,
+  withFact,
+} from "./shape-facts.ts";
 import { simplify } from "./simplify.ts";
 import { simplifyPhis } from "./simplify-phis.ts";
 
-interface ShapeFact {
-  readonly value: Node;
-  readonly shapes: readonly Shape[];
+/** Bits beside those of a `Type`, for what a branch on a value rules out. */
+const enum Truth {
+  Truthy = 1 << 28,
+  Falsy = 1 << 29,
 }
 
-const MAX_SHAPE_FACTS = 24;
 /** Only a graph built for it needs more rounds than these allow. They keep its compile time linear. */
 const MIN_ROUNDS = 4;
 const MAX_VISITS = 100_000;
@@ -35,14 +46,14 @@ export function foldChecks(graph: Graph): void {
 
 class AbstractInterpreter {
   private readonly graph: Graph;
-  /** By node: the types that dominating checks and branches have ruled out. */
+  /** By node: the types, and the `Truth`, that dominating checks and branches have ruled out. */
   private readonly excluded: number[];
   /** Pairs of a node's id and its earlier `excluded`, to restore on leaving a block. */
   private readonly trail: number[] = [];
   private readonly trailMarks: number[] = [];
   /** By block. `null` if it cannot be reached. */
-  private readonly shapesAtExit: (ShapeFact[] | null)[];
-  private shapes: ShapeFact[] = [];
+  private readonly shapesAtExit: (readonly ShapeFact[] | null)[];
+  private shapes: readonly ShapeFact[] = [];
   private isFlowChanged = false;
   private readonly knownType = (node: Node): Type => this.typeOf(node);
 
@@ -62,27 +73,26 @@ class AbstractInterpreter {
   }
 
   private typeOf(node: Node): Type {
-    const { root } = node;
-    return node.type & root.type & ~(root.id < this.excluded.length ? this.excluded[root.id] : 0);
+    return node.type & node.root.type & ~this.excludedFrom(node);
+  }
+
+  private excludedFrom({ root: { id } }: Node): number {
+    return id < this.excluded.length ? this.excluded[id] : 0;
+  }
+
+  private exclude({ root }: Node, bits: number): void {
+    if (root.isConstant || root.id >= this.excluded.length) return;
+    this.trail.push(root.id, this.excluded[root.id]);
+    this.excluded[root.id] |= bits;
   }
 
   private narrow(node: Node, type: Type): void {
-    const { root } = node;
-    if (root.isConstant || root.id >= this.excluded.length) return;
-    this.trail.push(root.id, this.excluded[root.id]);
-    this.excluded[root.id] |= Type.Any & ~type;
+    this.exclude(node, Type.Any & ~type);
   }
 
-  private shapesOf(node: Node): readonly Shape[] | undefined {
-    const { root } = node;
-    return this.shapes.find((fact) => fact.value === root)?.shapes;
-  }
-
-  private learnShapes(node: Node, shapes: readonly Shape[]): void {
-    const { root } = node;
-    this.shapes = this.shapes.filter((fact) => fact.value !== root).slice(-MAX_SHAPE_FACTS);
-    this.shapes.push({ value: root, shapes });
-    this.narrow(root, typeOfShapes(shapes));
+  private learnShapes(node: Node, set: ShapeSet): void {
+    this.shapes = withFact(this.shapes, node, set);
+    this.narrow(node, typeOfShapes(set.shapes));
   }
 
   private enter(block: Block): void {
@@ -91,7 +101,7 @@ class AbstractInterpreter {
       (each) => each.index < block.index && this.shapesAtExit[each.index] !== null,
     );
     if (reached.length === 0 && block !== this.graph.entry) return;
-    this.shapes = this.shapesAtEntry(block, reached);
+    this.joinShapes(block, reached);
     if (block.predecessors.length === 1 && reached[0].terminator.op === OPS.Branch) {
       this.assume(reached[0].terminator.inputs[0], reached[0].successors[0] === block);
     }
@@ -113,60 +123,44 @@ class AbstractInterpreter {
     }
   }
 
-  private shapesAtEntry(block: Block, reached: readonly Block[]): ShapeFact[] {
-    if (reached.length === 0) return [];
-    let facts = this.shapesAtExit[reached[0].index] as ShapeFact[];
-    if (facts.length > 0 && block.isLoopHeader) {
-      const { regions, aliasedRegions, aliases } = loopWrites(block.loop as Loop);
-      if (regions & Heap.Shapes) return [];
-      // Adding a property moves only objects that lack it.
-      const canMove = (shape: Shape): boolean =>
-        shape.transitions !== null && [...aliases].some((key) => shape.transitions?.has(key as string));
-      return aliasedRegions & Heap.Shapes ? facts.filter(({ shapes }) => !shapes.some(canMove)) : facts;
+  private joinShapes(block: Block, reached: readonly Block[]): void {
+    const factsOf = (from: Block): readonly ShapeFact[] => this.shapesAtExit[from.index] as ShapeFact[];
+    this.shapes = reached.length === 0 ? [] : factsOf(reached[0]);
+    if (this.shapes.length === 0) return;
+    if (block.isLoopHeader) {
+      this.shapes = factsInLoop(this.shapes, block.loop as Loop);
+      return;
     }
-    for (let index = 1; index < reached.length && facts.length > 0; index++) {
-      const others = this.shapesAtExit[reached[index].index] as ShapeFact[];
-      if (others === facts) continue;
-      facts = facts.flatMap((fact) => {
-        const other = others.find(({ value }) => value === fact.value);
-        if (other === undefined) return [];
-        return other === fact ? fact : { value: fact.value, shapes: [...new Set([...fact.shapes, ...other.shapes])] };
-      });
+    for (let index = 1; index < reached.length; index++) this.shapes = joinFacts(this.shapes, factsOf(reached[index]));
+    if (reached.length !== block.predecessors.length) return;
+    for (const phi of block.phis) {
+      let set: ShapeSet | undefined = factOf(factsOf(reached[0]), phi.inputs[0]);
+      for (let index = 1; index < reached.length && set !== undefined; index++)
+        set = unionOf(set, factOf(factsOf(reached[index]), phi.inputs[index]));
+      if (set !== undefined) this.learnShapes(phi, set);
     }
-    return facts;
   }
 
   private assume(condition: Node, isTrue: boolean): void {
     const { op, inputs, data } = condition;
-    if (op === OPS.IsType) {
-      this.narrow(inputs[0], isTrue ? (data as Type) : ~(data as Type));
-    } else if (op === OPS.HasShape) {
-      // The test must be the last thing before the branch: a write between them could outdate it.
-      const tester = condition.block as Block;
-      if (tester.nodes[tester.nodes.length - 2] !== condition || tester.terminator.inputs[0] !== condition) return;
-      if (condition.uses.filter((user) => user.op === OPS.Branch && user.block !== null).length !== 1) return;
-      const known = this.shapesOf(inputs[0]);
-      const tested = data as Shape[];
-      if (known !== undefined)
-        this.learnShapes(
-          inputs[0],
-          known.filter((shape) => tested.includes(shape) === isTrue),
-        );
-      else if (isTrue) this.learnShapes(inputs[0], tested);
-    } else if (isTrue) {
-      this.narrow(condition, ~Type.Nullish);
-    } else {
-      this.narrow(condition, ~Type.Cell);
-    }
+    this.exclude(condition, isTrue ? Truth.Falsy | Type.Nullish : Truth.Truthy | Type.Cell);
+    if (op === OPS.IsType) this.narrow(inputs[0], isTrue ? (data as Type) : ~(data as Type));
+    if (op !== OPS.HasShape && op !== OPS.InFamily) return;
+    // The test must be the last thing before the branch: a write between them could outdate it.
+    const tester = condition.block as Block;
+    if (tester.nodes[tester.nodes.length - 2] !== condition || tester.terminator.inputs[0] !== condition) return;
+    const known = factOf(this.shapes, inputs[0]);
+    if (isTrue) this.learnShapes(inputs[0], passing(known, testedBy(condition)));
+    else if (known !== undefined) this.learnShapes(inputs[0], failing(known, testedBy(condition)));
   }
 
   private visit(node: Node): void {
     const { op } = node;
     if (op === OPS.CheckType || op === OPS.IsType) this.visitTypeTest(node);
-    else if (op === OPS.CheckShape || op === OPS.HasShape) this.visitShapeTest(node);
-    else if (op === OPS.CheckFamily) this.visitFamilyCheck(node);
+    else if (op === OPS.CheckShape || op === OPS.CheckFamily) this.visitShapeCheck(node);
+    else if (op === OPS.HasShape || op === OPS.InFamily) this.visitShapeTest(node);
     else if (op === OPS.NewObject || op === OPS.NewArray || op === OPS.NewClosure)
-      this.learnShapes(node, [node.data as Shape]);
+      this.learnShapes(node, { shapes: [node.data as Shape], areHeads: false });
     else if (op === OPS.AddSlot) this.visitTransition(node);
     else if (op.writes & Heap.Shapes) this.shapes = [];
     else if (op === OPS.CheckBranch) this.visitBranchCheck(node);
@@ -181,14 +175,15 @@ class AbstractInterpreter {
     }
     const [condition] = node.inputs;
     if (this.truthOf(condition) === node.data) node.block = null;
-    else if (condition.op !== OPS.HasShape) this.assume(condition, node.data as boolean);
+    else this.assume(condition, node.data as boolean);
   }
 
   private truthOf(condition: Node): boolean | null {
     if (condition.isConstant) return Boolean(condition.data);
     const type = this.typeOf(condition);
-    if (isWithin(type, Type.Cell | Type.Symbol)) return true;
-    return isWithin(type, Type.Nullish) ? false : null;
+    const excluded = this.excludedFrom(condition);
+    if (excluded & Truth.Falsy || isWithin(type, Type.Cell | Type.Symbol)) return true;
+    return excluded & Truth.Truthy || isWithin(type, Type.Nullish) ? false : null;
   }
 
   private visitTypeTest(node: Node): void {
@@ -206,44 +201,38 @@ class AbstractInterpreter {
 
   private visitShapeTest(node: Node): void {
     const [value] = node.inputs;
-    const tested = node.data as Shape[];
-    const known = this.shapesOf(value);
-    const possible = known === undefined ? tested : tested.filter((shape) => known.includes(shape));
-    const isCertain = known !== undefined && possible.length === known.length;
-    if (node.op === OPS.HasShape && (isCertain || !(this.typeOf(value) & typeOfShapes(possible)))) {
-      node.replaceWith(this.graph.constant(isCertain));
-      return;
-    }
-    if (isCertain) {
+    const [known, tested] = [factOf(this.shapes, value), testedBy(node)];
+    const possible = passing(known, tested);
+    if (known !== undefined && failing(known, tested).shapes.length === 0) node.replaceWith(this.graph.constant(true));
+    else if (!(this.typeOf(value) & typeOfShapes(possible.shapes))) node.replaceWith(this.graph.constant(false));
+    else this.shorten(node, possible);
+  }
+
+  private visitShapeCheck(node: Node): void {
+    const [value] = node.inputs;
+    const [known, tested] = [factOf(this.shapes, value), testedBy(node)];
+    if (known !== undefined && failing(known, tested).shapes.length === 0) {
       node.become(OPS.Refine, [value], node.type);
       return;
     }
-    if (possible.length > 0) node.data = possible;
-    if (value.type & Type.Nullish && !(this.typeOf(value) & Type.Nullish)) this.refineInput(node);
-    if (node.op === OPS.CheckShape) this.learnShapes(value, node.data as Shape[]);
+    const possible = passing(known, tested);
+    const passed = possible.shapes.length > 0 ? possible : tested;
+    this.shorten(node, passed);
+    this.learnShapes(value, passed);
   }
 
-  private visitFamilyCheck(node: Node): void {
+  /** Drops from a test the shapes that cannot arrive, and shows it what is known of its input here. */
+  private shorten(node: Node, { shapes }: ShapeSet): void {
     const [value] = node.inputs;
-    if (this.shapesOf(value)?.every((shape) => isInFamily(node.data as Shape, shape))) {
-      node.become(OPS.Refine, [value], node.type);
-      return;
-    }
-    if (value.type & Type.Nullish && !(this.typeOf(value) & Type.Nullish)) this.refineInput(node);
-    this.narrow(value, Type.Object);
-  }
-
-  /** Shows a test what is known of its input here, which shortens its text. */
-  private refineInput(node: Node): void {
-    const [value] = node.inputs;
+    if (node.op === OPS.HasShape || node.op === OPS.CheckShape) node.data = shapes;
+    if (!(value.type & Type.Nullish) || this.typeOf(value) & Type.Nullish) return;
     node.setInput(0, (node.block as Block).append(this.graph.node(OPS.Refine, [value], this.typeOf(value))));
   }
 
   private visitTransition(node: Node): void {
     const next = node.data as Shape;
-    const [object] = node.inputs;
-    this.shapes = this.shapes.filter(({ shapes }) => !shapes.includes(next.parent as Shape));
-    this.learnShapes(object, [next]);
+    this.shapes = this.shapes.filter(({ shapes, areHeads }) => areHeads || !shapes.includes(next.parent as Shape));
+    this.learnShapes(node.inputs[0], { shapes: [next], areHeads: false });
   }
 
   private visitTerminator(block: Block): void {

@@ -47,7 +47,8 @@ export function numberValues(graph: Graph): void {
           bucket.push(node);
           buckets.push(bucket);
         }
-      } else if (isRepeatable(op)) {
+      } else if (isRepeatable(op) && op !== OPS.HasShape && op !== OPS.InFamily) {
+        // A branch learns an object's shape only from a test beside it.
         const known = findAvailable(available, node);
         if (known === undefined) remember(available, describeRead(node));
         else if (isWithin(known.type, node.type)) node.replaceWith(known);

@@ -125,12 +125,15 @@ function accessCases(
   }
   const cases: Case[] = [];
   const ofHeads = accesses.splice(exact.length);
-  for (const group of groupBy(accesses, behaviourOf)) {
+  const groups = groupBy(accesses, behaviourOf);
+  // Each test would otherwise begin by ruling these out.
+  const subject = groups.length + ofHeads.length > 1 ? builder.checkType(object, object.type & ~Type.Nullish) : object;
+  for (const group of groups) {
     const shapes = mapToList(group, ({ shape }) => shape as Shape);
-    cases.push(shapeCase(builder, object, shapes, (checked) => build(checked, group)));
+    cases.push(shapeCase(builder, subject, shapes, (checked) => build(checked, group)));
   }
   for (const access of ofHeads)
-    cases.push(familyCase(builder, object, access.shape as Shape, proof, (checked) => build(checked, [access])));
+    cases.push(familyCase(builder, subject, access.shape as Shape, proof, (checked) => build(checked, [access])));
   return cases;
 }
 
@@ -201,13 +204,18 @@ export function loadProperty(
   return cases.length === 0 ? null : builder.dispatch(cases);
 }
 
+/** The general operation is slower, but gathers feedback. These sites have no use for more. */
+function takesSharedCache({ record, pc }: Builder, site: Site): boolean {
+  return (site.seen & Seen.Generic) !== 0 || record.hasFailedAt(pc);
+}
+
 export function buildGetNamed(builder: Builder): Outcome[] {
   const object = builder.read(2);
   const site = builder.site(3);
   const specialized = loadProperty(builder, object, site, site.name, false);
   if (specialized !== null) return specialized;
   const general = (): Outcome[] => builder.done(builder.callEngine(getNamed, [site, object]));
-  if (!(site.seen & Seen.Generic)) return general();
+  if (!takesSharedCache(builder, site)) return general();
   const inputs = [builder.constant(builder.realm), builder.constant(site), object];
   const attempt = builder.add(OPS.CallReader, inputs, tryGetNamed, Type.Value | Type.Hole);
   if (site.seen & Seen.Irregular || !builder.speculates) return tryFirst(builder, attempt, general);
@@ -300,7 +308,7 @@ export function buildSetNamed(builder: Builder): Outcome[] {
   if (specialized !== null) return specialized;
   const general = (): Outcome[] =>
     builder.done(builder.callEngine(setNamed, [site, object, value, builder.code.template.isStrict]));
-  if (!(site.seen & Seen.Generic)) return general();
+  if (!takesSharedCache(builder, site)) return general();
   const isStored = builder.add(
     OPS.CallSlotWriter,
     [builder.constant(builder.realm), builder.constant(site), object, value],

@@ -1,5 +1,7 @@
 import { goldenLowering } from "../golden.ts";
 
+const NOT_NULLISH = "number|boolean|string|symbol|bigint|object|callable";
+
 goldenLowering("inlining", "a method of either of two classes", {
   source: `class Square { area(size) { return size * size } }
     class Line { area() { return 0 } }
@@ -9,19 +11,23 @@ goldenLowering("inlining", "a method of either of two classes", {
     b0:
       v0: value = Parameter [3]
       v1: value = Parameter [4]
-      v2: boolean = HasShape [(@shape)] v0
-      Branch v2 -> b1, b2
+      v2: ${NOT_NULLISH} = CheckType [${NOT_NULLISH}] v0
+      v3: boolean = HasShape [(@shape)] v2
+      Branch v3 -> b1, b2
     b1:
       Goto -> b3
     b2:
-      v3: object = CheckShape [(@shape.1)] v0
-      v4: number = CheckType [number] v1
-      v5: number = Multiply v4, v4
+      v4: object = CheckShape [(@shape.1)] v2
+      v5: number = CheckType [number] v1
+      v6: number = Multiply v5, v5
       Goto -> b3
     b3 <- b1, b2:
-      v6: number = Phi 0, v5
-      Return v6`,
-  probe: "Line.prototype.area = () => 1; [f(new Square(), 3), f(new Line(), 3), f({ area: Math.sqrt }, 9)]",
+      v7: number = Phi 0, v6
+      Return v7`,
+  probe: `Line.prototype.area = () => 1;
+    let thrown;
+    try { f(null, 3) } catch (error) { thrown = error.name }
+    [f(new Square(), 3), f(new Line(), 3), f({ area: Math.sqrt }, 9), thrown]`,
 });
 
 goldenLowering("inlining", "a constructor and an accessor", {

@@ -3,7 +3,7 @@ import { inferTypes } from "../../../src/opt/infer-types.ts";
 import { chooseRepresentations } from "../../../src/opt/representations.ts";
 import { simplifyPhis } from "../../../src/opt/simplify-phis.ts";
 import { numberValues } from "../../../src/opt/value-numbering.ts";
-import { goldenIr, object } from "../golden.ts";
+import { doubleObject, goldenIr, object } from "../golden.ts";
 
 goldenIr("replaces a phi of one value, and keeps one of two", {
   passes: [simplifyPhis],
@@ -91,6 +91,92 @@ goldenIr("removes a proven check, and the arm that cannot be reached", {
        b2:
          v4: value = LoadSlot [@x] v2
          Return v4`,
+});
+
+goldenIr("takes the way that an earlier branch on the same value took", {
+  passes: [foldChecks],
+  runWith: () => [[0], [""], [1], ["s"]],
+  ir: `b0:
+         v0: value = Parameter [0]
+         Branch v0 -> b1, b2
+       b1:
+         Return 1
+       b2:
+     -   Branch v0 -> b3, b4
+     +   Goto -> b4
+     - b3:
+     -   Return 2
+       b4:
+         Return 3`,
+});
+
+goldenIr("knows the shapes of a phi of checked objects", {
+  passes: [foldChecks],
+  runWith: () => [
+    [true, object(1), object(2, 3)],
+    [false, object(1), object(2, 3)],
+    [false, object(1), object()],
+  ],
+  ir: `b0:
+         v0: boolean = Parameter [0]
+         v1: object = Parameter [1]
+         v2: object = Parameter [2]
+         Branch v0 -> b1, b2
+       b1:
+         s0 = FrameState v0
+         v3: object = CheckShape [(@withX)] v1 exit(s0)
+         Goto -> b3
+       b2:
+         v4: object = CheckShape [(@withXY)] v2 exit(s0)
+         Goto -> b3
+       b3 <- b1, b2:
+         v5: object = Phi v1, v2
+     -   v6: object = CheckFamily [@withX] v5 exit(s0)
+     +   v6: object = Refine [object] v5
+         v7: object = CheckShape [(@withX)] v6 exit(s0)
+         v8: value = LoadSlot [@x] v7
+         Return v8`,
+});
+
+goldenIr("tells two families apart by one test, once it has checked for both", {
+  passes: [numberValues, foldChecks],
+  runWith: () => [[object(1)], [object(1, 2)], [doubleObject(3)], [object()]],
+  ir: `b0:
+         v0: object = Parameter [0]
+         v1: boolean = InFamily [@withX] v0
+         Branch v1 -> b1, b2
+       b1:
+         Goto -> b3
+       b2:
+         s0 = FrameState v0
+         v2: object = CheckFamily [@withDouble] v0 exit(s0)
+         Goto -> b3
+       b3 <- b1, b2:
+         v3: boolean = InFamily [@withX] v0
+         Branch v3 -> b4, b5
+       b4:
+         v4: object = CheckFamily [@withXY] v0 exit(s0)
+         Return 1
+       b5:
+     -   v5: object = CheckFamily [@withDouble] v0 exit(s0)
+     +   v5: object = Refine [object] v0
+         Return 2`,
+});
+
+goldenIr("keeps an object in its family, but not at its shape, when it may have gained a property", {
+  passes: [foldChecks],
+  runWith: () => [[object(1), object(2)], new Array(2).fill(object(1)), [object(1, 2), object(3)]],
+  ir: `b0:
+         v0: object = Parameter [0]
+         v1: object = Parameter [1]
+         s0 = FrameState v0
+         v2: object = CheckFamily [@withX] v0 exit(s0)
+         v3: object = CheckShape [(@withX)] v1 exit(s0)
+         AddSlot [@withXY] v3, 5
+     -   v4: object = CheckFamily [@withX] v0 exit(s0)
+     +   v4: object = Refine [object] v0
+         v5: object = CheckShape [(@withX)] v0 exit(s0)
+         Return v5`,
 });
 
 goldenIr("knows that a primitive has no shape", {
