@@ -33,7 +33,7 @@ export function numberValues(graph: Graph): void {
       if (op.writes !== Heap.None) {
         available = afterWrite(available, node);
       } else if (op.traits & Trait.Allocates) {
-        available = afterAllocation(available, node);
+        available = afterAllocation(graph, available, node);
       } else if (isRepeatable(op) && op.reads === Heap.None) {
         const hash = hashOf(node);
         const bucket = pure.get(hash) ?? [];
@@ -121,7 +121,7 @@ function afterWrite(available: Available[], store: Node): Available[] {
 }
 
 /** An allocation stores its inputs. */
-function afterAllocation(available: Available[], node: Node): Available[] {
+function afterAllocation(graph: Graph, available: Available[], node: Node): Available[] {
   const holds = (load: (typeof OPS)[keyof typeof OPS], alias: unknown, value: Node): void =>
     remember(available, { opName: load.name, reads: load.reads, alias, data: null, inputs: [node], value });
   if (node.op === OPS.NewObject) {
@@ -129,6 +129,8 @@ function afterAllocation(available: Available[], node: Node): Available[] {
     for (const [position, value] of node.inputs.slice(0, 8).entries()) holds(OPS.LoadSlot, items[position].key, value);
   } else if (node.op === OPS.NewArray) {
     holds(OPS.LoadList, undefined, node.inputs[0]);
+  } else if (node.op === OPS.NewList) {
+    holds(OPS.ListLength, undefined, graph.constant(node.inputs.length));
   }
   return available;
 }

@@ -2,7 +2,7 @@
 
 import { BYTES_PER_MS } from "../limits/meter.ts";
 import { isFraction } from "./double-fields.ts";
-import { emptyList, filledList } from "./host-lists.ts";
+import { emptyList, filledList, repeatedList } from "./host-lists.ts";
 import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
 import { APPENDED_BYTES, allocateSpecial, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
@@ -22,6 +22,7 @@ export const MAX_DENSE_LENGTH = 2 ** 26;
 export const ARRAY_BYTES = 56 + LIST_BYTES;
 /** Never written. Copying is the host's quickest way to make a list of its usual kind. */
 const HOLES = filledList(MAX_GAP, HOLE);
+const DOUBLE_HOLES = repeatedList([NaN], MAX_GAP);
 
 /** The length of an array whose elements are in an `IndexedStore`. */
 export interface SparseLength {
@@ -182,16 +183,19 @@ function fitsMemory(realm: Realm, length: number): boolean {
 function growDense(realm: Realm, array: JSArray, length: number): void {
   const current = array.elements.length;
   realm.meter.allocateLate((length - current) * WORD_BYTES);
-  if (array.shape.elementsKind === ElementsKind.Double) {
+  if (current === 0) {
+    expectList(realm, length);
+    array.elements = repeatedList<Value>(
+      array.shape.elementsKind === ElementsKind.Double ? DOUBLE_HOLES : HOLES,
+      length,
+    );
+  } else if (array.shape.elementsKind === ElementsKind.Double) {
     const numbers = array.elements as number[];
     realm.meter.expectGrowth(length);
     while (numbers.length < length) {
       realm.meter.tick(1);
       numbers.push(NaN);
     }
-  } else if (current === 0) {
-    expectList(realm, length);
-    array.elements = length <= HOLES.length ? HOLES.slice(0, length) : filledList(length, HOLE);
   } else {
     const { elements } = array;
     realm.meter.expectGrowth(length);

@@ -9,17 +9,22 @@ export function emptyList(): Value[] {
   return list;
 }
 
-/** A longer list is joined from copies in one step, since doubling would fill its memory up to three times over. */
-const MAX_DOUBLED_LENGTH = 2 ** 15;
+/** Doubling a longer one would fill its memory up to three times over. */
+const MAX_SAMPLE_LENGTH = 2 ** 15;
 
-/** A list of the same host kind. `new Array(n).fill` gives another, which would spread to every list that met it. */
-export function filledList(length: number, value: Value): Value[] {
-  let list = emptyList();
-  while (list.length < Math.min(length, 32)) list.push(value);
-  while (2 * list.length <= Math.min(length, MAX_DOUBLED_LENGTH) && length > 0) list = list.concat(list);
-  if (list.length === length) return list;
-  const copies = new Array<Value[]>(Math.floor(length / list.length) - 1).fill(list);
+/** A list of the same host kind as `sample`, whose items are all alike. `new Array(n).fill` gives another kind. */
+export function repeatedList<Item>(sample: Item[], length: number): Item[] {
+  let list = sample;
+  while (2 * list.length <= Math.min(length, MAX_SAMPLE_LENGTH)) list = list.concat(list);
+  if (length <= list.length) return list.slice(0, length);
+  const copies = new Array<Item[]>(Math.floor(length / list.length) - 1).fill(list);
   return list.concat(...copies, list.slice(0, length % list.length));
+}
+
+export function filledList(length: number, value: Value): Value[] {
+  const sample = emptyList();
+  while (sample.length < Math.min(length, 32)) sample.push(value);
+  return length === sample.length ? sample : repeatedList(sample, length);
 }
 
 /**

@@ -3,15 +3,15 @@
 import { constructArray } from "../../builtins/array/constructor.ts";
 import { FunctionKind } from "../../bytecode/function-code.ts";
 import { forwardedSite } from "../../interpreter/call-steps.ts";
-import { adoptArray } from "../../interpreter/literals.ts";
+import { adoptArray, createLiteralArray } from "../../interpreter/literals.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { AccessKind, loadAccess } from "../../runtime/access.ts";
-import type { JSArray } from "../../runtime/array-storage.ts";
+import { type JSArray, resizeDense } from "../../runtime/array-storage.ts";
 import { expectedPropertyCount } from "../../runtime/calls.ts";
 import type { Executable } from "../../runtime/executable.ts";
-import { mapToList } from "../../runtime/host-lists.ts";
+import { emptyList, mapToList } from "../../runtime/host-lists.ts";
 import { findOwn, readProperty } from "../../runtime/named-properties.ts";
 import { getPrototypeOf } from "../../runtime/objects.ts";
 import { isInstanceOf } from "../../runtime/operators.ts";
@@ -60,7 +60,12 @@ function pinPrototype(builder: Builder, maker: JSFunction): JSObject | null {
 }
 
 function newArrayOf(realm: Realm, origin: Site, maker: NativeObject, value: Value): JSObject {
-  return adoptArray(realm, origin, constructArray(realm, [value], maker, maker) as JSArray);
+  if (typeof value !== "number" || value >>> 0 !== value)
+    return adoptArray(realm, origin, constructArray(realm, [value], maker, maker) as JSArray);
+  // It takes its kind while it is empty, so that no hole is converted.
+  const array = createLiteralArray(realm, origin, emptyList());
+  resizeDense(realm, array, value >>> 0);
+  return array;
 }
 
 /** `super.name`, where the object to read from is a constant. */

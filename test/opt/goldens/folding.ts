@@ -59,6 +59,19 @@ goldenIr("merges equal values, and forwards a store past one to another property
      +   Return v2`,
 });
 
+goldenIr("knows the length of a new list until it grows", {
+  passes: [numberValues],
+  runWith: () => [[5]],
+  ir: `b0:
+         v0: int32 = Parameter [0]
+         v1: raw = NewList [false] v0, v0
+     -   v2: int32 = ListLength v1
+     -   AppendElement v1, v2
+     +   AppendElement v1, 2
+         v3: int32 = ListLength v1
+         Return v3`,
+});
+
 goldenIr("keeps a load after a store to what may be the same object, and after a call", {
   passes: [numberValues],
   runWith: () => [[object(1), object(2)], Array(2).fill(object(1))],
