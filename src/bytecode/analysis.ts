@@ -9,6 +9,14 @@ export function hasRegister(set: RegisterSet, register: number): boolean {
   return register >> 5 < set.length && (set[register >> 5] & (1 << register)) !== 0;
 }
 
+export function returnsNothing({ words, registers, firstConstantRegister }: FunctionCode): boolean {
+  for (let pc = 0; pc < words.length; pc += instructionLength(words, pc)) {
+    if (words[pc] !== Op.Return) continue;
+    if (words[pc + 1] < firstConstantRegister || registers[words[pc + 1]] !== undefined) return false;
+  }
+  return true;
+}
+
 export interface BytecodeLoop {
   readonly header: number;
   readonly end: number;

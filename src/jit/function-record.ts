@@ -1,4 +1,4 @@
-import { BytecodeAnalysis } from "../bytecode/analysis.ts";
+import { BytecodeAnalysis, returnsNothing } from "../bytecode/analysis.ts";
 import type { Census } from "../runtime/census.ts";
 import type { Executable } from "../runtime/executable.ts";
 import type { Closure } from "../runtime/values.ts";
@@ -26,6 +26,7 @@ export class FunctionRecord {
   feedbackDigest = -1;
   isRefused = false;
   private readonly executable: Executable;
+  private knownToReturnNothing: boolean | null = null;
   private knownAnalysis: BytecodeAnalysis | null = null;
 
   constructor(executable: Executable) {
@@ -37,6 +38,12 @@ export class FunctionRecord {
     const { executable } = this;
     this.knownAnalysis ??= new BytecodeAnalysis(executable.prepare(), (units) => executable.realm.meter.tick(units));
     return this.knownAnalysis;
+  }
+
+  /** Whether every `return` in it is of `undefined`. */
+  get returnsNothing(): boolean {
+    this.knownToReturnNothing ??= returnsNothing(this.executable.prepare());
+    return this.knownToReturnNothing;
   }
 
   /** Whether its feedback has changed since this was last asked. */

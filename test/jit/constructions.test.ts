@@ -59,3 +59,25 @@ test("a getter read through `super` is inlined, gets the receiver, and can be re
   box.evaluate(source);
   assert.ok(names("inlined").includes("get size"));
 });
+
+test("`new Array` gives holes, or throws, where earlier arrays from that place were unboxed", () => {
+  assertSameAsNode(`function f(length) { return new Array(length) }
+    for (let n = 0; n < 200; n++) Reflect.apply(f, null, [3])[1] = 0.5;
+    [0, -0, 2, 1024, 2500, 70001, 2 ** 32 - 1, 2 ** 32, -1, 1.5, NaN, "2", null].map((length) => {
+      try {
+        const made = f(length);
+        const before = [made.length, Object.keys(made)];
+        made[1] = "text";
+        return [before, made.slice(0, 3), Object.keys(f(2))];
+      } catch (error) { return error.name }
+    })`);
+});
+
+test("a constructor that is not inlined gives its receiver, unless some path returns an object", () => {
+  const long = "this.n = (this.n | 0) + 1;".repeat(30);
+  assertSameAsNode(`function Plain(stop) { if (stop) return; ${long} }
+    function Swapped(stop) { try { if (stop) return [stop] } finally { ${long} } }
+    const f = (stop) => [new Plain(stop), new Swapped(stop)];
+    for (let n = 0; n < 200; n++) Reflect.apply(f, null, [0]);
+    [f(0), f(1)]`);
+});

@@ -22,3 +22,16 @@ test("handing a frame back is no deoptimization, and needs no new code", () => {
     [],
   );
 });
+
+test("a loop reaches a constant typed array through a variable", () => {
+  const source = `const bytes = Uint8Array.of(1, 2, 3);
+    function f(count) { let sum = 0; for (let n = 0; n < count; n++) sum += bytes[n % 3]; return sum }
+    for (let n = 0; n < 200; n++) Reflect.apply(f, null, [4]);
+    f(7)`;
+  assertSameAsNode(source);
+  const { box, take } = watched({ compiler: IMPATIENT });
+  box.evaluate(source);
+  const { text } = take("compiled").findLast(({ name, entryPc }) => name === "f" && entryPc === null);
+  const [, view] = /(k\d+)\[/.exec(text.slice(text.indexOf("for (")));
+  assert.match(text.split("\n")[1], new RegExp(`^var .*\\b${view} = _${view}\\b`));
+});

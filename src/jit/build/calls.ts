@@ -8,6 +8,7 @@ import { Executable } from "../../runtime/executable.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import { isClosure, type JSFunction, type NativeObject, type Value } from "../../runtime/values.ts";
 import { FRAME_OPS } from "../frame-ops.ts";
+import { recordOf } from "../function-record.ts";
 import { applyList, applyTo, callListAt } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
 import { buildInlined, type CallValues } from "./entries.ts";
@@ -32,9 +33,9 @@ export function callClosure(builder: Builder, executable: Executable, call: Call
     builder.add(OPS.StoreField, [builder.constant(builder.realm.stack), call.newTarget], { name: "newTarget" });
   }
   const isCompiled = executable.isCompiled || executable === builder.unit.code.executable;
-  return builder.done(
-    builder.call(isCompiled ? OPS.Call : OPS.CallInterpreted, [call.callee, call.receiver, ...call.values], executable),
-  );
+  const op = isCompiled ? OPS.Call : OPS.CallInterpreted;
+  const result = builder.call(op, [call.callee, call.receiver, ...call.values], executable);
+  return call.newTarget !== null && recordOf(executable).returnsNothing ? builder.done() : builder.done(result);
 }
 
 /** What `apply` would take from an array that this graph has just made. */
