@@ -176,6 +176,31 @@ goldenIr("tells two families apart by one test, once it has checked for both", {
          Return 2`,
 });
 
+goldenIr("knows only a family where one path has checked the shape and the other the family", {
+  passes: [foldChecks],
+  runWith: () => [
+    [true, object(1)],
+    [false, object(1)],
+    [false, object(1, 2)],
+  ],
+  ir: `b0:
+         v0: boolean = Parameter [0]
+         v1: object = Parameter [1]
+         Branch v0 -> b1, b2
+       b1:
+         s0 = FrameState v0
+         v2: object = CheckShape [(@withX)] v1 exit(s0)
+         Goto -> b3
+       b2:
+         v3: object = CheckFamily [@withX] v1 exit(s0)
+         Goto -> b3
+       b3 <- b1, b2:
+     -   v4: object = CheckFamily [@withX] v1 exit(s0)
+     +   v4: object = Refine [object] v1
+         v5: object = CheckShape [(@withX)] v1 exit(s0)
+         Return 1`,
+});
+
 goldenIr("keeps an object in its family, but not at its shape, when it may have gained a property", {
   passes: [foldChecks],
   runWith: () => [[object(1), object(2)], new Array(2).fill(object(1)), [object(1, 2), object(3)]],
