@@ -48,7 +48,7 @@ export function numberValues(graph: Graph): void {
           buckets.push(bucket);
         }
       } else if (isRepeatable(op) && op !== OPS.HasShape && op !== OPS.InFamily) {
-        // A branch learns an object's shape only from a test beside it.
+        // Those two are never merged, since a branch learns an object's shape only from a test beside it.
         const known = findAvailable(available, node);
         if (known === undefined) remember(available, describeRead(node));
         else if (isWithin(known.type, node.type)) node.replaceWith(known);
