@@ -131,8 +131,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const executable = callee.data;
     if (this.stress?.postpones(executable)) return;
     executable.patience = this.retryPatience(executable);
-    const record = recordOf(executable);
-    if (this.tier === "auto" && !this.thresholds.endsWait(record)) return;
+    if (this.tier === "auto" && !this.thresholds.endsWait(executable)) return;
     this.compile(executable, CALL_ENTRY, (unit) => PARTS().buildFunction(unit, callee));
   }
 
@@ -145,6 +144,8 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const work = quantum - executable.loopPatience;
     executable.loopPatience =
       this.tier === "interpreter" || record.isRefused ? ENDLESS_PATIENCE : isEager ? 0 : quantum;
+    if (executable.patience < 0 && !executable.isCompiled)
+      record.overtime = Math.min(ENDLESS_PATIENCE, record.overtime + work);
     let code = record.codes.get(pc) ?? null;
     // Code that has exits is why the frame is here, so it is that code which may need replacing.
     const exited = isEager ? undefined : (code ?? record.codes.get(CALL_ENTRY));

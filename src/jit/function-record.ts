@@ -24,6 +24,8 @@ export class FunctionRecord {
   /** How often its patience has run out since it was last compiled, and a digest of its feedback at the last of those. */
   rounds = 0;
   feedbackDigest = -1;
+  /** What its loops have run since its patience ran out. */
+  overtime = 0;
   isRefused = false;
   private readonly executable: Executable;
   private knownToReturnNothing: boolean | null = null;

@@ -46,9 +46,12 @@ export class Thresholds {
     return Math.min(ENDLESS_PATIENCE, this.firstRound(executable.prepare()) * 2 ** doublings);
   }
 
-  /** Counts one more round, and says whether the function is to be compiled now. */
-  endsWait(record: FunctionRecord): boolean {
+  /** Counts a round, or several for a long call, and says whether the function is to be compiled now. */
+  endsWait(executable: Executable): boolean {
+    const record = recordOf(executable);
     const needed = this.roundsFor(record);
+    record.rounds += Math.min(needed, Math.floor(record.overtime / this.round(executable)));
+    record.overtime = 0;
     if (++record.rounds < needed - 1) return false;
     const isSettled = !record.hasLearned();
     if (record.rounds < (isSettled ? needed : needed * MAX_POSTPONEMENT)) return false;
