@@ -74,6 +74,8 @@ export interface FunctionCode {
   readonly readsNewTarget: boolean;
   /** How many distinct properties it gives `this`, as far as its text shows. Sizes the objects that it constructs. */
   readonly expectedPropertyCount: number;
+  /** It passes `this` to a call, which may give it more. */
+  readonly sharesThis: boolean;
 }
 
 /** A guest exception from `start` up to `end` is put in `register`, and control goes forward to `target`. */

@@ -3,11 +3,11 @@
 import { FunctionKind } from "../bytecode/function-code.ts";
 import { AccessKind, loadAccess } from "./access.ts";
 import type { Executable } from "./executable.ts";
-import { Capacity } from "./layouts.ts";
+import { constructedShape, settledShape } from "./instance-shapes.ts";
 import { readProperty } from "./named-properties.ts";
 import { type ConstructCall, callNative } from "./natives.ts";
 import { getPrototypeFromConstructor } from "./objects.ts";
-import { createPlain, instanceShape } from "./prototypes.ts";
+import { createPlain } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import {
   type Closure,
@@ -103,12 +103,7 @@ export function createReceiver(callee: Closure, newTarget: JSFunction): Value {
   const { realm, template } = callee.data;
   if (template.kind === FunctionKind.DerivedConstructor) return HOLE;
   const prototype = instancePrototype(callee.data, newTarget, "Object.prototype");
-  const known = prototype.shape.dictionary?.instanceShape ?? null;
-  const isSettled = known !== null && (known.greatestCount <= known.capacity || known.capacity === Capacity.Large);
-  return createPlain(
-    realm,
-    isSettled ? known : instanceShape(realm, prototype, expectedPropertyCount(callee, newTarget)),
-  );
+  return createPlain(realm, settledShape(prototype) ?? constructedShape(prototype, callee, newTarget));
 }
 
 /** As `getPrototypeFromConstructor`, through the cache of the function that makes the instance. */
@@ -124,9 +119,4 @@ export function storedPrototype(executable: Executable, newTarget: JSFunction): 
     executable.prototypeLoad = loadAccess(executable.realm, shape, "prototype");
   const { kind, property } = executable.prototypeLoad;
   return kind <= AccessKind.Dictionary ? readProperty(newTarget, property) : undefined;
-}
-
-export function expectedPropertyCount(callee: Closure, newTarget: JSFunction): number {
-  const own = callee.data.prepare().expectedPropertyCount;
-  return newTarget !== callee && isClosure(newTarget) ? own + newTarget.data.prepare().expectedPropertyCount : own;
 }

@@ -8,7 +8,16 @@ import { ACCESS_BYTES, Access } from "./access.ts";
 import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
 import type { Frame } from "./frame.ts";
 import { listOf } from "./host-lists.ts";
-import { Capacity, DOUBLE_HOLDER_BYTES, LIST_BYTES, NO_VALUES, readStored, WORD_BYTES, writeSlot } from "./layouts.ts";
+import {
+  bytesOfCell,
+  Capacity,
+  DOUBLE_HOLDER_BYTES,
+  LIST_BYTES,
+  NO_VALUES,
+  readStored,
+  WORD_BYTES,
+  writeSlot,
+} from "./layouts.ts";
 import { MarkedCells } from "./marked-cells.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags, type Property } from "./property.ts";
@@ -290,7 +299,7 @@ export class Census {
       this.bytes += LONG_STRING_BYTES + (cell as LargeBigInt).data.bytes;
       return;
     }
-    this.bytes += shape.bytes;
+    this.bytes += bytesOfCell(cell, shape);
     this.visitShape(shape);
     this.values(cell.spill);
     if (shape.capacity === Capacity.Special) {

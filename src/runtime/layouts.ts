@@ -38,6 +38,11 @@ export function cellBytes(capacity: Capacity): number {
   return (capacity === Capacity.Special ? 7 : 5 + capacity) * WORD_BYTES;
 }
 
+/** A first instance may be larger than its shape now says. */
+export function bytesOfCell(cell: object, shape: Shape): number {
+  return "s19" in cell ? cellBytes(Capacity.Large) : shape.bytes;
+}
+
 export function allocatePlain(shape: Shape): JSObject {
   const spill = NO_VALUES;
   const none = undefined;

@@ -12,7 +12,6 @@ import { type JSObject, Kind, type SpecialObject } from "./values.ts";
 /** About what the `data` of a special object takes. */
 const INTERNAL_SLOTS_BYTES = 64;
 
-const RESIZING_FUEL = 100_000;
 /** A longer chain would need the clock, and a walk that is cut short must not leave its end unwatched. */
 const MAX_WATCHED_DEPTH = 64;
 
@@ -73,24 +72,6 @@ export function rootShape(
   root.isUnfinished = isUnfinished;
   roots.push(root);
   return root;
-}
-
-/** The root for a constructor's instances. It moves to a larger layout once earlier instances have outgrown theirs. */
-export function instanceShape(realm: Realm, prototype: JSObject, expectedCount: number): Shape {
-  const dictionary = becomePrototype(realm, prototype);
-  const known = dictionary.instanceShape;
-  if (known !== null && (known.greatestCount <= known.capacity || known.capacity === Capacity.Large)) return known;
-  // By now feedback has settled on the old shapes, and new ones would cost more than the spilled properties do.
-  if (known !== null && realm.meter.fuelUsed > dictionary.resizableUntilFuel) return known;
-  if (known === null) dictionary.resizableUntilFuel = realm.meter.fuelUsed + RESIZING_FUEL;
-  const capacity = capacityFor(known === null ? expectedCount : known.greatestCount);
-  dictionary.instanceShape = rootShape(realm, PLAIN, prototype, capacity);
-  return dictionary.instanceShape;
-}
-
-/** The root for what `Object.create` makes. */
-export function createdShape(realm: Realm, prototype: JSObject | null): Shape {
-  return prototype === null ? rootShape(realm, PLAIN, null, Capacity.Small) : instanceShape(realm, prototype, 0);
 }
 
 export function createPlain(realm: Realm, shape: Shape): JSObject {

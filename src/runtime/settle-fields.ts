@@ -32,7 +32,7 @@ export function settleFields(): void {
     const cell = capacity === Capacity.Special ? allocateSpecial(shape, undefined, undefined) : allocatePlain(shape);
     Object.assign(unfix(cell), { shape: newShape(capacity), spill: emptyList() });
   }
-  const shape = unfix(newShape(Capacity.Small), "kind", "capacity", "bytes", "exotic");
+  const shape = unfix(newShape(Capacity.Small), "kind", "exotic");
   Object.assign(shape, { list: new PropertyList([]), root: newShape(Capacity.Small) });
   unfix(new PropertyList([]));
   unfix(newProperty(), "slot");

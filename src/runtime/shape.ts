@@ -104,6 +104,8 @@ export class Dictionary {
   isBehindLists = false;
   /** The root that constructors use. */
   instanceShape: Shape | null = null;
+  /** Counts the constructions until that root shrinks to fit. */
+  roomyInstancesLeft = 0;
   /** A reading of the meter, and so a double from the start. */
   resizableUntilFuel = -0;
   sharing = Sharing.Never;
@@ -123,9 +125,10 @@ export class Shape {
   elementsKind: ElementsKind;
   /** Spreads shapes over the access cache. */
   hash = 0;
-  readonly capacity: Capacity;
-  /** What one object takes. */
-  readonly bytes: number;
+  /** It can shrink once: see instance-shapes.ts. */
+  capacity: Capacity;
+  /** What one new object takes. */
+  bytes: number;
   readonly objectClass: AnyClass;
   readonly exotic: ExoticTable | null;
   prototype: JSObject | null;

@@ -202,3 +202,23 @@ test("a function that always throws gets hot", () => {
     [...Array(2000).keys()].forEach(new Proxy((n) => { try { fail(n) } catch {} }, {})); 0`);
   assert.ok(names("compiled").includes("fail"));
 });
+
+test("a function whose calls are long waits for fewer of them than one whose calls are short", () => {
+  const callsUntilCompiled = (turns) => {
+    const { box, take } = watched();
+    // The wait grows with the code made so far.
+    const terms = Array.from({ length: 400 }, (_, index) => `list[${index % 7}] * list[${index % 5}] / ++n`).join(
+      " + ",
+    );
+    for (let copy = 0; copy < 12; copy++) {
+      box.evaluate(`function other${copy}(list, n) { return ${terms} }
+        for (let n = 0; n < 4000; n++) other${copy}([1, 2, 3, 4, 5, 6, 7], n)`);
+    }
+    box.evaluate("function sum(turns) { let total = 0; for (let n = 0; n < turns; n++) total += n; return total }");
+    for (let calls = 1; ; calls++) {
+      assert.equal(box.get("sum")(turns), (turns * (turns - 1)) / 2);
+      if (take("compiled").some(({ name, entryPc }) => name === "sum" && entryPc === null)) return calls;
+    }
+  };
+  assert.ok(2 * callsUntilCompiled(40_000) < callsUntilCompiled(2_200));
+});

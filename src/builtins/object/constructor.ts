@@ -12,6 +12,7 @@ import {
 import type { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
+import { createdShape } from "../../runtime/instance-shapes.ts";
 import { iterate } from "../../runtime/iteration.ts";
 import { defineNative } from "../../runtime/natives.ts";
 import {
@@ -28,7 +29,7 @@ import {
 } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import { keyToValue, toPropertyKey } from "../../runtime/property-keys.ts";
-import { createdShape, createObject, createPlain } from "../../runtime/prototypes.ts";
+import { createObject, createPlain } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { argumentAt, isNullish, isObject, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 import { assign } from "./assign.ts";

@@ -24,6 +24,7 @@ export class Builder extends Assembler {
   readonly children: Template[] = [];
   /** The properties that the text gives `this`. */
   thisProperties: Set<string> | null = null;
+  sharesThis = false;
   resources: Map<Variable, Resource> | null = null;
   scope: Scope;
   isStrict: boolean;

@@ -120,12 +120,19 @@ function emitReceivingCalls(builder: Builder, node: Ast.SimpleCallExpression): v
   }
 }
 
+/** As in `this.init()` and `Base.call(this)`. */
+function passesThis({ callee, arguments: list }: Ast.SimpleCallExpression): boolean {
+  if (callee.type === "MemberExpression" && callee.object.type === "ThisExpression") return true;
+  return list.length > 0 && list[0].type === "ThisExpression";
+}
+
 function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destination: number): void {
   const { callee: calleeNode, arguments: list } = node;
   if (calleeNode.type === "Super") {
     emitSuperCall(builder, node, destination);
     return;
   }
+  builder.sharesThis ||= passesThis(node);
   const { callee, receiver } = emitCallee(builder, calleeNode, list);
   if (node.optional && builder.chainExit !== null) builder.jumpIf(Op.JumpIfNullish, callee, true, builder.chainExit);
   const text = describe(calleeNode);

@@ -87,6 +87,7 @@ export class Template implements FunctionTemplate {
       hasArgumentsCallee: !summary.isStrict && summary.hasSimpleParameters,
       readsNewTarget: builder.readsNewTarget,
       expectedPropertyCount: (builder.thisProperties?.size ?? 0) + summary.fieldCount,
+      sharesThis: builder.sharesThis,
     };
     this.code = code;
     this.recipe = null;
