@@ -1,9 +1,10 @@
 import { type Access, NO_ACCESS } from "./access.ts";
 import type { Census } from "./census.ts";
 import { listOf } from "./host-lists.ts";
+import { allocateSpecial, NO_VALUES } from "./layouts.ts";
 import type { Shape } from "./shape.ts";
 import { familiesOf, isSameInFamily } from "./shape-families.ts";
-import { isNullish, type JSFunction, type NamedKey, type Value } from "./values.ts";
+import { isClosure, isNullish, type JSFunction, type NamedKey, type Value } from "./values.ts";
 
 export const SITE_BYTES = 112;
 /** A site that sees more shapes or targets than this is megamorphic. */
@@ -129,13 +130,23 @@ export class Site {
       else census.visit(shape);
     }
     if (hasDictionary) census.afterward(() => this.forgetDeadShapes(census));
-    if (this.target === null) return;
-    census.afterward(() => {
-      this.target = null;
-      const live = this.targets?.filter((target) => census.isLive(target)) ?? null;
-      if (live?.length !== this.targets?.length) this.seen |= Seen.ManyClosures;
-      this.targets = live;
-    });
+    if (this.targets !== null || this.target !== null) census.afterward(() => this.forgetDeadTargets(census));
+  }
+
+  /** Other closures of a dead one's function may still come, so one with no scope stands in for it. It is never called. */
+  private forgetDeadTargets(census: Census): void {
+    this.target = null;
+    const kept = listOf<JSFunction>();
+    for (const target of this.targets ?? []) {
+      if (census.isLive(target)) {
+        kept.push(target);
+        continue;
+      }
+      this.seen |= Seen.ManyClosures;
+      if (isClosure(target) && census.isLive(target.data))
+        kept.push(allocateSpecial(target.data.closureShape as Shape, NO_VALUES, target.data));
+    }
+    this.targets = kept;
   }
 
   private forgetDeadShapes(census: Census): void {
