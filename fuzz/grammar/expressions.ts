@@ -257,9 +257,28 @@ export const EXPRESSIONS: Rules = {
 
   typed: { simple: ["T@", "T@", "T@", "U@", "(i & 1 ? T@ : U@)"] },
 
+  result: {
+    simple: [
+      "{}",
+      "{ done: 1 }",
+      "{ value: 0.5 }",
+      "0",
+      '{ get value() { log("value"); churn(); return G@; } }',
+      "thrower@(4)",
+    ],
+  },
+
   iterable: {
-    simple: ["a", "a", "B@", "s", "T@", "count@(x)", "steps@", "M@.keys()", "M@.values()", "M@"],
-    nested: ["<array>", "<array>", "<array>", "<array>.values()", "new Set(<array>)", "count@(<number>)"],
+    simple: ["a", "a", "B@", "s", "T@", "count@(x)", "steps@", "new Walk@(x)", "M@.keys()", "M@.values()", "M@"],
+    nested: [
+      "<array>",
+      "<array>",
+      "<array>",
+      "<array>.values()",
+      "new Set(<array>)",
+      "count@(<number>)",
+      "new Walk@(<value>)",
+    ],
   },
 
   value: {

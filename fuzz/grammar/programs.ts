@@ -152,6 +152,9 @@ export const DECLARATIONS: Readonly<Record<string, string>> = {
   count: 'function* count@(x) { try { yield x; yield 2; yield 3; } finally { log("counted"); } }',
   steps:
     'const steps@ = { [Symbol.iterator]() { let n = 0; return { next: () => ({ done: n > 2, value: n++ }), return() { log("left"); return {}; } }; } };',
+  Walk: `class Walk@ { constructor(x) { this.start(x); } start(x) { this.p = x; this.q = 0; } [Symbol.iterator]() { return this; }
+    next() { if (++this.q > 3) return { done: true }; return ++walked@ % 23 ? { value: this.p <operator> this.q, done: false } : <result>; } }`,
+  walked: "let walked@ = 0;",
   noisy:
     'const noisy@ = { n: 1, valueOf() { log("valueOf"); churn(); return (G@ = this.n++); }, toString: () => "q" };',
   bundle: "const bundle@ = { get p() { return G@; }, get q() { return <small>; }, set q(x) { G@ = x; }, r: 3 };",

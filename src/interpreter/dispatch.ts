@@ -49,6 +49,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
     const { executable, registers } = frame;
     const { words, caches, hints } = executable;
     let result: Value;
+    let hasEnded = false;
     let work = 0;
 
     running: for (;;) {
@@ -434,11 +435,11 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             target.entries = (target.entries + 1) & 0xfffffff;
             meter.fuel -= code.entryWeight;
             pc = 0;
-            result = HOLE;
             break running;
           }
           case Op.Return:
             result = registers[words[pc + 1]];
+            hasEnded = true;
             break running;
           default:
             break slow;
@@ -464,17 +465,16 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       if (next === null) {
         result = frame.result;
         frame.result = undefined;
+        hasEnded = true;
       } else {
         frame = next;
         pc = frame.pc | 0;
-        result = HOLE;
       }
       break;
     }
 
     spendPatience(executable, work);
-    // `HOLE` says that a frame was pushed. Anything else is what the frame gave.
-    if (typeof result === "symbol" && result === HOLE) continue;
+    if (!hasEnded) continue;
     if (frame.constructed !== undefined && !isObject(result)) result = frame.constructed;
     if (frame === bottom) return result;
     const { resultRegister, returnPc } = frame;

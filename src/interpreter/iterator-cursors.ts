@@ -1,6 +1,7 @@
 // The cursors of `for-of`, spread and destructuring: an index into a plain or typed array, or an `IteratorRecord`.
 import { isTypedArray, typedElement, validLength } from "../builtins/binary/typed-array-exotic.ts";
 import { denseElement, type JSArray } from "../runtime/array-storage.ts";
+import { call } from "../runtime/calls.ts";
 import {
   arrayStep,
   getIterator,
@@ -8,6 +9,8 @@ import {
   type IteratorRecord,
   iteratesBy,
   iteratorStepValue,
+  requireIteratorResult,
+  valueUnlessDone,
 } from "../runtime/iteration.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
@@ -16,6 +19,7 @@ import { SYMBOLS } from "../runtime/symbols.ts";
 import {
   HOLE,
   isCallable,
+  isClosure,
   isObject,
   isString,
   type JSFunction,
@@ -23,6 +27,7 @@ import {
   Kind,
   type Value,
 } from "../runtime/values.ts";
+import { forwardedSite } from "./call-steps.ts";
 
 export type Cursor = number | IteratorRecord;
 
@@ -55,12 +60,23 @@ function recordNext(site: Site, next: JSFunction, iterator: JSObject): void {
   if (steps?.isQuiet(iterator) && steps.pairs?.givesPairs(iterator as never)) site.seen |= Seen.Pairs;
 }
 
+/** The whole step is one level of re-entry, as it is where compiled code inlines it. */
+function stepByClosure(realm: Realm, site: Site, { next, iterator }: IteratorRecord): Value {
+  const result = requireIteratorResult(realm, call(realm, next, iterator));
+  const results = forwardedSite(site);
+  if (result.shape !== results.shape) results.recordShape(result.shape);
+  realm.stack.enter(realm);
+  const value = valueUnlessDone(realm, result);
+  realm.stack.leave();
+  return value;
+}
+
 export function stepCursor(realm: Realm, site: Site, iterable: Value, cursor: Cursor): Value {
   if (typeof cursor !== "number") {
     const { next } = cursor;
     site.seen |= isCallable(next) ? Seen.Iterator : Seen.Iterator | Seen.Generic;
     if (next !== site.target && isCallable(next)) recordNext(site, next, cursor.iterator);
-    return iteratorStepValue(realm, cursor);
+    return isClosure(next) ? stepByClosure(realm, site, cursor) : iteratorStepValue(realm, cursor);
   }
   const array = iterable as JSArray;
   if (array.shape !== site.shape) site.recordShape(array.shape);

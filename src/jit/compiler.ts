@@ -48,6 +48,7 @@ export interface CompilerStatistics {
 export const BUILDER_PARTS = [
   "inlining",
   "array-callbacks",
+  "guest-iterators",
   "intrinsics",
   "shape-families",
   "lasting-families",
@@ -252,6 +253,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       prunes: isOn("branch-pruning"),
       inlines: isOn("inlining"),
       inlinesArrayLoops: isOn("array-callbacks"),
+      inlinesIterators: isOn("guest-iterators"),
       hasIntrinsics: isOn("intrinsics"),
       checksFamilies: isOn("shape-families"),
       watchesFamilies: isOn("lasting-families"),

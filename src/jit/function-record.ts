@@ -15,8 +15,8 @@ export class FunctionRecord {
   readonly heat = new Map<number, number>();
   /** By offset. */
   readonly failures = new Map<number, number>();
-  /** What it inlines for the array methods that it calls, by offset and name. Each has feedback of its own. */
-  readonly arrayLoops = new Map<string, Closure>();
+  /** What it inlines in place of the engine's own steps, by offset and name. Each has feedback of its own. */
+  readonly twins = new Map<string, Closure>();
   discards = 0;
   /** How often its code was discarded for reaching a branch that had never been taken. */
   surprises = 0;
@@ -66,7 +66,7 @@ export class FunctionRecord {
   trace(census: Census): void {
     this.knownAnalysis = null;
     census.add(512);
-    for (const loop of this.arrayLoops.values()) census.visit(loop);
+    for (const twin of this.twins.values()) census.visit(twin);
     for (const code of this.codes.values()) code.traceWeakly(census);
   }
 }

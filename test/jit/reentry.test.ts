@@ -5,6 +5,7 @@ import { IMPATIENT, TIERS, watched } from "./harness.ts";
 const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, bound = f.bind(null).bind(null);
   var o = { get deeper() { f() }, set deeper(x) { f() }, get odd() { depth++; depth--; flip + 1; f() } };
   var many = Array.from({ length: 8 }, (_, n) => eval("(function () { f() })").bind(n));
+  var stepping = (next) => ({ next, [Symbol.iterator]() { return this } });
   function depthWithin(limit) { depth = 0; most = limit; try { f() } catch {} return depth }`;
 
 const REENTRIES = [
@@ -12,6 +13,7 @@ const REENTRIES = [
   "o.deeper = 1",
   "o[key]",
   "[1].forEach(bound)",
+  "for (const _ of stepping(() => (f(), { done: true })));",
   "flip = depth % 50 ? 1 : 'exits'; o.odd",
   "flip = depth % 50 ? 1 : 'exits'; [1].some(() => { depth++; depth--; flip + 1; f() })",
 ];
@@ -43,4 +45,9 @@ test("a call through `call`, `apply` or a bound function is no re-entry, in any 
     assert.ok(depths[0] > 1400, step);
     assert.equal(new Set(depths).size, 1, `${step}: ${depths}`);
   }
+});
+
+test("a getter of an iterator's result runs inside the step, in every tier", () => {
+  const step = "for (const _ of stepping(() => ({ get done() { f(); return true } })));";
+  assert.deepEqual(new Set(depthsOf(step)), new Set([200]));
 });

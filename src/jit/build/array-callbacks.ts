@@ -12,13 +12,14 @@ import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { type JSObject, Kind, type Value } from "../../runtime/values.ts";
-import { createArrayLoop, expectArrays, type LoopName } from "./array-loops.ts";
+import { createLoopTemplate, expectArrays, type LoopName } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
 import { buildInlined } from "./entries.ts";
-import { hasRoomForLoop } from "./inlining.ts";
+import { hasRoomForTwin } from "./inlining.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell } from "./properties.ts";
 import { checkShapes, pin, receiverShapes } from "./shapes.ts";
+import { twinAt } from "./twins.ts";
 
 export const DEFINE_ELEMENT = defineNative("define", 3, {
   call(realm, _receiver, array, index, value) {
@@ -59,17 +60,16 @@ export function buildArrayCallback(
   receiver: Node,
   values: readonly Node[],
 ): Outcome[] | null {
-  const { realm, record } = builder;
+  const { realm } = builder;
   const shapes = receiverShapes(builder, receiver);
   const isDense = ({ kind, elementsKind }: Shape): boolean => kind === Kind.Array && elementsKind !== ElementsKind.None;
+  if (!builder.unit.options.inlinesArrayLoops) return null;
   if (values.length !== (name === "reduce" ? 2 : 1) || !(values[0].type & Type.Callable)) return null;
-  if (shapes.length === 0 || !shapes.every(isDense) || !hasRoomForLoop(builder)) return null;
+  if (shapes.length === 0 || !shapes.every(isDense) || !hasRoomForTwin(builder)) return null;
   const makesArray = name === "map" || name === "filter";
   if (makesArray && !assumePlainSpecies(builder, shapes)) return null;
 
-  const key = `${builder.pc} ${name}`;
-  const loop = record.arrayLoops.get(key) ?? createArrayLoop(realm, name);
-  record.arrayLoops.set(key, loop);
+  const loop = twinAt(builder, name, () => createLoopTemplate(name));
   expectArrays(loop, shapes);
   const array = checkShapes(builder, receiver, shapes);
   const callback = builder.checkType(values[0], Type.Callable);

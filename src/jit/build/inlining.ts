@@ -35,8 +35,8 @@ export function shouldInline(builder: Builder, callee: Executable): boolean {
   return size <= (builder.loopDepth > 0 ? MAX_SIZE_IN_LOOP : MAX_SIZE) && unit.inlinedSize + size <= BUDGET;
 }
 
-/** For the loop of an array method, which is of use only if its callback may be inlined too. */
-export function hasRoomForLoop({ unit, depth, callFrequency }: Builder): boolean {
-  if (!unit.options.inlines || !unit.options.inlinesArrayLoops || depth >= MAX_INLINED_FRAMES - 3) return false;
+/** A twin is of use only if what it calls may be inlined too. */
+export function hasRoomForTwin({ unit, depth, callFrequency }: Builder): boolean {
+  if (!unit.options.inlines || depth >= MAX_INLINED_FRAMES - 3) return false;
   return unit.inlinedSize < BUDGET && TRIVIAL_SIZE <= callFrequency * SIZE_AT_EVERY_CALL;
 }

@@ -11,6 +11,7 @@ import { isTyped } from "../../runtime/typed-elements.ts";
 import { HOLE, Kind, type NamedKey, type Value } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
 import { loadPresent, readKindOf, toIndex, viewOf } from "./elements.ts";
+import { stepGuestIterator } from "./guest-iterators.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell } from "./properties.ts";
 import { openDirectly, stepQuietly } from "./quiet-iterators.ts";
@@ -80,8 +81,8 @@ export function buildIteratorOpen(builder: Builder): Outcome[] {
 
 export function buildIteratorStep(builder: Builder): Outcome[] {
   const [iterable, cursor, site] = [builder.read(2), builder.read(3), builder.site(4)];
-  const quiet = stepQuietly(builder, cursor, site);
-  if (quiet !== null) return quiet;
+  const direct = stepQuietly(builder, cursor, site) ?? stepGuestIterator(builder, cursor, site);
+  if (direct !== null) return direct;
   const shapes =
     !builder.speculates || site.seen & (Seen.Iterator | Seen.Generic) ? null : expectedShapes(builder, iterable, site);
   if (shapes === null || shapes.length === 0 || !shapes.every((shape) => isDenseArray(shape) || isTypedShape(shape))) {

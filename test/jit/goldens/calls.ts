@@ -205,3 +205,38 @@ goldenLowering("intrinsics", "a loop over a Map's entries makes no pair", {
       Goto -> b1`,
   probe: "[f(new Map([['5', 2]])), f([[1, 2]]), f(new Set([3]).entries())]",
 });
+
+goldenLowering("guest-iterators", "a guest's own next is inlined, and its result is never made", {
+  source: `const upTo = (end) => ({ at: 0, end, next, [Symbol.iterator]() { return this } });
+    function next() { return { value: this.at++, done: this.at > this.end } }
+    function f(range) { let sum = 0; for (const n of range) sum += n; return sum }`,
+  warm: "upTo(3)",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: int32|internal = CallEngine [@openCursor] @Realm, @range, v0
+      CheckValid [@CompiledCode]
+      v2: internal = CheckType [undefined|null|boolean|string|symbol|bigint|object|callable|hole|internal|raw] v1
+      v3: value = LoadField [@next] v2
+      v4: callable = CheckType [callable] v3
+      v5: object|callable = LoadField [@iterator] v2
+      v6: int32 = LoadField [@reentries] @CallStack
+      v7: int32 = CheckBounds v6, 400
+      CheckValue v4, @Function.1
+      v8: object = CheckShape [(@shape_Symbol_iterator)] v5
+      v9: number = LoadSlot [@end] v8
+      Goto -> b1
+    b1 <- b0, b3:
+      v10: number = Phi 0, v14
+      v11: number = LoadSlot [@at] v8
+      v12: number = Add v11, 1
+      StoreSlot [@at] v8, v12
+      v13: boolean = Less v9, v12
+      Branch v13 -> b2, b3
+    b2:
+      Return v10
+    b3:
+      v14: number = Add v10, v11
+      Goto -> b1`,
+  probe: "[f(upTo(0.5)), f(Object.assign(upTo(2), { at: '0' })), f([1, 2])]",
+});
