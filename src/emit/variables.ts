@@ -6,6 +6,7 @@ import { Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
 import { listOf, mapToList } from "../runtime/host-lists.ts";
+import { canShareVariable, expectedHostClasses } from "./host-classes.ts";
 import type { Schedule } from "./schedule.ts";
 
 export interface Variables {
@@ -34,6 +35,9 @@ export function assignVariables(
   /** By node: the position, in the current block, of its last use. */
   const lastUse = new Int32Array(graph.nodeCount);
   const holders: (Node | null)[] = new Array(parameterCount).fill(null);
+  const hostClasses = expectedHostClasses(graph);
+  /** By variable: those of all the values that it has held. */
+  const heldClasses: number[] = new Array(parameterCount).fill(0);
   const inUse = new Map<Node, Set<number>>();
   const heapVariables = new Set<number>();
   const feeds = new Map<Node, Node>();
@@ -44,23 +48,28 @@ export function assignVariables(
     const holder = holders[index];
     return holder === null || lastUse[holder.id] <= position;
   };
-  const freeIndexOf = ({ root }: Node, position: number): number =>
-    indices[root.id] >= 0 && isFree(indices[root.id], position) ? indices[root.id] : -1;
+  const suits = (index: number, node: Node, position: number): boolean =>
+    index >= 0 && isFree(index, position) && canShareVariable(heldClasses[index], hostClasses[node.id]);
   /** It prefers the variable of a value that a phi joins it with, which saves a move. */
   const assign = (node: Node, position: number): void => {
     graph.watch(0);
     const phi = feeds.get(node);
-    let index = phi === undefined ? -1 : freeIndexOf(phi, position);
+    const freeIndexOf = ({ root }: Node): number => (suits(indices[root.id], node, position) ? indices[root.id] : -1);
+    let index = phi === undefined ? -1 : freeIndexOf(phi);
     for (let edge = 0; phi !== undefined && index < 0 && edge < Math.min(phi.inputs.length, 4); edge++)
-      index = freeIndexOf(phi.inputs[edge], position);
+      index = freeIndexOf(phi.inputs[edge]);
     for (let edge = 0; node.op === OPS.Phi && index < 0 && edge < node.inputs.length; edge++)
-      index = freeIndexOf(node.inputs[edge], position);
+      index = freeIndexOf(node.inputs[edge]);
     for (let candidate = 0; index < 0; candidate++) {
-      if (candidate === holders.length) holders.push(null);
-      if (isFree(candidate, position)) index = candidate;
+      if (candidate === holders.length) {
+        holders.push(null);
+        heldClasses.push(0);
+      }
+      if (suits(candidate, node, position)) index = candidate;
     }
     indices[node.id] = index;
     holders[index] = node;
+    heldClasses[index] |= hostClasses[node.id];
     if (dropsGarbage && node.type & (Type.Rooted | Type.Raw)) heapVariables.add(index);
   };
 
@@ -73,6 +82,7 @@ export function assignVariables(
       if (node.op !== OPS.Parameter) continue;
       indices[node.id] = node.data as number;
       holders[node.data as number] = node;
+      heldClasses[node.data as number] = hostClasses[node.id];
     }
     for (const phi of block.phis) assign(phi, -1);
     block.nodes.forEach((node, position) => {
