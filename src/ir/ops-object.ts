@@ -61,11 +61,11 @@ function slotText(object: string, slot: number): string {
   return slot < FIRST_SPILL_SLOT ? `${object}.s${slot}` : `${object}.spill[${slot - FIRST_SPILL_SLOT}]`;
 }
 
-/** The `+` shows the host a number on both paths, so that it boxes neither. */
+/** The subtraction shows the host a number on both paths, so that it boxes neither. A `+t` that never ran would be a call. */
 function loadSlotText([object]: readonly string[], { data, type }: Node, emission: Emission): string {
   const stored = slotText(object, (data as Property).slot);
   if ((data as Property).holderMeter === null) return stored;
-  if (isWithin(type, Type.Number)) return `typeof (t = ${stored}) === "number" ? +t : t[0]`;
+  if (isWithin(type, Type.Number)) return `typeof (t = ${stored}) === "number" ? t - 0 : t[0]`;
   return `${emission.constant(Array.isArray)}(t = ${stored}) ? t[0] : t`;
 }
 
@@ -233,7 +233,9 @@ export const OBJECT_OPS = defineOps({
       const { slot, holderMeter } = node.data as Property;
       const stored = slotText(object, slot);
       const holder = `${emission.constant(createHolder)}(${emission.constant(holderMeter)}, ${value})`;
-      return `if (${emission.constant(Array.isArray)}(t = ${stored})) t[0] = ${value}; else ${stored} = ${holder}`;
+      // `Array.isArray` has a call in it, for proxies, after which the host would read every field again.
+      const isHolder = `typeof (t = ${stored}) !== "number" && t !== void 0 && t !== null && t.constructor === ${emission.constant(Array)}`;
+      return `if (${isHolder}) t[0] = ${value}; else ${stored} = ${holder}`;
     },
   },
   LoadCell: { ...reading(Heap.Cells), args: [], result: Type.Value, alias: dataItself, js: "$d.value" },
@@ -302,12 +304,12 @@ export const OBJECT_OPS = defineOps({
   },
   StoreTyped: { ...writing(Heap.Bytes), args: [LIST, Type.Int32, Type.Arithmetic], js: "$0[$1] = $2" },
 
-  /** These three take flat host text of any length, and an index within it. */
+  /** These three take flat host text of any length, and an index within it. See regexp/host-text.ts. */
   TextLength: {
     ...PURE,
     args: [Type.ShortString | Type.Raw],
     result: Type.Int32,
-    js: "`${$0}`.length",
+    js: '($0 + "").length',
     fold: ([text]: string[]) => text.length,
   },
   CodeUnitAt: {
@@ -333,7 +335,7 @@ export const OBJECT_OPS = defineOps({
     ...PURE,
     args: [Type.String],
     result: Type.Int32,
-    js: 'typeof $0 === "string" ? `${$0}`.length : `${$0.data.text}`.length',
+    js: 'typeof $0 === "string" ? ($0 + "").length : ($0.data.text + "").length',
   },
 
   /** The values of its properties. Data: its shape. */

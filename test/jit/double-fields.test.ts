@@ -41,3 +41,14 @@ test("the host gets numbers, and the memory account counts the holders", () => {
   });
   assert.ok(held - bare > 20_000 * 64, `${held} against ${bare}`);
 });
+
+test("code that writes a field in place also overwrites whatever else has got there", () => {
+  assertSameAsNode(`const body = { x: 0.5 };
+    function f(o, x) { o.x = x }
+    for (let n = 0; n < 200; n++) Reflect.apply(f, null, [body, n + 0.5]);
+    ["text", true, null, undefined, Symbol(), 1n, [1], { constructor: Array }].map((odd) => {
+      Reflect.set(body, "x", odd);
+      Reflect.apply(f, null, [body, 0.25]);
+      return [body.x, odd?.[0]];
+    })`);
+});
