@@ -5,6 +5,7 @@ import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Node } from "../ir/graph.ts";
 import { type ExitReason, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
+import { outOfLine } from "../limits/out-of-line.ts";
 import { type Executable, Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import { mapToList } from "../runtime/host-lists.ts";
@@ -126,7 +127,7 @@ export function createExitHandler(
   takesFrame: boolean,
 ): (index: number, ...values: unknown[]) => Value {
   const { stack, meter } = code.executable.realm;
-  return (index, ...values) => {
+  return outOfLine((index: number, ...values: unknown[]) => {
     const exit = code.exits[index];
     stack.top -= code.frameSize;
     meter.fuel -= exit.pendingFuel;
@@ -139,5 +140,5 @@ export function createExitHandler(
     if (!takesFrame) return runFrames(frames[0], Start.Continue, frames.slice(1));
     frames[0].result = frames.slice(1) as unknown as Value;
     return HOLE;
-  };
+  });
 }

@@ -1,9 +1,10 @@
 // Compiled code always calls one of these at a poll, and the host inlines it. Written in place, the rare branch would
 // have no feedback, and the host would discard its code the first time that each poll found the fuel spent.
 import { Meter } from "../limits/meter.ts";
+import { outOfLine } from "../limits/out-of-line.ts";
 import { type CallPoint, INTERPRETER_POINT } from "../runtime/call-points.ts";
 
-function pollHolding(point: CallPoint, ...held: unknown[]): void {
+const pollHolding = outOfLine((point: CallPoint, ...held: unknown[]): void => {
   if (point.owner === null) return;
   const { stack, meter } = point.owner.executable.realm;
   const mark = stack.rootCount;
@@ -11,7 +12,7 @@ function pollHolding(point: CallPoint, ...held: unknown[]): void {
   stack.root(held);
   meter.poll();
   stack.rootCount = mark;
-}
+});
 
 function poll0(meter: Meter, point: CallPoint): void {
   if (meter.fuel < 0) pollHolding(point);
