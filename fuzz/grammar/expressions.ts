@@ -252,7 +252,8 @@ export const EXPRESSIONS: Rules = {
       <array>.slice(<small>)
       Object.keys(<object>)
       rest@(<number>, <value>, <number>)
-      (<test> ? <array> : <array>)`),
+      (<test> ? <array> : <array>)
+      [3, 1, 4, 1, 5, 9, 2, <small>]`),
   },
 
   typed: { simple: ["T@", "T@", "T@", "U@", "(i & 1 ? T@ : U@)"] },

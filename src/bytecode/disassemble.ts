@@ -12,6 +12,7 @@ function showValue(value: unknown): string {
   if (value instanceof Map) return `{${[...value].map(([key, target]) => `${showValue(key)}: @${target}`).join(", ")}}`;
   if ("initialValues" in value && Array.isArray(value.initialValues)) return showValue(value.initialValues);
   if (Array.isArray(value)) return `[${value.map(showValue).join(", ")}]`;
+  if ("values" in value) return showValue(value.values);
   return "keys" in value && Array.isArray(value.keys) ? `{${value.keys.join(", ")}}` : "<data>";
 }
 

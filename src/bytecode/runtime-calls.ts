@@ -1,5 +1,5 @@
 import type { EscapingNames } from "../syntax/binder.ts";
-import type { ScopeLayout, SourceFile } from "./function-code.ts";
+import type { Immediate, ScopeLayout, SourceFile } from "./function-code.ts";
 
 /** The operations behind `Op.CallRuntime`, each with its arguments. Names and messages arrive as guest strings. */
 export const enum RuntimeCall {
@@ -56,7 +56,7 @@ export const enum RuntimeCall {
   SetLiteralPrototype,
   /** source, an array of the keys to leave out. */
   CopyRest,
-  /** A host array of `Immediate`s: a new array of them. */
+  /** A `ConstantList`: a new array of its values. */
   ArrayFromConstants,
   /** array, array: appends the second's elements, holes too. */
   AppendChunk,
@@ -132,6 +132,11 @@ export interface GlobalDeclarations extends EscapingNames {
   readonly lexicals: readonly { readonly name: string; readonly isConstant: boolean }[];
   /** Those of an `eval` can be deleted. Those of a `run` take the place of earlier ones. */
   readonly goal: "script" | "eval" | "run";
+}
+
+export interface ConstantList {
+  readonly values: readonly Immediate[];
+  readonly hasFraction: boolean;
 }
 
 export interface TemplateStrings {

@@ -8,6 +8,7 @@ export const MAX_LOCAL_CONSTANTS = 32;
 /** Everything that emitted code refers to. Its text has no free identifier, and nothing that a guest wrote. */
 export class ConstantTable implements Emission {
   private readonly names = new Map<unknown, string>();
+  private readonly computed: string[] = [];
   private readonly shadowed = new Set<string>();
 
   get values(): unknown[] {
@@ -26,6 +27,10 @@ export class ConstantTable implements Emission {
     return name;
   }
 
+  once(text: string): string {
+    return `c${this.computed.push(text) - 1}`;
+  }
+
   /**
    * Declarations that copy into variables the constants that a function's loops reach into. In a loop the host finds out
    * too late that a captured value is constant, and checks its class, and a typed array's length and address, at each use.
@@ -41,8 +46,9 @@ export class ConstantTable implements Emission {
   /** `text` is a function expression, and `parts` what it calls by name. The constants are parameters that nothing assigns, which the host folds. */
   instantiate<Made>(text: string, parts = ""): Made {
     const aliases = [...this.shadowed].map((name) => `var _${name} = ${name}; `).join("");
+    const computed = this.computed.map((expression, index) => `var c${index} = ${expression}; `).join("");
     // The host shares feedback between functions with the same source, so each source is made unique.
-    const body = `"use strict"; ${aliases}return (${text}); ${parts}// ${Math.random()}`;
+    const body = `"use strict"; ${aliases}${computed}return (${text}); ${parts}// ${Math.random()}`;
     return new Function([...this.names.values()].join(), body)(...this.names.keys());
   }
 }

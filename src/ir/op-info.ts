@@ -70,6 +70,8 @@ export type ExitReason =
 export interface Emission {
   /** The text for a value. Only numbers, booleans, `null` and `undefined` are spelled out; the rest go in a table. */
   constant(value: unknown): string;
+  /** The name for the value of an expression that runs before the code does. */
+  once(text: string): string;
 }
 
 /** Host text. In a string, `$0` to `$9` are the inputs, `$r` is the result and `$d` the node's data, as a constant. */

@@ -81,11 +81,25 @@ function newObjectText(values: readonly string[], shape: Shape, emission: Emissi
   return `{shape: ${emission.constant(shape)}, spill: ${spill}, ${slots.join(", ")}}`;
 }
 
-/** The `null` makes the host store it as a list of anything. Lists of its other kinds would reach every access site. */
-function taggedListText([first, ...rest]: readonly string[], emission: Emission): string {
-  return first === undefined
-    ? `${emission.constant(emptyList)}()`
-    : `(t = [${["null", ...rest].join(", ")}], t[0] = ${first}, t)`;
+const MIN_TABLE_LENGTH = 8;
+
+/** Whether its items are constants that are unlikely to be overwritten. Those of a row of counters are all alike. */
+function isTable(items: readonly Node[]): boolean {
+  return (
+    items.length >= MIN_TABLE_LENGTH &&
+    items.every(({ root }) => root.isConstant && root.type === Type.Int32) &&
+    items.some(({ root }) => root !== items[0].root)
+  );
+}
+
+/** The host must store it as a list of anything. Lists of its other kinds would reach every access site. */
+function taggedListText(values: readonly string[], { inputs }: Node, emission: Emission): string {
+  if (values.length === 0) return `${emission.constant(emptyList)}()`;
+  // Freezing gives a literal that kind, and its copies share its items until they are written to.
+  if (isTable(inputs)) return `[...${emission.once(`${emission.constant(Object.freeze)}([${values.join(", ")}])`)}]`;
+  // It would share a literal of constants too, and the store would then copy it. It takes `void 0` for no constant.
+  const placeholder = inputs.every(({ root }, index) => index === 0 || root.isConstant) ? "void 0" : "null";
+  return `(t = [${[placeholder, ...values.slice(1)].join(", ")}], t[0] = ${values[0]}, t)`;
 }
 
 function typedElementType(kind: ElementsKind): Type {
@@ -355,7 +369,7 @@ export const OBJECT_OPS = defineOps({
     result: Type.Raw,
     traits: Trait.Allocates | Trait.RepeatsInputs,
     bytes: (node) => node.inputs.length * WORD_BYTES,
-    js: (values, node, emission) => (node.data ? `[${values.join(", ")}]` : taggedListText(values, emission)),
+    js: (values, node, emission) => (node.data ? `[${values.join(", ")}]` : taggedListText(values, node, emission)),
   },
   /** list, origin. Data: its shape. */
   NewArray: {

@@ -128,6 +128,7 @@ if (process.env[CHILD_FLAG] === undefined) {
            var MARKglobal = { MARKkey: "MARKstring", '"]);MARKquote//': 1 };
            function MARKfunction(n) {
              MARKlabel: for (const key in MARKglobal) switch (key) { case "MARKcase": break MARKlabel }
+             MARKglobal.MARKtable = [1, 2, 3, 4, 5, 6, 7, 8];
              try { if (n % 999 === 0) MARKmissing } catch (MARKerror) { n++ }
              return new MARKclass().MARKmethod(n) + MARKglobal['"]);MARKquote//'] + \`MARKtemplate\${n}\`.length + /(?<MARKgroup>MARK)+pattern/.test("MARKMARKpattern");
            }

@@ -2,9 +2,10 @@
 import type * as Ast from "../../syntax/ast.ts";
 import { isAnonymousDefinition, setsPrototype, staticKey } from "../../syntax/ast.ts";
 import { Hidden } from "../../syntax/scopes.ts";
+import { canonical } from "../canonical.ts";
 import { HOLE, type Immediate, type ObjectCopy, type ObjectLiteral } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
-import { MethodFlag, RuntimeCall } from "../runtime-calls.ts";
+import { type ConstantList, MethodFlag, RuntimeCall } from "../runtime-calls.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 import { emitOperands } from "./calls.ts";
 import { emitClass } from "./classes.ts";
@@ -18,16 +19,22 @@ type Element = Ast.Expression | Ast.SpreadElement | null;
 const CHUNK_LENGTH = 32;
 /** From this length an array of constants is copied from the constant pool. */
 const POOLED_LENGTH = 12;
+const UNITS_PER_CONSTANT = 16;
 
-function constantElements(builder: Builder, elements: readonly Element[]): Immediate[] | null {
+function constantElements(builder: Builder, elements: readonly Element[]): ConstantList | null {
   if (elements.length < POOLED_LENGTH) return null;
-  const values: Immediate[] = [];
+  // Its copies become elements, so the host must store it as a list of anything.
+  const values: Immediate[] = [HOLE];
+  values.pop();
+  let hasFraction = false;
   for (const element of elements) {
     const value = element === null ? HOLE : constantOf(element, builder.scope);
     if (value === NOT_CONSTANT) return null;
-    values.push(value);
+    builder.tick(UNITS_PER_CONSTANT);
+    hasFraction ||= typeof value === "number" && (value | 0) !== value;
+    values.push(canonical(value));
   }
-  return values;
+  return { values, hasFraction };
 }
 
 /** Where the run of plain elements that starts at `start` ends. */

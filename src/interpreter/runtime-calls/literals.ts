@@ -1,8 +1,6 @@
 // The parts of array, object and template literals that no opcode covers.
 
-import { canonical } from "../../bytecode/canonical.ts";
-import type { Immediate } from "../../bytecode/function-code.ts";
-import { MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
+import { type ConstantList, MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
 import {
   appendDense,
   arrayLength,
@@ -14,8 +12,6 @@ import {
   tryDouble,
 } from "../../runtime/array-storage.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
-import { isFraction } from "../../runtime/double-fields.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
 import { appendRemaining, getIterator, STEP_FUEL, tryListValues } from "../../runtime/iteration.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty, changeVariant } from "../../runtime/named-properties.ts";
@@ -57,13 +53,11 @@ export function setLiteralPrototype(realm: Realm, object: JSObject, prototype: V
   if (prototype === null || isObject(prototype)) setPrototypeOf(realm, object, prototype);
 }
 
-export function arrayFromConstants(realm: Realm, constants: readonly Immediate[]): JSArray {
-  realm.meter.charge(constants.length >> 2);
-  realm.meter.reserve(constants.length * WORD_BYTES);
-  const elements = emptyList();
-  for (const value of constants) elements.push(canonical(value));
-  const array = createArray(realm, elements);
-  if (constants.some(isFraction)) tryDouble(realm, array);
+export function arrayFromConstants(realm: Realm, { values, hasFraction }: ConstantList): JSArray {
+  realm.meter.charge(values.length >> 2);
+  realm.meter.reserve(values.length * WORD_BYTES);
+  const array = createArray(realm, values.slice());
+  if (hasFraction) tryDouble(realm, array);
   return array;
 }
 
