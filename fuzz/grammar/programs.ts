@@ -106,6 +106,8 @@ export const PROGRAMS: Rules = {
       return arguments.length;
       2* let sum = 0; for (let n = 0; n < arguments.length; n++) sum += arguments[n]; return sum;
       return arguments[0] + arguments[1];
+      var all = arguments; return all[all.length - 1] + all[G@];
+      const all = arguments; (G@ > 2 ? { apply(_, list) { list[0] = 5; } } : Math.abs).apply(null, all); return x + all[0];
       return arguments[arguments[2] ?? 0];
       return arguments[G@];
       arguments[0] = 5; return x;

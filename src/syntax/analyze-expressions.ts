@@ -179,9 +179,10 @@ function visitArgumentOp(binder: Binder, node: Ast.Identifier, mayLend: boolean)
 /** `isRead`: it is only read, which `arguments.length` and `arguments[key]` can be without an object. */
 function visitMember(binder: Binder, node: Ast.MemberExpression, isRead: boolean): void {
   const { object, property } = node;
+  const { argumentsAlias } = binder.scope.owner;
   if (object.type !== "Identifier") visitExpression(binder, object);
-  else if (object.name !== "arguments") binder.reference(object.name, Use.Read);
-  else if (isRead && !node.optional && isArgumentsAccess(node)) visitArgumentOp(binder, object, node.computed);
+  else if (isRead && isArgumentsAccess(node, argumentsAlias) && !node.optional)
+    visitArgumentOp(binder, object, node.computed);
   else visitIdentifier(binder, object, Use.Read);
   if (node.computed || property.type === "PrivateIdentifier") visitExpression(binder, property);
 }
@@ -207,10 +208,11 @@ function visitCall(binder: Binder, node: Ast.SimpleCallExpression): void {
     visitExpression(binder, callee);
     if (type === "Identifier" && isDirectEval(node)) binder.noteDirectEval();
   }
-  if (isArgumentsForwarding(node)) {
+  const { argumentsAlias } = binder.scope.owner;
+  if (isArgumentsForwarding(node, argumentsAlias)) {
     visitExpression(binder, node.arguments[0]);
     visitArgumentOp(binder, node.arguments[1] as Ast.Identifier, true);
-  } else if (isArgumentsSlice(node)) {
+  } else if (isArgumentsSlice(node, argumentsAlias)) {
     visitArgumentOp(binder, node.arguments[0] as Ast.Identifier, true);
   } else {
     visitAll(binder, node.arguments);

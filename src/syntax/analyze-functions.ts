@@ -1,5 +1,5 @@
 import { visitExpression, visitNamed, visitPattern } from "./analyze-expressions.ts";
-import { visitStatements } from "./analyze-statements.ts";
+import { visitFunctionBody, visitStatements } from "./analyze-statements.ts";
 import type * as Ast from "./ast.ts";
 import { constructorOf, isInitialized, staticKey } from "./ast.ts";
 import { type Binder, Use } from "./binder.ts";
@@ -54,8 +54,9 @@ export function visitFunction(
   visitParameters(binder, summary, node.params);
   if (!summary.hasSimpleParameters) summary.bodyScope = binder.openScope(ScopeKind.Body, null);
   if (form === FunctionForm.DerivedConstructor) binder.useHidden(summary.scope, Hidden.This);
-  if (isBlock) visitStatements(binder, body.body);
-  else visitExpression(binder, body);
+  if (!isBlock) visitExpression(binder, body);
+  else if (form === FunctionForm.Arrow) visitStatements(binder, body.body);
+  else visitFunctionBody(binder, body.body);
   binder.scope = scope;
   binder.isStrict = isStrict;
   binder.loopDepth = loopDepth;

@@ -1,7 +1,7 @@
 import { visitEffect, visitExpression, visitNamed, visitPattern, visitTarget, writeOf } from "./analyze-expressions.ts";
 import { visitClass, visitFunction } from "./analyze-functions.ts";
 import type * as Ast from "./ast.ts";
-import { boundIdentifiers, DEFAULT_EXPORT, staticKey, unwrapDeclaration } from "./ast.ts";
+import { boundIdentifiers, DEFAULT_EXPORT, declaredArgumentsAlias, staticKey, unwrapDeclaration } from "./ast.ts";
 import { type Binder, Use } from "./binder.ts";
 import { FunctionForm, Hidden, ScopeKind, type Variable, VariableKind } from "./scopes.ts";
 
@@ -133,19 +133,37 @@ function declarePattern(binder: Binder, kind: DeclarationKind, pattern: Ast.Patt
 }
 
 /** `isLoopTarget`: the head of a `for-in` or `for-of`, which gives the names their values. */
-function visitDeclaration(binder: Binder, node: Ast.VariableDeclaration, isLoopTarget: boolean): void {
+function visitDeclaration(binder: Binder, node: Ast.VariableDeclaration, isLoopTarget: boolean, first = 0): void {
   const { kind, declarations } = node;
   if (kind === "await using") noteAwait(binder);
   const isUsing = kind === "using" || kind === "await using";
   if (isUsing && binder.scope === binder.top.scope && binder.top.unit.goal === "eval") {
     throw binder.error("A using declaration cannot stand at the top level of eval code", node);
   }
-  for (let index = 0; index < declarations.length; index++) {
+  for (let index = first; index < declarations.length; index++) {
     const { id, init } = declarations[index];
     const isName = id.type === "Identifier";
     if (init) visitNamed(binder, init, isName ? id.name : "");
     if (isName) declare(binder, kind, id, isLoopTarget ? Use.Write : init ? writeOf(init) : Use.Read);
     else declarePattern(binder, kind, id);
+  }
+}
+
+/** A statement here runs before all that follow it, so it can give `arguments` another name for them. */
+export function visitFunctionBody(binder: Binder, body: readonly Ast.BodyItem[]): void {
+  const { owner, variables } = binder.scope;
+  for (let index = 0; index < body.length; index++) {
+    const statement = body[index];
+    const alias = declaredArgumentsAlias(statement as Ast.Node);
+    if (alias === "" || owner.argumentsAlias !== "" || variables.get(alias) !== undefined) {
+      visitStatement(binder, statement);
+      continue;
+    }
+    const declaration = statement as Ast.VariableDeclaration;
+    owner.argumentsAlias = alias;
+    binder.reference("arguments", Use.ArgumentOp);
+    declare(binder, declaration.kind, declaration.declarations[0].id as Ast.Identifier, Use.Write | Use.ArgumentOp);
+    visitDeclaration(binder, declaration, false, 1);
   }
 }
 

@@ -85,23 +85,38 @@ export function isDirectEval(call: ESTree.SimpleCallExpression): boolean {
   return !call.optional && isIdentifier(call.callee, "eval");
 }
 
+/** `alias` is the function's other name for it, or empty. */
+export function namesArguments(node: ESTree.Node, alias: string): node is ESTree.Identifier {
+  return node.type === "Identifier" && (node.name === "arguments" || node.name === alias);
+}
+
+/** The name in a statement that starts `var name = arguments`, or an empty one. */
+export function declaredArgumentsAlias(statement: ESTree.Node): string {
+  if (statement.type !== "VariableDeclaration" || statement.kind.endsWith("using")) return "";
+  const { id, init } = statement.declarations[0];
+  return init && isIdentifier(init, "arguments") && id.type === "Identifier" && id.name !== "arguments" ? id.name : "";
+}
+
 /** `arguments.length` or `arguments[key]`. */
-export function isArgumentsAccess(node: ESTree.MemberExpression): boolean {
-  return isIdentifier(node.object, "arguments") && (node.computed || isIdentifier(node.property, "length"));
+export function isArgumentsAccess(node: ESTree.MemberExpression, alias: string): boolean {
+  return namesArguments(node.object, alias) && (node.computed || isIdentifier(node.property, "length"));
 }
 
 /** `f.apply(receiver, arguments)`. */
-export function isArgumentsForwarding(call: ESTree.SimpleCallExpression): boolean {
+export function isArgumentsForwarding(call: ESTree.SimpleCallExpression, alias: string): boolean {
   const list = call.arguments;
-  if (list.length !== 2 || !isIdentifier(list[1], "arguments") || list[0].type === "SpreadElement") return false;
+  if (list.length !== 2 || !namesArguments(list[1], alias) || list[0].type === "SpreadElement") return false;
   const { callee, optional } = call;
   if (optional || callee.type !== "MemberExpression" || callee.computed) return false;
   return callee.object.type !== "Super" && isIdentifier(callee.property, "apply");
 }
 
 /** `slice.call(arguments)`, with a literal start or none. Minified code gives the function any name. */
-export function isArgumentsSlice({ callee, optional, arguments: list }: ESTree.SimpleCallExpression): boolean {
-  if (list.length === 0 || list.length > 2 || !isIdentifier(list[0], "arguments")) return false;
+export function isArgumentsSlice(
+  { callee, optional, arguments: list }: ESTree.SimpleCallExpression,
+  alias: string,
+): boolean {
+  if (list.length === 0 || list.length > 2 || !namesArguments(list[0], alias)) return false;
   if (optional || callee.type !== "MemberExpression" || callee.computed || !isIdentifier(callee.property, "call"))
     return false;
   const { object } = callee;

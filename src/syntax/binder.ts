@@ -5,6 +5,7 @@ import {
   FunctionForm,
   FunctionSummary,
   Hidden,
+  isArgumentsAlias,
   keyOf,
   MANY_WRITES,
   Scope,
@@ -279,6 +280,7 @@ export class Binder {
     const target = this.addVar(owner, name);
     target.writes = MANY_WRITES;
     target.mayHoldObject = true;
+    owner.needsArgumentsObject ||= isArgumentsAlias(target);
   }
 
   private argumentsOf(owner: FunctionSummary, use: Use): Variable | null {
@@ -305,7 +307,7 @@ export class Binder {
     const isForeign = scope.owner !== from.owner;
     if ((detail & Use.Hoisted) === 0) variable.isReferenced = true;
     if (isForeign || (detail & Use.Exported) !== 0) variable.isCaptured = true;
-    if (variable.kind === VariableKind.Arguments) {
+    if (variable.kind === VariableKind.Arguments || isArgumentsAlias(variable)) {
       scope.owner.needsArgumentsObject ||= isForeign || (detail & Use.ArgumentOp) === 0 || isInsideWith(from);
     }
     if ((detail & Use.Write) === 0) return;

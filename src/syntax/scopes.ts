@@ -227,6 +227,8 @@ export class FunctionSummary {
   hasSimpleParameters = true;
   /** Its arguments object is used in some way that the argument ops cannot stand for. */
   needsArgumentsObject = false;
+  /** The variable of a `var name = arguments` that runs before all else that names it. The ops may stand for that too. */
+  argumentsAlias = "";
   mapsArguments = false;
   /** One of its argument ops may yet have to hand the object to other code. */
   mayLendArguments = false;
@@ -273,4 +275,8 @@ export class FunctionSummary {
     this.inner = null;
     this.children.length = 0;
   }
+}
+
+export function isArgumentsAlias({ name, scope }: Variable): boolean {
+  return name === scope.owner.argumentsAlias && scope === scope.owner.bodyScope;
 }

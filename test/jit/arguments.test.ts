@@ -1,5 +1,8 @@
 // Functions that do without an arguments object, and what happens when they must make one after all.
+import assert from "node:assert/strict";
 import { test } from "node:test";
+import { compileScript } from "../../src/bytecode/compile.ts";
+import { disassemble } from "../../src/bytecode/disassemble.ts";
 import { assertSameAsNode } from "./harness.ts";
 
 /** `f` gets hot before `change`, and hot again after it. */
@@ -61,4 +64,44 @@ test("a slice of the arguments has those past its start, whatever `slice` and `c
     "Array.prototype.slice = function (...given) { this[0] = given; return this.length }",
   ])
     assertAcross(change, source, call);
+});
+
+const ALIASED = [
+  "var a = arguments, n = a.length; return [n, a[0], a[n - 1], a[n], a['length'], arguments[1]]",
+  "const a = arguments; return [Math.max.apply(null, a), [].slice.call(a, 1)]",
+  "let a = arguments; x = 'changed'; return a[0]",
+  "var a = arguments; ({ apply(_, all) { all[0] = 'changed' } }).apply(null, a); return [x, a[0]]",
+  "var a = arguments; { let arguments = [5]; return [a[0], arguments[0]] }",
+  "var a = arguments; { let a = [5]; return [a[0], a.length] }",
+  "var a = arguments; a = [5]; return a[0]",
+  "var a = arguments; { function a(p, q, r, s) {} } return a.length",
+  "var a = arguments; function a() {} return a.length",
+  "var a = arguments; for (var a in { key: 1 }); return a.length",
+  "var a = arguments; return (() => a[0])()",
+  "var a = arguments; return [typeof a, a?.[0], a.callee === undefined]",
+  "var a = arguments, b = a; return b.length",
+  "var a = arguments; var b = arguments; return [a[0], b[1]]",
+  "var a = arguments; a[0] = 'changed'; return [x, a[0]]",
+  "var a = arguments; return eval('a[1]')",
+  "var a = arguments; with ({ a: [5] }) return a[0]",
+  "var arguments = [5]; var a = arguments; return a[0]",
+  "var x = arguments; return x.length",
+  "try { a.length } catch { x = null } var a = arguments; return [x, a.length]",
+  "try { a.length } catch (error) { return error.name } let a = arguments; return a.length",
+  "if (x & 1) var a = arguments; try { return a.length } catch { return -1 }",
+  "return (() => { var a = arguments; return a[0] })()",
+];
+
+test("another name for `arguments` means the same object, wherever it is used, hidden or changed", () => {
+  for (const body of ALIASED) assertAcross("", `function f(x) { ${body} }`);
+  assertAcross("", `function f(x = 1) { ${ALIASED[0]} }`);
+  assertAcross("", "function f(a = 1) { var a = arguments; return a[1] }");
+});
+
+test("a function that only counts and indexes another name for `arguments` makes no object", () => {
+  const makesObject = (body) => {
+    const [inner] = compileScript(`function f(x) { ${body} }`).template.compile(() => {}).children;
+    return disassemble(inner.compile(() => {})).includes("CreateArguments");
+  };
+  assert.deepEqual([ALIASED[0], ALIASED[1], ALIASED[6]].map(makesObject), [false, false, true]);
 });

@@ -8,7 +8,7 @@ import { RuntimeCall, type TemplateStrings } from "../runtime-calls.ts";
 import { Label } from "./assembler.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 import { emitFieldInitialization } from "./classes.ts";
-import { emitOperand, emitValue, hasVirtualArguments, protect } from "./expressions.ts";
+import { emitOperand, emitValue, isVirtualArguments, protect } from "./expressions.ts";
 import { emitArray } from "./literals.ts";
 import { describe, type Later } from "./node-facts.ts";
 import {
@@ -136,7 +136,8 @@ function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destin
   const { callee, receiver } = emitCallee(builder, calleeNode, list);
   if (node.optional && builder.chainExit !== null) builder.jumpIf(Op.JumpIfNullish, callee, true, builder.chainExit);
   const text = describe(calleeNode);
-  if (isArgumentsForwarding(node) && hasVirtualArguments(builder)) {
+  const { argumentsAlias } = builder.summary;
+  if (isArgumentsForwarding(node, argumentsAlias) && isVirtualArguments(builder, list[1])) {
     const target = emitValue(builder, list[0] as Ast.Expression);
     atCall(builder, calleeNode);
     builder.emit(
@@ -148,7 +149,7 @@ function emitSingleCall(builder: Builder, node: Ast.SimpleCallExpression, destin
       target,
       Register.Arguments,
     );
-  } else if (isArgumentsSlice(node) && hasVirtualArguments(builder)) {
+  } else if (isArgumentsSlice(node, argumentsAlias) && isVirtualArguments(builder, list[0])) {
     const start = list.length === 1 ? 0 : ((list[1] as Ast.Literal).value as number) + 1;
     atCall(builder, calleeNode);
     const site = builder.describedSite(text);

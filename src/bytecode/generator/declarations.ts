@@ -9,7 +9,7 @@ import type { Builder } from "./builder.ts";
 import { emitClass } from "./classes.ts";
 import { emitDestructuring } from "./destructuring.ts";
 import { addResource, withDisposal } from "./disposal.ts";
-import { emitInto, emitValue } from "./expressions.ts";
+import { emitInto, emitValue, isVirtualArguments } from "./expressions.ts";
 import { emitClosure } from "./functions.ts";
 import { describe } from "./node-facts.ts";
 import { emitStatement } from "./statements.ts";
@@ -33,7 +33,9 @@ export function emitLexical(
 export function emitVariables(builder: Builder, { kind, declarations }: Ast.VariableDeclaration): void {
   const { top } = builder;
   for (let index = 0; index < declarations.length; index++) {
-    const { id, init } = declarations[index];
+    const { id, init: written } = declarations[index];
+    // The alias of `arguments` is never read.
+    const init = written && isVirtualArguments(builder, written) ? null : written;
     if (id.type === "Identifier" && kind !== "var") {
       emitLexical(builder, id, init);
     } else if (init && id.type === "Identifier") {

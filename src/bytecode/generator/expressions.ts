@@ -1,7 +1,7 @@
 // The three ways to generate an expression: into a given register, into any register, and for its effects.
 import type * as Ast from "../../syntax/ast.ts";
-import { isArgumentsAccess } from "../../syntax/ast.ts";
-import { Hidden, VariableKind } from "../../syntax/scopes.ts";
+import { isArgumentsAccess, namesArguments } from "../../syntax/ast.ts";
+import { Hidden, isArgumentsAlias, VariableKind } from "../../syntax/scopes.ts";
 import { Op, Register } from "../opcodes.ts";
 import { RuntimeCall } from "../runtime-calls.ts";
 import { emitAssignment, emitUpdate } from "./assignments.ts";
@@ -85,15 +85,17 @@ export function emitOperand(builder: Builder, node: Ast.Expression, later: Later
   return protect(builder, emitValue(builder, node), later, alsoLater);
 }
 
-/** Whether `arguments` here is this function's own, and is served by the argument ops. */
-export function hasVirtualArguments(builder: Builder): boolean {
-  const variable = builder.scope.lookup("arguments");
+/** Whether it names this function's own `arguments`, and that is served by the argument ops. */
+export function isVirtualArguments({ scope, summary }: Builder, node: Ast.Node): boolean {
+  if (!namesArguments(node, summary.argumentsAlias)) return false;
+  let variable = scope.lookup(node.name);
+  if (variable !== null && isArgumentsAlias(variable)) variable = summary.bodyScope.lookup("arguments");
   if (variable === null || variable.kind !== VariableKind.Arguments) return false;
   return !variable.scope.owner.needsArgumentsObject;
 }
 
 function emitMember(builder: Builder, node: Ast.MemberExpression, destination: number): void {
-  if (!isArgumentsAccess(node) || !hasVirtualArguments(builder)) {
+  if (!isArgumentsAccess(node, builder.summary.argumentsAlias) || !isVirtualArguments(builder, node.object)) {
     if (isPlainMember(node)) readPlainMember(builder, node, emitValue(builder, node.object), destination);
     else readMember(builder, resolveMember(builder, node, null), destination);
   } else if (node.computed) {
