@@ -288,20 +288,13 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
 };
 
 function collectSteps(): Step[] {
-  const families = {
-    ...VARIABLE_STEPS,
-    ...PROPERTY_STEPS,
-    ...CREATION_STEPS,
-    ...ARGUMENT_STEPS,
-    ...CONTROL_STEPS,
-    ...Object.fromEntries(operatorSteps()),
-  };
   const finishedInLoop: Step = (_frame, words, pc) => {
     throw new Error(`Opcode ${words[pc]} has no slow path`);
   };
-  return Array.from({ length: Op.Return + 1 }, (_, op) =>
-    Object.hasOwn(families, op) ? (families[op as Op] as Step) : finishedInLoop,
-  );
+  const steps = Array.from({ length: Op.Return + 1 }, () => finishedInLoop);
+  Object.assign(steps, VARIABLE_STEPS, PROPERTY_STEPS, CREATION_STEPS, ARGUMENT_STEPS, CONTROL_STEPS);
+  for (const [op, step] of operatorSteps()) steps[op] = step;
+  return steps;
 }
 
 export const STEPS: readonly Step[] = collectSteps();

@@ -5,14 +5,15 @@ import { parseFlags } from "./flags.ts";
 import type { Matcher } from "./matcher.ts";
 import { programFor } from "./program-cache.ts";
 
+/** The raw patterns are ASCII: one other character would stay in the bundle, and double its size in the host. */
 const SEARCHES = [
   [
-    String.raw`^(?:(a)|bc|b\d{2}){1,3}?(?:x?|y+z)*(?<=\w)(?!\d)(?=..)\b.*é[^"]*"\1\B(?:q[]|[éa]+)$`,
+    String.raw`^(?:(a)|bc|b\d{2}){1,3}?(?:x?|y+z)*(?<=\w)(?!\d)(?=..)\b.*\xe9[^"]*"\1\B(?:q[]|[\xe9a]+)$`,
     "",
     'b12ayz é "aéa',
   ],
   [String.raw`\w+[ab]c(?:d|ef){2,3}\b`, "", " ab xbcdef"],
-  [String.raw`.[^a]*.b\w*é?\b`, "u", "é😀😀.b"],
+  [String.raw`.[^a]*.b\w*\xe9?\b`, "u", "é😀😀.b"],
   [String.raw`[^a-z]+(?<=\w\w)b`, "u", "é😀😀b12b"],
   [String.raw`\d*(?=(?:\w?)*!)\w\w\w\w\w\w\w\w\w\w\w\w\w\w\w\w\w\w(?:a|!){2}$`, "", "0abcdefghijklmnopqra!"],
 ] as const;
