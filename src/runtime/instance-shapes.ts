@@ -6,8 +6,6 @@ import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { type Closure, isClosure, type JSFunction, type JSObject } from "./values.ts";
 
-/** Enough for one to be in use, with the properties that come after its constructor. */
-const ROOMY_INSTANCES = 8;
 const RESIZING_FUEL = 100_000;
 
 export function expectedPropertyCount(callee: Closure, newTarget: JSFunction): number {
@@ -17,31 +15,29 @@ export function expectedPropertyCount(callee: Closure, newTarget: JSFunction): n
 
 /**
  * The root for an instance that `new` is making now. Where the constructor's own text may not show all their properties,
- * the first few get the largest layout: it can shrink under the same shapes, but a small one can grow only into new ones.
+ * the first gets the largest layout: that can shrink under the same shapes, but a small one can grow only into new ones.
+ * More such instances would reach hot code, which the host would then compile for two layouts.
  */
 export function constructedShape(prototype: JSObject, callee: Closure, newTarget: JSFunction): Shape {
   const { realm } = callee.data;
   const dictionary = becomePrototype(realm, prototype);
   // A root that exists already may be a literal's, which must not shrink.
-  if (dictionary.roots?.length === 0 && (callee !== newTarget || callee.data.prepare().sharesThis)) {
-    dictionary.instanceShape = rootShape(realm, PLAIN, prototype, Capacity.Large);
-    dictionary.roomyInstancesLeft = ROOMY_INSTANCES;
-  }
-  if (dictionary.roomyInstancesLeft <= 1)
+  if (dictionary.roots?.length !== 0 || (callee === newTarget && !callee.data.prepare().sharesThis))
     return instanceShape(realm, prototype, expectedPropertyCount(callee, newTarget));
-  dictionary.roomyInstancesLeft--;
-  return dictionary.instanceShape as Shape;
+  dictionary.instanceShape = rootShape(realm, PLAIN, prototype, Capacity.Large);
+  dictionary.isRoomy = true;
+  return dictionary.instanceShape;
 }
 
 /** The root for all later instances. It moves to a larger layout once earlier ones have outgrown theirs. */
 export function instanceShape(realm: Realm, prototype: JSObject, expectedCount: number): Shape {
   const dictionary = becomePrototype(realm, prototype);
   const known = dictionary.instanceShape;
-  const isRoomy = dictionary.roomyInstancesLeft > 0;
+  const { isRoomy } = dictionary;
   if (known === null || isRoomy) dictionary.resizableUntilFuel = realm.meter.fuelUsed + RESIZING_FUEL;
   if (known !== null) {
     if (isRoomy) shrink(realm, known, capacityFor(Math.max(expectedCount, known.greatestCount)));
-    dictionary.roomyInstancesLeft = 0;
+    dictionary.isRoomy = false;
     // Later, feedback has settled on the old shapes, and new ones would cost more than the spilled properties do.
     if (hasRoom(known) || realm.meter.fuelUsed > dictionary.resizableUntilFuel) return known;
   }
@@ -52,7 +48,7 @@ export function instanceShape(realm: Realm, prototype: JSObject, expectedCount: 
 
 /** `null` where the choice is still open. */
 export function settledShape({ shape: { dictionary } }: JSObject): Shape | null {
-  if (dictionary === null || dictionary.instanceShape === null || dictionary.roomyInstancesLeft > 0) return null;
+  if (dictionary === null || dictionary.instanceShape === null || dictionary.isRoomy) return null;
   return hasRoom(dictionary.instanceShape) ? dictionary.instanceShape : null;
 }
 

@@ -104,8 +104,8 @@ export class Dictionary {
   isBehindLists = false;
   /** The root that constructors use. */
   instanceShape: Shape | null = null;
-  /** Counts the constructions until that root shrinks to fit. */
-  roomyInstancesLeft = 0;
+  /** That root has yet to shrink to fit its first instance. */
+  isRoomy = false;
   /** A reading of the meter, and so a double from the start. */
   resizableUntilFuel = -0;
   sharing = Sharing.Never;

@@ -38,14 +38,14 @@ test("early and late instances keep their properties through later changes", () 
     [seen, all.map((object) => { const pairs = []; for (const key in object) pairs.push(key, object[key]); return pairs })]`);
 });
 
-test("the memory limit counts an early instance at its real size", () => {
-  const countKept = (early, late) => {
-    const box = new Sandbox({ limits: { memoryBytes: 2 ** 21, timeoutMs: 60_000 } });
+test("the memory limit counts a first instance at its real size", () => {
+  const countKept = (index) => {
+    const box = new Sandbox({ limits: { memoryBytes: 2 ** 20, timeoutMs: 60_000 } });
     const source = `{ const kept = [];
       for (;;) {
         function Maker() { Object.isFrozen(this) }
-        const made = Array.from({ length: 14 }, () => new Maker());
-        for (const object of made.slice(${early}, ${late})) kept.push(Object.setPrototypeOf(object, null));
+        const made = [new Maker(), new Maker()];
+        kept.push(Object.setPrototypeOf(made[${index}], null));
         note(kept.length);
       } }`;
     let count = 0;
@@ -55,5 +55,5 @@ test("the memory limit counts an early instance at its real size", () => {
     assert.throws(() => box.evaluate(source), LimitError);
     return count;
   };
-  assert.ok(2 * countKept(0, 7) < countKept(7, 14));
+  assert.ok(2 * countKept(0) < countKept(1));
 });
