@@ -107,7 +107,8 @@ function interpret({ mode, programs }: Batch): Trial[] {
     const hasRunAway =
       expected.stop === "memory" ||
       (expected.stop === "fuel" && !isCutShort) ||
-      expected.traces.includes("Maximum call stack");
+      // Node has other caps on these two.
+      /Maximum (?:call stack|BigInt size)/.test(expected.traces);
     if (!hasRunAway) (interpreter.hasIndexedPrototypes ? last : first).push({ at, source, script, fuel, expected });
     if (hasRunAway || interpreter.hasIndexedPrototypes) interpreter = null;
   }
