@@ -5,7 +5,6 @@ import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Node } from "../ir/graph.ts";
 import { type ExitReason, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
-import { outOfLine } from "../limits/out-of-line.ts";
 import { type Executable, Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import { mapToList } from "../runtime/host-lists.ts";
@@ -13,6 +12,7 @@ import { Capacity, cellBytes } from "../runtime/layouts.ts";
 import { HOLE, type Value } from "../runtime/values.ts";
 import type { CompiledCode } from "./compiled-code.ts";
 import type { Origin } from "./events.ts";
+import { outOfLine } from "./out-of-line.ts";
 
 /**
  * The data of a `FrameState`. Its inputs are the values of `registers`, then what `new` would give, then the frame

@@ -1,8 +1,8 @@
 // Compiled code always calls one of these at a poll, and the host inlines it. Written in place, the rare branch would
 // have no feedback, and the host would discard its code the first time that each poll found the fuel spent.
 import { Meter } from "../limits/meter.ts";
-import { outOfLine } from "../limits/out-of-line.ts";
 import { type CallPoint, INTERPRETER_POINT } from "../runtime/call-points.ts";
+import { outOfLine } from "./out-of-line.ts";
 
 const pollHolding = outOfLine((point: CallPoint, ...held: unknown[]): void => {
   if (point.owner === null) return;
