@@ -1,12 +1,14 @@
 // The common cases of an access by any key. They run no guest code and no census, and record no feedback.
 import { lengthOf } from "../regexp/host-text.ts";
-import { noteAddition, tryAddAgain } from "../runtime/access.ts";
+import { AccessKind, noteAddition, tryAddAgain } from "../runtime/access.ts";
 import { arrayLength, denseElement, type JSArray } from "../runtime/array-storage.ts";
 import { sharedCharacterOf } from "../runtime/characters.ts";
 import { ensureIndexedStore, type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
+import { bitOfKey, KeyBit } from "../runtime/key-filter.ts";
+import { readSlot } from "../runtime/layouts.ts";
 import { addProperty, assignProperty, readProperty } from "../runtime/named-properties.ts";
 import { Flags } from "../runtime/property.ts";
-import { mayBeIndex, nameToKey } from "../runtime/property-keys.ts";
+import { nameToKey } from "../runtime/property-keys.ts";
 import { mayLendIndices } from "../runtime/prototypes.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { HOLE, isObject, isString, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
@@ -25,29 +27,37 @@ export function tryGetKeyed(base: Value, key: Value): Value {
 
 function tryGetCharacter(base: Value, key: Value): Value {
   if (!isString(base) || typeof key !== "number" || (key | 0) !== key || key < 0) return HOLE;
-  const text = typeof base === "string" ? base : base.data.joins === 0 ? base.data.text : "";
+  const text = typeof base === "string" ? base : base.data >= 0 ? base.elements : "";
   return key < lengthOf(text) ? sharedCharacterOf(text, key | 0) : HOLE;
 }
 
 /** The name may spell an index. */
 export function tryGetByName(base: JSObject, key: NamedKey): Value {
+  const bit = bitOfKey(key);
+  if (bit === KeyBit.Numeral) {
+    const index = nameToKey(key as string);
+    if (typeof index === "number") return tryGetByIndex(base, index);
+  }
   let holder = base;
   for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
     const { shape } = holder;
     if (shape.isUnfinished || (shape.exotic !== null && shape.kind !== Kind.Array)) return HOLE;
     if (shape.kind === Kind.Array && key === "length") return arrayLength(holder as JSArray);
-    const property = shape.find(key);
+    const property = shape.findFiltered(key, bit);
     if (property !== undefined)
       return property.flags & (Flags.Accessor | Flags.Lazy) ? HOLE : readProperty(holder, property);
-    // No shape has a name that spells an index.
-    if (depth === 0 && typeof key === "string" && mayBeIndex(key)) {
-      const index = nameToKey(key);
-      if (typeof index === "number") return tryGetByIndex(base, index);
-    }
     if (shape.prototype === null) return undefined;
     holder = shape.prototype;
   }
   return HOLE;
+}
+
+/** For a name that is a constant of the caller, and spells no index. `hash` is the name's. */
+export function tryGetByConstant(realm: Realm, base: Value, key: NamedKey, hash: number): Value {
+  if (!isObject(base)) return HOLE;
+  const access = realm.agent.accessCache.loadComputed(realm, base.shape, key, hash);
+  if (access.kind === AccessKind.Slot) return readSlot(base, access.slot);
+  return access.kind === AccessKind.Dictionary ? access.property.value : tryGetByName(base, key);
 }
 
 export function tryGetByIndex(base: JSObject, index: number): Value {
@@ -76,15 +86,17 @@ export function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value:
   if (tryAddAgain(realm, base, key, value)) return true;
   const { shape } = base;
   if (shape.exotic !== null || shape.isUnfinished) return false;
-  const own = shape.find(key);
+  const bit = bitOfKey(key);
+  const own = shape.findFiltered(key, bit);
   if (own !== undefined) {
     if ((own.flags & (Flags.Writable | Flags.Lazy)) !== Flags.Writable) return false;
     assignProperty(realm, base, own, value);
     return true;
   }
-  if (!shape.isExtensible || (typeof key === "string" && mayBeIndex(key))) return false;
+  if (!shape.isExtensible || bit === KeyBit.Numeral) return false;
   for (let link = shape.prototype, depth = 0; link !== null; link = link.shape.prototype, depth++) {
-    if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.find(key) !== undefined) return false;
+    if (depth === MAX_QUICK_DEPTH || link.shape.exotic !== null || link.shape.findFiltered(key, bit) !== undefined)
+      return false;
   }
   const earlier = shape.recentTransition;
   addProperty(realm, base, key, value);

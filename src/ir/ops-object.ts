@@ -343,13 +343,13 @@ export const OBJECT_OPS = defineOps({
     ...PURE,
     args: [Type.String],
     result: Type.Raw,
-    js: 'typeof $0 === "string" ? $0 : $0.data.joins === 0 ? $0.data.text : $d($0)',
+    js: 'typeof $0 === "string" ? $0 : $0.data >= 0 ? $0.elements : $d($0)',
   },
   StringLength: {
     ...PURE,
     args: [Type.String],
     result: Type.Int32,
-    js: 'typeof $0 === "string" ? ($0 + "").length : ($0.data.text + "").length',
+    js: 'typeof $0 === "string" ? ($0 + "").length : ($0.elements + "").length',
   },
 
   /** The values of its properties. Data: its shape. */

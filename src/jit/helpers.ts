@@ -12,10 +12,11 @@ import { denseElement, isArrayObject } from "../runtime/array-storage.ts";
 import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
+import { bitOfKey, KeyBit } from "../runtime/key-filter.ts";
 import { appendSlot, FIRST_SPILL_SLOT, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
-import { mayBeIndex } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
+import type { Shape } from "../runtime/shape.ts";
 import type { Site } from "../runtime/site.ts";
 import { JOIN_BYTES, MAX_SHORT_STRING_LENGTH } from "../runtime/strings.ts";
 import {
@@ -28,6 +29,7 @@ import {
   type JSFunction,
   type JSObject,
   Kind,
+  type NamedKey,
   type Value,
 } from "../runtime/values.ts";
 
@@ -124,23 +126,27 @@ export function tryHasNamed(realm: Realm, site: Site, base: Value): Value {
 
 /** `key in base`, or `HOLE` where an object on the way cannot say by its shape. */
 export function tryHasKeyed(key: Value, base: Value): Value {
-  let holder = base;
-  for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
-    const isOwn = tryHasOwn(holder, key);
-    if (isOwn !== false) return isOwn;
-    holder = (holder as JSObject).shape.prototype;
-    if (holder === null) return false;
+  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
+    return hasDenseElement(base, key) || HOLE;
+  const bit = bitOfKey(key);
+  for (let { shape } = base, depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
+    const isOwn = tryHasName(shape, key, bit);
+    if (isOwn !== false || shape.prototype === null) return isOwn;
+    shape = shape.prototype.shape;
   }
   return HOLE;
 }
 
 /** `HOLE` unless the object's shape settles it, or its list has the element. */
 export function tryHasOwn(base: Value, key: Value): Value {
-  if (!isObject(base)) return HOLE;
-  const { shape } = base;
-  if (typeof key !== "string" && typeof key !== "symbol") return hasDenseElement(base, key) || HOLE;
+  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
+    return hasDenseElement(base, key) || HOLE;
+  return tryHasName(base.shape, key, bitOfKey(key));
+}
+
+function tryHasName(shape: Shape, key: NamedKey, bit: number): Value {
   if (shape.isUnfinished || (shape.exotic !== null && (shape.kind !== Kind.Array || key === "length"))) return HOLE;
-  return shape.find(key) !== undefined || (typeof key === "string" && mayBeIndex(key) && HOLE);
+  return shape.findFiltered(key, bit) !== undefined || (bit === KeyBit.Numeral && HOLE);
 }
 
 export function hasDenseElement(array: Value, index: Value): boolean {

@@ -1,9 +1,10 @@
+import { readClock } from "./clock.ts";
 import type { ResolvedLimits } from "./limits.ts";
 
 /** What one entry has spent of its limits. It outlives the stretches of running that it pays for. */
 export class Budget {
   readonly limits: ResolvedLimits;
-  /** On the clock of `performance.now()`. */
+  /** On the clock of `readClock`. */
   readonly wallDeadline: number;
   fuelUsed = 0;
   /** Time is up this much early, to leave room for a pause of the host. */
@@ -13,7 +14,7 @@ export class Budget {
   /** Why it may not go on, such as a `LimitError`. It is thrown at every later poll, so swallowing it gains nothing. */
   spent: Error | null = null;
 
-  constructor(limits: ResolvedLimits, now = performance.now()) {
+  constructor(limits: ResolvedLimits, now = readClock()) {
     this.limits = limits;
     this.wallDeadline = now + limits.timeoutMs;
   }

@@ -1,4 +1,5 @@
 import { Budget } from "./budget.ts";
+import { readClock } from "./clock.ts";
 import { type ClockKind, LimitError, type LimitKind } from "./limit-error.ts";
 import { resolveLimits } from "./limits.ts";
 
@@ -59,7 +60,7 @@ export class Meter {
   polls = 0;
   budget = new Budget(UNLIMITED, 0);
   peakMemoryBytes = DOUBLE_ZERO;
-  /** The last reading of `performance.now()`: while a guest runs, it is at most one slice old. */
+  /** The last reading of `readClock`: while a guest runs, it is at most one slice old. */
   clock = DOUBLE_ZERO;
   /** Runs before each check of the clock. It may spend the budget, and must not throw. */
   onPoll: (() => void) | null = null;
@@ -91,7 +92,7 @@ export class Meter {
 
   /** Over the meter's life. */
   get cpuMs(): number {
-    return this.settledCpuMs + (this.depth > 0 ? performance.now() - this.runningSince : 0);
+    return this.settledCpuMs + (this.depth > 0 ? readClock() - this.runningSince : 0);
   }
 
   /** Pays for work whose amount depends only on source and values. Call it before mutating: it may throw. */
@@ -173,7 +174,7 @@ export class Meter {
   }
 
   /** Starts charging `budget`. Pass the result to `leave`, in a `finally`. Entries may nest. */
-  enter(budget: Budget, now = performance.now()): Budget {
+  enter(budget: Budget, now = readClock()): Budget {
     const outer = this.budget;
     if (budget.limits.fuel !== Infinity) this.subject.onFuelLimit?.();
     this.switchTo(budget, now);
@@ -182,14 +183,14 @@ export class Meter {
   }
 
   leave(outer: Budget): void {
-    this.switchTo(outer, performance.now());
+    this.switchTo(outer, readClock());
     this.depth--;
   }
 
   /** Milliseconds until the first of the two clocks runs out. */
   timeLeftMs(): number {
     const { budget } = this;
-    const now = performance.now();
+    const now = readClock();
     const cpuLeft = budget.limits.cpuMs - budget.cpuUsedMs - (now - this.runningSince);
     return Math.min(budget.wallDeadline - now, cpuLeft);
   }
@@ -199,7 +200,7 @@ export class Meter {
     this.onPoll?.();
     const { budget } = this;
     if (budget.spent !== null) throw budget.spent;
-    this.clock = performance.now();
+    this.clock = readClock();
     const now = this.clock + comingMs + budget.marginMs;
     const { timeoutMs, cpuMs } = budget.limits;
     if (now > budget.wallDeadline) this.spend("time", `The guest ran past its ${timeoutMs} ms of wall time`, "wall");

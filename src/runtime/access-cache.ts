@@ -2,6 +2,7 @@ import { type Access, loadAccess, lookUpLoad, lookUpStore, NO_ACCESS, storeAcces
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { Seen, type Site } from "./site.ts";
+import type { NamedKey } from "./values.ts";
 
 /** A table starts with one entry, since more would be most of what a short-lived sandbox allocates. */
 const MISSES_BEFORE_GROWING = 200;
@@ -17,6 +18,13 @@ class AccessTable {
     const { entries } = this;
     const access = entries[(shape.hash ^ site.hash) & (entries.length - 1)];
     return access.shape === shape && access.key === site.name ? access : null;
+  }
+
+  /** Apart from `find`, whose comparison the host makes cheaper while it has seen no symbol. */
+  findComputed(shape: Shape, key: NamedKey, hash: number): Access | null {
+    const { entries } = this;
+    const access = entries[(shape.hash ^ hash) & (entries.length - 1)];
+    return access.shape === shape && access.key === key ? access : null;
   }
 
   add(hash: number, access: Access): void {
@@ -37,6 +45,7 @@ class AccessTable {
 export class AccessCache {
   readonly loads = new AccessTable();
   readonly stores = new AccessTable();
+  private readonly computedLoads = new AccessTable();
   private readonly isOn: boolean;
   private shapeCount = 0;
 
@@ -52,6 +61,11 @@ export class AccessCache {
     return access;
   }
 
+  /** For a computed name with this `hashOfKey`. A table, whose shape is its own, gets an access of no use. */
+  loadComputed(realm: Realm, shape: Shape, key: NamedKey, hash: number): Access {
+    return this.computedLoads.findComputed(shape, key, hash) ?? this.addComputed(realm, shape, key, hash);
+  }
+
   store(realm: Realm, shape: Shape, site: Site): Access | null {
     const known = this.stores.find(shape, site);
     if (known !== null) return known;
@@ -64,16 +78,29 @@ export class AccessCache {
   clear(): void {
     this.loads.clear();
     this.stores.clear();
+    this.computedLoads.clear();
+  }
+
+  private addComputed(realm: Realm, shape: Shape, key: NamedKey, hash: number): Access {
+    if (!this.isOn || (shape.dictionary !== null && shape.loads === null)) return NO_ACCESS;
+    const access = lookUpLoad(realm, shape, key);
+    if (access.shape !== null) this.computedLoads.add(this.hashOfShape(shape) ^ hash, access);
+    return access;
   }
 
   private hashFor(shape: Shape, site: Site): number {
+    if (site.hash === 0) site.hash = hashOfKey(site.name);
+    return this.hashOfShape(shape) ^ site.hash;
+  }
+
+  private hashOfShape(shape: Shape): number {
     if (shape.hash === 0) shape.hash = Math.imul(++this.shapeCount, 0x9e3779b1) >>> 12;
-    if (site.hash === 0) site.hash = hashOf(site.name);
-    return shape.hash ^ site.hash;
+    return shape.hash;
   }
 }
 
-function hashOf(name: string): number {
+export function hashOfKey(key: NamedKey): number {
+  const name = typeof key === "string" ? key : (key.description ?? "");
   let hash = name.length;
   for (let index = 0; index < Math.min(name.length, 32); index++)
     hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);

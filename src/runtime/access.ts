@@ -161,12 +161,22 @@ export function definitionAccess(shape: Shape, key: NamedKey): Access | null {
 export function peek(realm: Realm, object: JSObject, key: NamedKey): Value {
   if (object.shape.isUnfinished) findOwn(object, key);
   const { shape } = object;
-  let access = shape.lastPeek;
-  if (access === null || access.shape === null || access.key !== key) {
-    access = lookUpLoad(realm, shape, key);
-    if (access.shape !== null) shape.lastPeek = access;
-  }
+  const { lastPeek } = shape;
+  const access = isAccessTo(lastPeek, key) ? lastPeek : findPeek(realm, shape, key);
   return access.kind <= AccessKind.Dictionary ? readProperty(object, access.property) : HOLE;
+}
+
+function isAccessTo(access: Access | null, key: NamedKey): access is Access {
+  return access !== null && access.shape !== null && access.key === key;
+}
+
+function findPeek(realm: Realm, shape: Shape, key: NamedKey): Access {
+  if (isAccessTo(shape.earlierPeek, key)) return shape.earlierPeek;
+  const access = lookUpLoad(realm, shape, key);
+  if (access.shape === null) return access;
+  shape.earlierPeek = shape.lastPeek;
+  shape.lastPeek = access;
+  return access;
 }
 
 /** Copies of an object gain the same names in the same order, so a shared shape remembers the last that was assigned. */

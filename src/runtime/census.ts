@@ -291,8 +291,8 @@ export class Census {
   private readCell(cell: Cell, shape: Shape): void {
     this.meter.tick(8);
     if (shape === LONG_STRING_SHAPE) {
-      const { text, joins, retained } = (cell as LongString).data;
-      this.bytes += LONG_STRING_BYTES + (joins > 0 ? retained + 32 * joins : textBytes(text) + retained - text.length);
+      const { elements: text, data: retained } = cell as LongString;
+      this.bytes += LONG_STRING_BYTES + (retained < 0 ? -retained : textBytes(text) + retained - text.length);
       return;
     }
     if (shape === LARGE_BIGINT_SHAPE) {

@@ -96,6 +96,7 @@ export function toIndex(realm: Realm, value: Value, what = "index"): number {
 /** A `start` or `end` argument: negative counts from the end, and the result lies in 0 to `length`. */
 export function toRelativeIndex(realm: Realm, value: Value, length: number, ifUndefined: number): number {
   if (value === undefined) return ifUndefined;
+  if (typeof value === "number" && (value | 0) === value && value >= 0 && value <= length) return value | 0;
   const index = toIntegerOrInfinity(realm, value);
   return index < 0 ? Math.max(length + index, 0) : Math.min(index, length);
 }

@@ -27,6 +27,17 @@ export function filledList(length: number, value: Value): Value[] {
   return length === sample.length ? sample : repeatedList(sample, length);
 }
 
+/** By length. Never written. */
+const UNDEFINED_LISTS: Value[][] = listOf();
+const MAX_KEPT_LENGTH = 128;
+
+/** With no spare room. Pushing would add sixteen words of it. */
+export function undefinedList(length: number): Value[] {
+  if (length > MAX_KEPT_LENGTH) return filledList(length, undefined);
+  while (UNDEFINED_LISTS.length <= length) UNDEFINED_LISTS.push(filledList(UNDEFINED_LISTS.length, undefined));
+  return UNDEFINED_LISTS[length].slice();
+}
+
 /**
  * Unlike a literal, it has no allocation site. The host may promote a site, and then makes all that comes from it in its
  * old space, and discards the code that inlined it.

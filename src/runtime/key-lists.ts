@@ -1,9 +1,11 @@
 // The names that a shape has, listed once for `Object.keys`, `for-in`, spread and their kin.
 import type { Meter } from "../limits/meter.ts";
+import { lengthOf } from "../regexp/host-text.ts";
 import { emptyList } from "./host-lists.ts";
 import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { Flags } from "./property.ts";
 import type { Shape } from "./shape.ts";
+import { MAX_SHORT_STRING_LENGTH } from "./strings.ts";
 import type { NamedKey } from "./values.ts";
 
 /** Immutable. A dictionary drops its own at each change, so while a shape has the same one it has the same keys. */
@@ -18,6 +20,8 @@ export class KeyLists {
   readonly isDataRecord: boolean;
   /** A record with only the attributes that assignment gives. */
   readonly isPlainRecord: boolean;
+  /** Each of `enumerableNames` is a guest's string as it is. */
+  readonly hasShortNames: boolean;
   readonly bytes: number;
 
   constructor(meter: Meter, shape: Shape) {
@@ -26,12 +30,14 @@ export class KeyLists {
     const symbols: symbol[] = [];
     let hasAccessors = false;
     let areDefault = true;
+    let areShort = true;
     for (const { key, flags } of shape.dictionary?.properties.values() ?? shape.properties()) {
       meter.tick(8);
       hasAccessors ||= (flags & Flags.Accessor) !== 0;
       areDefault &&= flags === Flags.Default;
       if (typeof key === "string") {
         all.push(key);
+        areShort &&= lengthOf(key) <= MAX_SHORT_STRING_LENGTH;
         if (flags & Flags.Enumerable) enumerableNames.push(key);
       } else if (!(flags & Flags.Hidden)) {
         symbols.push(key);
@@ -44,6 +50,7 @@ export class KeyLists {
     this.isRecord = shape.dictionary === null && shape.exotic === null && enumerableNames.length === shape.count;
     this.isDataRecord = this.isRecord && !hasAccessors;
     this.isPlainRecord = this.isRecord && areDefault;
+    this.hasShortNames = areShort;
     this.bytes = 4 * LIST_BYTES + (enumerableNames.length + (this.all === all ? all.length : 0)) * WORD_BYTES;
     meter.allocateLate(this.bytes);
   }

@@ -4,6 +4,7 @@ import { lengthOf } from "../regexp/host-text.ts";
 import { finishFunction } from "./closures.ts";
 import type { PropertyDefinition } from "./definitions.ts";
 import { emptyList, listOf } from "./host-lists.ts";
+import { bitOfKey } from "./key-filter.ts";
 import { appendSlot, Capacity, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { Flags, IN_DICTIONARY, Property, type Stored } from "./property.ts";
 import { rootShape } from "./prototypes.ts";
@@ -113,11 +114,7 @@ export function addProperty(
       next = shape.withProperty(realm.meter, key, flags, typeof stored === "number");
     }
     if (next !== null) {
-      const property = next.lastProperty;
-      property.admit(stored);
-      realm.meter.allocate(2 * WORD_BYTES);
-      appendSlot(object, property.slot, stored as Value);
-      object.shape = next;
+      extendTo(realm, object, next, stored);
       return;
     }
     toDictionaryForNow(realm, object);
@@ -125,6 +122,15 @@ export function addProperty(
   realm.meter.allocate(PROPERTY_BYTES + keyBytes(key));
   addToDictionary(object.shape, key, stored, flags);
   forgetAccesses(object.shape, key);
+}
+
+/** `next` is a transition of the object's shape. */
+export function extendTo(realm: Realm, object: JSObject, next: Shape, stored: Stored): void {
+  const property = next.lastProperty;
+  property.admit(stored);
+  realm.meter.allocate(2 * WORD_BYTES);
+  appendSlot(object, property.slot, stored as Value);
+  object.shape = next;
 }
 
 function mayLeadToNewShape({ count, transitions }: Shape, isComputed: boolean): boolean {
@@ -136,6 +142,7 @@ export function addToDictionary(shape: Shape, key: NamedKey, stored: Stored | Pr
   const property = new Property(key, IN_DICTIONARY, flags, typeof stored === "number");
   property.value = stored as Value;
   shape.dictionary?.properties.set(key, property);
+  shape.keyFilter |= bitOfKey(key);
   if (key === INDEXED_KEY) shape.indexed = property;
 }
 
@@ -273,6 +280,7 @@ function renewDictionaryShape(realm: Realm, object: JSObject): Shape {
   for (const access of shape.loads?.values() ?? []) access.invalidate();
   object.shape = dictionaryShapeLike(realm, shape, shape.dictionary as Dictionary);
   object.shape.indexed = shape.indexed;
+  object.shape.keyFilter = shape.keyFilter;
   return object.shape;
 }
 

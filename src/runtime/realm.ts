@@ -50,6 +50,8 @@ export class Realm {
   private readonly intrinsics = new Map<string, JSObject>();
   private readonly natives = new Map<NativeDefinition, NativeObject>();
   private readonly states = new Map<unknown, unknown>();
+  private lastStateMaker: unknown = null;
+  private lastState: unknown = null;
   private knownArrayShape: Shape | null = null;
   private knownIteratorResultShape: Shape | null = null;
   private knownStringPrototype: JSObject | null = null;
@@ -148,11 +150,14 @@ export class Realm {
 
   /** State that a family of built-ins keeps for each realm. `create` is a module-level function, and is also its key. */
   state<State>(create: (realm: Realm) => State): State {
+    if (create === this.lastStateMaker) return this.lastState as State;
     let state = this.states.get(create) as State | undefined;
     if (state === undefined) {
       state = create(this);
       this.states.set(create, state);
     }
+    this.lastStateMaker = create;
+    this.lastState = state;
     return state;
   }
 

@@ -9,7 +9,6 @@ import { PLAIN } from "./object-class.ts";
 import { Flags, Property } from "./property.ts";
 import { ElementsKind, PropertyList, Shape } from "./shape.ts";
 import { Site } from "./site.ts";
-import { boxString } from "./strings.ts";
 import { Watchpoint } from "./watchpoint.ts";
 
 /** Changes and restores each field that holds a primitive, but for the `fixed` ones. `undefined` stands for anything. */
@@ -42,5 +41,4 @@ export function settleFields(): void {
   Object.assign(unfix(new Site("")), { access });
   unfix(new ArrayOrigin());
   unfix(new Descriptor());
-  unfix(boxString("").data);
 }

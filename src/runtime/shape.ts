@@ -2,6 +2,7 @@ import { canonical } from "../bytecode/canonical.ts";
 import type { Meter } from "../limits/meter.ts";
 import type { Access } from "./access.ts";
 import { emptyList } from "./host-lists.ts";
+import { bitOfKey } from "./key-filter.ts";
 import type { KeyLists } from "./key-lists.ts";
 import { type Capacity, cellBytes, slotFor, WORD_BYTES } from "./layouts.ts";
 import type { ExoticTable, ObjectClass } from "./object-class.ts";
@@ -143,6 +144,8 @@ export class Shape {
   /** The property that holds its `IndexedStore`. */
   indexed: Property | null = null;
   count = 0;
+  /** Has the bit of each key, and in a dictionary those of deleted keys too: see key-filter.ts. */
+  keyFilter = 0;
   list: PropertyList;
   parent: Shape | null = null;
   root: Shape = this;
@@ -163,8 +166,9 @@ export class Shape {
   variants: Shape[] | null = null;
   loads: Map<NamedKey, Access> | null = null;
   stores: Map<NamedKey, Access> | null = null;
-  /** The one of `loads` that the engine itself last used. */
+  /** The last two of `loads` that the engine itself looked up. A conversion, or a proxy's handler, takes two in turn. */
   lastPeek: Access | null = null;
+  earlierPeek: Access | null = null;
   /** The one of `stores` that last added a computed name. */
   lastAddition: Access | null = null;
   /** Made on demand: see `keyListsOf`. */
@@ -192,6 +196,11 @@ export class Shape {
   /** May give a lazy property: use `findOwn` to get at a value. */
   find(key: NamedKey): Property | undefined {
     return this.dictionary === null ? this.list.find(key, this.count) : this.dictionary.properties.get(key);
+  }
+
+  /** As `find`, given the key's bit. */
+  findFiltered(key: NamedKey, bit: number): Property | undefined {
+    return (this.keyFilter & bit) === 0 ? undefined : this.find(key);
   }
 
   /** In the order of their creation, hidden ones too. */
@@ -228,6 +237,7 @@ export class Shape {
     meter.allocate(PROPERTY_BYTES);
     next.list.append(property);
     next.count++;
+    next.keyFilter |= bitOfKey(key);
     if (key === INDEXED_KEY) next.indexed = property;
     this.root.greatestCount = Math.max(this.root.greatestCount, next.count);
     if (this.root.absentKeys?.keys.has(key)) this.root.absentKeys.invalidate();
@@ -260,6 +270,7 @@ export class Shape {
     next.isAfterDeletion = this.isAfterDeletion;
     next.indexed = this.indexed;
     next.count = this.count;
+    next.keyFilter = this.keyFilter;
     next.parent = this;
     next.root = this.root;
     return next;

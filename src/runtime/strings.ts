@@ -5,7 +5,7 @@ import { BYTES_PER_MS } from "../limits/meter.ts";
 import { lengthOf, sliceOf, unitAt } from "../regexp/host-text.ts";
 import type { Census } from "./census.ts";
 import { sharedCharacterOf } from "./characters.ts";
-import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
+import { allocateSpecial, Capacity } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
 import { ElementsKind, Shape } from "./shape.ts";
@@ -28,8 +28,8 @@ export const LONG_STRING_SHAPE = new Shape(
 );
 
 /** Counts nothing: for text that is already paid for. */
-export function boxString(text: string, joins = 0, retained = lengthOf(text)): LongString {
-  return allocateSpecial(LONG_STRING_SHAPE, NO_VALUES, { text, joins, retained }) as unknown as LongString;
+function boxString(text: string, retained: number): LongString {
+  return allocateSpecial(LONG_STRING_SHAPE, text, retained) as unknown as LongString;
 }
 
 /** Makes a guest string of host text, and counts its memory. For a part of another string use `substring`. */
@@ -42,7 +42,7 @@ export function makeString(realm: Realm, text: string): JSString {
   realm.meter.allocateLate(LONG_STRING_BYTES + lengthOf(text));
   expectCopying(realm, lengthOf(text));
   flatten(text);
-  return boxString(text);
+  return boxString(text, lengthOf(text));
 }
 
 /** Call it before building long text. Throws past the greatest length or the memory limit, and pays for the copying. */
@@ -55,22 +55,23 @@ export function reserveString(realm: Realm, length: number): void {
 }
 
 export function stringLength(string: JSString): number {
-  return typeof string === "string" ? lengthOf(string) : lengthOf(string.data.text);
+  return typeof string === "string" ? lengthOf(string) : lengthOf(string.elements);
 }
 
 /** The flat host text. Runs no census. */
 export function textOf(realm: Realm, string: JSString): string {
   if (typeof string === "string") return string;
-  const { data } = string;
-  if (data.joins > 0) {
-    realm.meter.tick(lengthOf(data.text) >> 4);
-    expectCopying(realm, lengthOf(data.text));
-    realm.meter.allocateLate(lengthOf(data.text));
-    flatten(data.text);
-    data.joins = 0;
-    data.retained = lengthOf(data.text);
-  }
-  return data.text;
+  if (string.data < 0) flattenRope(realm, string);
+  return string.elements;
+}
+
+function flattenRope(realm: Realm, string: LongString): void {
+  const length = lengthOf(string.elements);
+  realm.meter.tick(length >> 4);
+  expectCopying(realm, length);
+  realm.meter.allocateLate(length);
+  flatten(string.elements);
+  string.data = length;
 }
 
 /** Copying or comparing text is one step of the host. A character may take two bytes. */
@@ -97,47 +98,49 @@ export function concatenate(realm: Realm, left: JSString, right: JSString): JSSt
     realm.meter.allocate(JOIN_BYTES + lengthOf(left) + lengthOf(right));
     return left + right;
   }
-  const leftText = typeof left === "string" ? left : left.data.text;
-  const rightText = typeof right === "string" ? right : right.data.text;
+  const leftText = typeof left === "string" ? left : left.elements;
+  const rightText = typeof right === "string" ? right : right.elements;
   if (lengthOf(leftText) === 0) return right;
   if (lengthOf(rightText) === 0) return left;
   const length = lengthOf(leftText) + lengthOf(rightText);
   if (length > MAX_STRING_LENGTH) throw realm.rangeError("Invalid string length");
   realm.meter.reserve(LONG_STRING_BYTES + Math.min(lengthOf(leftText), lengthOf(rightText)));
-  const joined = boxString(
-    leftText + rightText,
-    joinsIn(left) + joinsIn(right) + 1,
-    retainedBy(left) + retainedBy(right),
-  );
-  // Flattening once the nodes weigh as much as the text keeps appends linear in both time and memory.
-  if (joined.data.joins * JOIN_BYTES > length + 4096) textOf(realm, joined);
+  const retained = retainedBy(left) + retainedBy(right) + JOIN_BYTES;
+  const joined = boxString(leftText + rightText, 0 - retained);
+  // Flattening once the waste weighs as much as the text keeps appends linear in both time and memory.
+  if (retained - length > length + 4096) flattenRope(realm, joined);
   return joined;
 }
 
-function joinsIn(string: JSString): number {
-  return typeof string === "string" ? 0 : string.data.joins;
-}
-
 function retainedBy(string: JSString): number {
-  return typeof string === "string" ? lengthOf(string) : string.data.retained;
+  return typeof string === "string" ? lengthOf(string) : Math.abs(string.data);
 }
 
 /** `string` is a guest string, or host text of any length. `start <= end`, and both lie within it. */
 export function substring(realm: Realm, string: JSString, start: number, end: number): JSString {
   const text = textOf(realm, string);
   const length = end - start;
-  const part = sliceOf(text, start, end);
-  if (
-    length < MIN_SHARED_SLICE ||
-    (typeof string === "string" && length === lengthOf(text) && length <= MAX_SHORT_STRING_LENGTH)
-  ) {
+  if (length < MIN_SHARED_SLICE) {
     realm.meter.allocate(STRING_BYTES);
-    return part;
+    return sliceOf(text, start, end);
   }
+  return longerSubstring(realm, string, text, start, end);
+}
+
+function longerSubstring(realm: Realm, string: JSString, text: string, start: number, end: number): JSString {
+  const length = end - start;
+  if (length === lengthOf(text) && length <= MAX_SHORT_STRING_LENGTH) return text;
+  if (length <= 2 * (MIN_SHARED_SLICE - 1)) {
+    // The host copies each half in less time than it takes to flatten a rope.
+    const middle = start + (length >> 1);
+    realm.meter.allocate(JOIN_BYTES + 2 * STRING_BYTES + length);
+    return sliceOf(text, start, middle) + sliceOf(text, middle, end);
+  }
+  const part = sliceOf(text, start, end);
   // Sharing only while half of the parent is in use keeps `rest = rest.slice(n)` linear, and the waste bounded.
-  if (typeof string !== "string" && length > MAX_SHORT_STRING_LENGTH && 2 * length >= string.data.retained) {
+  if (typeof string !== "string" && length > MAX_SHORT_STRING_LENGTH && 2 * length >= string.data) {
     realm.meter.allocate(LONG_STRING_BYTES);
-    return length === lengthOf(text) ? string : boxString(part, 0, string.data.retained);
+    return length === lengthOf(text) ? string : boxString(part, string.data);
   }
   realm.meter.tick(length >> 4);
   expectCopying(realm, length);

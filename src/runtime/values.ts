@@ -46,14 +46,10 @@ export type JSFunction = Closure | NativeObject;
 
 export interface LongString extends Cell {
   readonly [brand]: "string";
-  data: {
-    /** May be a host rope: read it through `textOf`. */
-    text: string;
-    /** Joins since it was last flat. */
-    joins: number;
-    /** The length of the host string that `text` keeps alive. */
-    retained: number;
-  };
+  /** Its text, which may be a host rope: read it through `textOf`. */
+  elements: string;
+  /** What that keeps alive: the length of the host string behind it. For a rope, that and its joins' bytes, negated. */
+  data: number;
 }
 
 export interface LargeBigInt extends Cell {

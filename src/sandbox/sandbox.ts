@@ -1,5 +1,6 @@
 import { importModule } from "../interpreter/modules/imports.ts";
 import { runTopLevel } from "../interpreter/scripts.ts";
+import { readClock } from "../limits/clock.ts";
 import { LimitError } from "../limits/limit-error.ts";
 import { optionError, resolveLimits } from "../limits/limits.ts";
 import { Descriptor } from "../runtime/descriptor.ts";
@@ -80,7 +81,7 @@ export class Sandbox {
       fuel: meter.fuelUsed,
       peakMemoryBytes: meter.peakMemoryBytes,
       cpuMs: meter.cpuMs,
-      wallMs: performance.now() - timers.createdAt,
+      wallMs: readClock() - timers.createdAt,
       optimized: statistics.optimized,
       deopts: statistics.deopts,
     };
@@ -112,7 +113,7 @@ export class Sandbox {
       const { realm, statistics } = this[ISOLATE];
       const { optimized, deopts } = statistics;
       const logs = new LogBuffer();
-      const startTime = performance.now();
+      const startTime = readClock();
       // Reported after the turn has ended, when its fuel and time are booked.
       const report = (result: object): void =>
         queueMicrotask(() => {
@@ -120,7 +121,7 @@ export class Sandbox {
             fuel: entry.fuelUsed,
             peakMemoryBytes: Math.max(entry.peakMemoryBytes, realm.meter.samplePeak()),
             cpuMs: entry.cpuUsedMs,
-            wallMs: performance.now() - startTime,
+            wallMs: readClock() - startTime,
             optimized: statistics.optimized - optimized,
             deopts: statistics.deopts - deopts,
           };

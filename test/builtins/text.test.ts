@@ -106,6 +106,18 @@ test("methods that take indices agree with the host, on short and long strings",
   );
 });
 
+test("a part of any length is the same text, as a value and as a key", () => {
+  const prelude = `var texts = [1, 20].map((times) => "abcdefghij\u20acklmnopqrstuvwxyz0123".repeat(times));`;
+  const parts = (text) => `Array.from({ length: 30 }, (_, length) => ${text}.slice(1, 1 + length))`;
+  assertLikeHost(
+    ["texts[0]", "texts[1]"].flatMap((text) => [
+      parts(text),
+      `new Set([...${parts(text)}, ...${parts(text)}.map((part) => [...part].join(""))]).size`,
+    ]),
+    prelude,
+  );
+});
+
 test("conversions give the host's answer wherever a long string is cut into pieces", () => {
   const conversions = [
     ["aΣ'aΣ' Σİ𐐀", "text.toLowerCase()"],

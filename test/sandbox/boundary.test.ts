@@ -38,6 +38,23 @@ test("cycles and shared parts are kept, both ways", () => {
   assert.ok(copy.views.every((view) => view.buffer === copy.bytes));
 });
 
+test("records that cross one after another keep their own keys and values", () => {
+  const box = new Sandbox();
+  const entries = box.evaluate("(record) => Object.entries(record)");
+  const reentering = {
+    get a() {
+      entries({ other: 1 });
+      return "outer";
+    },
+    b: 2,
+  };
+  const records = [{ a: 1, b: 2 }, { a: 1, b: "text" }, { a: 1, c: 3 }, { 0: 0, a: 1 }, { b: 2, a: 1 }, reentering];
+  for (const record of [...records, ...records]) {
+    box.evaluate(`Object.defineProperty({}, "a", { value: 0 })`);
+    assert.deepEqual([entries(record), entries(record)], [Object.entries(record), Object.entries(record)]);
+  }
+});
+
 test("only own enumerable data crosses, and only a view's own bytes", () => {
   const box = new Sandbox();
   class Point {

@@ -85,7 +85,17 @@ export function sliceList(realm: Realm, list: readonly Value[], start: number, e
   return createArray(realm, elements);
 }
 
+/** Apart from the whole method, so that it is small enough for the host to inline. */
 const slice = method("slice", 2, (realm, receiver, from, to) => {
+  if (from !== undefined || to !== undefined || !isReadableList(realm, receiver))
+    return sliceAny(realm, receiver, from, to);
+  const { length } = receiver.elements;
+  if (length > MAX_BULK_LENGTH || !hasDefaultSpecies(realm, receiver)) return sliceAny(realm, receiver, from, to);
+  realm.meter.charge(length);
+  return sliceDense(realm, receiver, 0, length);
+});
+
+function sliceAny(realm: Realm, receiver: Value, from: Value, to: Value): Value {
   const object = thisObject(realm, receiver, "slice");
   const length = lengthOfArrayLike(realm, object);
   const start = toRelativeIndex(realm, from, length, 0);
@@ -104,7 +114,7 @@ const slice = method("slice", 2, (realm, receiver, from, to) => {
   copyElements(realm, object, start, result, 0, count);
   set(realm, result, "length", count);
   return result;
-});
+}
 
 /** The most parts that one call of the host's `concat` takes. */
 const MAX_DENSE_PARTS = 64;

@@ -28,6 +28,8 @@ export function reserveList(realm: Realm, length: number): void {
 
 export function sliceDense(realm: Realm, array: JSArray, start: number, end: number): JSArray {
   reserveList(realm, end - start);
+  // The host has a quicker way to copy a whole list.
+  if (end - start === array.elements.length && !holdsDoubles(array)) return createArray(realm, array.elements.slice());
   return holdsDoubles(array)
     ? createDoubleArray(realm, array.elements.slice(start, end))
     : createArray(realm, array.elements.slice(start, end));

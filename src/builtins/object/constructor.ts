@@ -34,7 +34,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { argumentAt, isNullish, isObject, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 import { assign } from "./assign.ts";
 import { fromPropertyDescriptor, toPropertyDescriptor } from "./descriptors.ts";
-import { enumerableOwnKeys, forEachEnumerable, keysToArray, namedKeys, recordValues } from "./enumeration.ts";
+import { enumerableKeyArray, forEachEnumerable, keysToArray, namedKeys, recordValues } from "./enumeration.ts";
 import { IntegrityLevel, setIntegrityLevel, testIntegrityLevel } from "./integrity.ts";
 import { OBJECT_PROTOTYPE, requirePrototype, setPrototypeOrThrow } from "./prototype.ts";
 
@@ -178,7 +178,7 @@ const STATICS: readonly PropertyDefinition[] = [
   method("isExtensible", 1, (realm, _receiver, value) => isObject(value) && isExtensible(realm, value)),
   integrityTest("isFrozen", IntegrityLevel.Frozen),
   integrityTest("isSealed", IntegrityLevel.Sealed),
-  method("keys", 1, (realm, _receiver, value) => keysToArray(realm, enumerableOwnKeys(realm, toObject(realm, value)))),
+  method("keys", 1, (realm, _receiver, value) => enumerableKeyArray(realm, toObject(realm, value))),
   restrictor("preventExtensions", preventExtensions),
   restrictor("seal", (realm, object) => setIntegrityLevel(realm, object, IntegrityLevel.Sealed)),
   method("setPrototypeOf", 2, (realm, _receiver, object, value) => {

@@ -13,6 +13,7 @@ import type { Shape } from "../../runtime/shape.ts";
 import { HOLE, type JSObject, Kind, type PropertyKey, type Value } from "../../runtime/values.ts";
 
 const VISIT_FUEL = 4;
+const KEYS_PER_CHARGE = 256;
 
 /**
  * The own keys of every object of this shape, if they are all enumerable names: the usual case. Each is at the
@@ -101,6 +102,15 @@ export function recordValues(realm: Realm, object: JSObject): Value[] | null {
   return values;
 }
 
+/** What `Object.keys` gives. */
+export function enumerableKeyArray(realm: Realm, object: JSObject): JSArray {
+  const { keyLists, count } = object.shape;
+  if (keyLists === null || !keyLists.isRecord || !keyLists.hasShortNames || count >= KEYS_PER_CHARGE)
+    return keysToArray(realm, enumerableOwnKeys(realm, object));
+  realm.meter.charge(count);
+  return createArray(realm, keyLists.enumerableNames.slice());
+}
+
 /** An array of the keys, as the guest sees them. */
 export function keysToArray(realm: Realm, keys: readonly PropertyKey[]): JSArray {
   const mark = realm.markRoots();
@@ -109,7 +119,7 @@ export function keysToArray(realm: Realm, keys: readonly PropertyKey[]): JSArray
   expectList(realm, keys.length);
   const values: Value[] = realm.root(keys.slice());
   for (let position = 0; position < keys.length; position++) {
-    if ((position & 255) === 255) realm.meter.charge(256);
+    if ((position + 1) % KEYS_PER_CHARGE === 0) realm.meter.charge(KEYS_PER_CHARGE);
     values[position] = keyToValue(realm, keys[position]);
   }
   realm.releaseRoots(mark);

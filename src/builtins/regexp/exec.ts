@@ -5,7 +5,7 @@ import type { Program } from "../../regexp/program.ts";
 import { createArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { toLength } from "../../runtime/conversions.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
+import { emptyList, undefinedList } from "../../runtime/host-lists.ts";
 import { LIST_BYTES, WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { get, set } from "../../runtime/objects.ts";
@@ -44,6 +44,18 @@ export function writeLastIndex(realm: Realm, regexp: JSRegExp, index: number): v
 
 /** RegExpBuiltinExec up to the making of its result. Gives the registers of the match, or null. */
 export function builtinMatch(realm: Realm, regexp: JSRegExp, input: JSString): Int32Array | null {
+  const { home, flags: given } = regexp.data;
+  if ((given & (Flag.Global | Flag.Sticky)) !== 0 || !hasNumberForIndex(realm, regexp))
+    return matchFromLastIndex(realm, regexp, input);
+  return search(home, regexp.data.program, input, 0, false) ? home.matcher.registers : null;
+}
+
+function hasNumberForIndex(realm: Realm, regexp: JSRegExp): boolean {
+  const { home } = regexp.data;
+  return regexp.shape === home.shape && home.realm === realm && typeof regexp.spill[0] === "number";
+}
+
+function matchFromLastIndex(realm: Realm, regexp: JSRegExp, input: JSString): Int32Array | null {
   // This may run guest code, which may compile the object again.
   const lastIndex = readLastIndex(realm, regexp);
   const pattern = regexp.data;
@@ -65,12 +77,13 @@ export function groupText(realm: Realm, input: JSString, bounds: Int32Array, gro
 
 /** The whole match, and then each group. */
 export function groupTexts(realm: Realm, input: JSString, bounds: Int32Array, count: number): Value[] {
-  const texts: Value[] = [groupText(realm, input, bounds, 0)];
+  const texts = undefinedList(count);
   if (count > 1 && typeof input !== "string") realm.root(texts);
-  for (let group = 1; group < count; group++) {
+  for (let group = 0; group < count; group++) {
     // Each may be a copy of much of a long input, so the memory limit must get its say between them.
-    realm.meter.charge(2);
-    texts.push(groupText(realm, input, bounds, group));
+    if (group > 0) realm.meter.charge(2);
+    const end = bounds[2 * group + 1];
+    if (end >= 0) texts[group] = substring(realm, input, bounds[2 * group], end);
   }
   return texts;
 }

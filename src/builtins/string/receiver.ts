@@ -1,7 +1,7 @@
 import { toIntegerOrInfinity, toJSString } from "../../runtime/conversions.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
-import { isNullish, type JSString, type Value } from "../../runtime/values.ts";
+import { isLongString, isNullish, type JSString, type Value } from "../../runtime/values.ts";
 
 /** RequireObjectCoercible, for the method of String.prototype with this name. */
 export function checkReceiver(realm: Realm, receiver: Value, name: string): void {
@@ -11,6 +11,8 @@ export function checkReceiver(realm: Realm, receiver: Value, name: string): void
 /** The receiver as a string, kept in the census's sight. */
 export function thisString(realm: Realm, receiver: Value, name: string): JSString {
   if (typeof receiver === "string") return receiver;
+  // A receiver is rooted already.
+  if (isLongString(receiver)) return receiver;
   checkReceiver(realm, receiver, name);
   return realm.root(toJSString(realm, receiver));
 }
@@ -27,6 +29,7 @@ export function toRootedText(realm: Realm, value: Value): string {
 /** An index argument, brought within 0 to `length`. */
 export function toClampedIndex(realm: Realm, value: Value, length: number, ifUndefined: number): number {
   if (value === undefined) return ifUndefined;
+  if (typeof value === "number" && (value | 0) === value && value >= 0 && value <= length) return value | 0;
   const index = toIntegerOrInfinity(realm, value);
   if (index <= 0) return 0;
   return index < length ? index | 0 : length;

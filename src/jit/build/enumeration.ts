@@ -1,11 +1,13 @@
 // `for-in`, and the accesses by its key, which need no search while the object keeps the shape that was listed.
 import { type Enumerator, nextEnumerated, openEnumerator } from "../../interpreter/enumeration.ts";
-import { tryGetKeyed } from "../../interpreter/quick-access.ts";
+import { tryGetByConstant, tryGetKeyed } from "../../interpreter/quick-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
 import { lengthOf } from "../../regexp/host-text.ts";
+import { hashOfKey } from "../../runtime/access-cache.ts";
 import { readSlot, slotFor } from "../../runtime/layouts.ts";
+import { isPlainName } from "../../runtime/property-keys.ts";
 import { MAX_SHORT_STRING_LENGTH } from "../../runtime/strings.ts";
 import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
 import { tryHasOwn } from "../helpers.ts";
@@ -52,6 +54,11 @@ function tryHasEnumerated(base: Value, key: Value, enumerator: Enumerator): Valu
 
 /** As `tryGetKeyed`. */
 export function attemptGet(builder: Builder, base: Node, key: Node): Node {
+  const { isConstant, data } = key.root;
+  if (isConstant && (typeof data === "symbol" || isPlainName(data))) {
+    const inputs = [builder.constant(builder.realm), base, key, builder.constant(hashOfKey(data))];
+    return builder.add(OPS.CallReader, inputs, tryGetByConstant, Type.Value | Type.Hole);
+  }
   const enumerator = builder.unit.enumerators.get(key.root);
   return enumerator === undefined
     ? builder.add(OPS.CallReader, [base, key], tryGetKeyed, Type.Value | Type.Hole)

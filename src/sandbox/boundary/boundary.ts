@@ -1,6 +1,6 @@
 import type { Census } from "../../runtime/census.ts";
 import { GuestThrow } from "../../runtime/errors.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
+import { undefinedList } from "../../runtime/host-lists.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { isObject, type Value } from "../../runtime/values.ts";
 import { crossingError, HostThrow } from "../errors.ts";
@@ -58,11 +58,11 @@ export class Boundary {
   /** The list stays rooted. */
   copyArgumentsIn(values: unknown[]): Value[] {
     const { realm } = this;
-    const copies = realm.root(emptyList());
+    const copies = realm.root(undefinedList(values.length));
     const mark = realm.markRoots();
     const inbound = realm.root(new Inbound(this));
     try {
-      for (let index = 0; index < values.length; index++) copies.push(inbound.copy(values[index], index));
+      for (let index = 0; index < values.length; index++) copies[index] = inbound.copy(values[index], index);
       inbound.finish();
     } catch (thrown) {
       throw this.blameHost(thrown);

@@ -2,6 +2,7 @@
 import { type Collection, createMap, createSet, MAP, SET } from "../../builtins/collections/tables.ts";
 import { createDate } from "../../builtins/date/date-object.ts";
 import { regExpCreate } from "../../builtins/regexp/create.ts";
+import { lengthOf } from "../../regexp/host-text.ts";
 import { appendToList, createArray, isArrayObject, type JSArray, tryDouble } from "../../runtime/array-storage.ts";
 import { makeBigInt } from "../../runtime/bigints.ts";
 import { construct } from "../../runtime/calls.ts";
@@ -9,12 +10,13 @@ import type { Census } from "../../runtime/census.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { createError, ERROR } from "../../runtime/errors.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
-import { addProperty } from "../../runtime/named-properties.ts";
+import { addProperty, extendTo } from "../../runtime/named-properties.ts";
 import { createDataProperty, set } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
 import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
+import type { Shape } from "../../runtime/shape.ts";
 import { MAX_SHORT_STRING_LENGTH, makeString, reserveString } from "../../runtime/strings.ts";
 import { type JSObject, type JSString, Kind, type Value } from "../../runtime/values.ts";
 import { GuestError } from "../errors.ts";
@@ -48,20 +50,14 @@ export class Inbound extends Crossing<object, JSObject> {
 
   /** The copy is empty until `finish`. Root this object meanwhile. */
   copy(value: unknown, key: PathKey): Value {
-    switch (typeof value) {
-      case "string":
-        return this.copyText(value);
-      case "object":
-        return value === null ? null : (this.find(value) ?? this.begin(value, key));
-      case "function":
-        return this.realm.root(this.boundary.functions.toGuest(value as () => unknown, this.current));
-      case "bigint":
-        return this.realm.root(makeBigInt(this.realm, value));
-      case "symbol":
-        throw this.refusal(key, "a symbol");
-      default:
-        return value as Value;
-    }
+    // The host compiles these tests in line, and a `switch` on `typeof` to a call.
+    if (typeof value === "number" || typeof value === "boolean" || value === undefined || value === null) return value;
+    if (typeof value === "string") return this.copyText(value);
+    if (typeof value === "object") return this.find(value) ?? this.begin(value, key);
+    if (typeof value === "function")
+      return this.realm.root(this.boundary.functions.toGuest(value as () => unknown, this.current));
+    if (typeof value === "bigint") return this.realm.root(makeBigInt(this.realm, value));
+    throw this.refusal(key, "a symbol");
   }
 
   finish(): void {
@@ -82,8 +78,8 @@ export class Inbound extends Crossing<object, JSObject> {
 
   private copyText(text: string): JSString {
     const { realm, lastLongString } = this;
-    if (text.length <= MAX_SHORT_STRING_LENGTH) return makeString(realm, text);
-    if (typeof lastLongString !== "string" && lastLongString.data.text === text) return lastLongString;
+    if (lengthOf(text) <= MAX_SHORT_STRING_LENGTH) return makeString(realm, text);
+    if (typeof lastLongString !== "string" && lastLongString.elements === text) return lastLongString;
     reserveString(realm, text.length);
     this.lastLongString = realm.root(makeString(realm, text));
     return this.lastLongString;
@@ -155,9 +151,12 @@ export class Inbound extends Crossing<object, JSObject> {
     for (let index = 0; index < names.length; index++) {
       realm.meter.charge(VALUE_FUEL);
       const name = names[index];
-      const key = nameToKey(name);
+      const next = expectedSuccessor(copy.shape, name);
+      const key = next === null ? nameToKey(name) : name;
       const value = this.copy(source[name], key);
-      if (typeof key === "number") createDataProperty(realm, copy, key, value);
+      // A census during the copy may have dropped the transition.
+      if (next !== null && next === copy.shape.recentTransition) extendTo(realm, copy, next, value);
+      else if (typeof key === "number") createDataProperty(realm, copy, key, value);
       else addProperty(realm, copy, key, value);
     }
   }
@@ -205,6 +204,13 @@ export class Inbound extends Crossing<object, JSObject> {
     if (cause === undefined || !canCross(cause)) return;
     addProperty(this.realm, copy, "cause", this.copy(cause, "cause"), Flags.Method);
   }
+}
+
+/** Records that cross tend to be alike, so the last addition to a shape is likely the next. */
+function expectedSuccessor({ recentTransition }: Shape, name: string): Shape | null {
+  if (recentTransition === null) return null;
+  const { key, flags } = recentTransition.lastProperty;
+  return typeof key === "string" && key === name && flags === Flags.Default ? recentTransition : null;
 }
 
 /** It may come from the error's class, but not from what the host has added to every object. */

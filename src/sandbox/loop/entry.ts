@@ -1,5 +1,6 @@
 import type { JSPromise } from "../../builtins/control/promises.ts";
 import { Budget } from "../../limits/budget.ts";
+import type { ResolvedLimits } from "../../limits/limits.ts";
 import type { Job } from "../../runtime/agent.ts";
 import type { Census } from "../../runtime/census.ts";
 import type { LogBuffer } from "../console/log-buffer.ts";
@@ -22,7 +23,7 @@ export class Entry extends Budget {
   /** Nothing of it is left to run. `spent` says whether it ended early. */
   isOver = false;
   /** When it was made, until its first turn starts. That spares the turn a read of the clock. */
-  startTime = 0;
+  startTime: number;
   jobs: Queue<Job> | null = null;
   timers: TimerQueue | null = null;
   hostCalls: HostCalls | null = null;
@@ -37,12 +38,18 @@ export class Entry extends Budget {
   awaitedCallbackCount = 0;
   logs: LogBuffer | null = null;
   /** When it must let the host run. */
-  yieldTime = 0;
+  yieldTime: number;
   isYielding = false;
   alarm: Alarm | null = null;
   /** Behind `currentSignal`. */
   controller: AbortController | null = null;
   stopListening: (() => void) | null = null;
+
+  constructor(limits: ResolvedLimits, now: number, yieldTime: number) {
+    super(limits, now);
+    this.startTime = now;
+    this.yieldTime = yieldTime;
+  }
 
   /** Whether it has work that will run, or a host call that may bring some. */
   get isBusy(): boolean {

@@ -1,6 +1,8 @@
 // Runs entries in turns. A turn is one stretch of running under one entry's budget, with the host waiting.
+
 import { rejectionOf } from "../../builtins/control/async-frames.ts";
 import { type JSPromise, PromiseState } from "../../builtins/control/promises.ts";
+import { readClock } from "../../limits/clock.ts";
 import type { ResolvedLimits } from "../../limits/limits.ts";
 import type { Job } from "../../runtime/agent.ts";
 import type { Census } from "../../runtime/census.ts";
@@ -50,11 +52,8 @@ export class EventLoop {
 
   createEntry(limits: ResolvedLimits): Entry {
     if (this.isDisposed) throw disposedError();
-    const now = performance.now();
-    const entry = new Entry(limits, now);
-    entry.yieldTime = now + YIELD_AFTER_MS;
-    entry.startTime = now;
-    return entry;
+    const now = readClock();
+    return new Entry(limits, now, now + YIELD_AFTER_MS);
   }
 
   listen(entry: Entry, signal: AbortSignal): void {
@@ -209,7 +208,7 @@ export class EventLoop {
     const { stack, meter } = realm;
     const { top, frame, reentries, rootCount, maxDepth } = stack;
     const outer = this.running;
-    const outerBudget = meter.enter(entry, entry.startTime > 0 ? entry.startTime : performance.now());
+    const outerBudget = meter.enter(entry, entry.startTime > 0 ? entry.startTime : readClock());
     entry.startTime = 0;
     if (outer === null) timers.turnStart = meter.clock;
     else if (!outer.isOver) this.pending.add(outer);
@@ -345,7 +344,7 @@ export class EventLoop {
   private sleep(entry: Entry): void {
     this.pending.add(entry);
     entry.alarm ??= new Alarm(() => {
-      entry.yieldTime = performance.now() + YIELD_AFTER_MS;
+      entry.yieldTime = readClock() + YIELD_AFTER_MS;
       this.proceed(entry);
     });
     const isReady = entry.isYielding || (entry.jobs?.size ?? 0) > 0;

@@ -1,3 +1,4 @@
+import { readClock } from "../../limits/clock.ts";
 import { callList } from "../../runtime/calls.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { JSFunction, Value } from "../../runtime/values.ts";
@@ -11,8 +12,8 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 /** A sandbox's clock and its timers. A virtual clock stands still, but for jumping to each timer as that fires. */
 export class Timers {
   readonly isVirtual: boolean;
-  /** On the clock of `performance.now()`. */
-  readonly createdAt = performance.now();
+  /** On the clock of `readClock()`. */
+  readonly createdAt = readClock();
   /** When the running turn or timer began, on the same clock. */
   turnStart = 0;
   private readonly virtualOrigin: number;
@@ -32,7 +33,7 @@ export class Timers {
 
   /** Milliseconds since the sandbox was made. */
   elapsed(): number {
-    return this.isVirtual ? this.virtualElapsed : performance.now() - this.createdAt;
+    return this.isVirtual ? this.virtualElapsed : readClock() - this.createdAt;
   }
 
   start(realm: Realm, entry: Entry, callback: JSFunction, values: Value[], delay: number, repeats: boolean): number {
@@ -60,7 +61,7 @@ export class Timers {
     for (const timer of entry.timers?.heap ?? []) this.byId.delete(timer.id);
   }
 
-  /** When the entry's next timer may fire, on the clock of `performance.now()`. */
+  /** When the entry's next timer may fire, on the clock of `readClock()`. */
   nextTime(entry: Entry): number {
     const timer = entry.timers?.first ?? null;
     if (timer === null) return Infinity;
@@ -93,6 +94,6 @@ export class Timers {
 
   private schedule(timer: Timer): void {
     if (this.isVirtual) timer.queue.add(timer, this.virtualElapsed, this.virtualElapsed);
-    else timer.queue.add(timer, this.turnStart, performance.now());
+    else timer.queue.add(timer, this.turnStart, readClock());
   }
 }

@@ -1,4 +1,5 @@
 import { Budget } from "../../limits/budget.ts";
+import { readClock } from "../../limits/clock.ts";
 import { LimitError } from "../../limits/limit-error.ts";
 import type { ResolvedLimits } from "../../limits/limits.ts";
 import { Meter } from "../../limits/meter.ts";
@@ -101,8 +102,8 @@ export class Governor {
 
   /** Blocks, but never past the time limit. */
   sleep(milliseconds: number): void {
-    const end = performance.now() + milliseconds;
-    for (let left = milliseconds; left > 0; left = end - performance.now()) {
+    const end = readClock() + milliseconds;
+    for (let left = milliseconds; left > 0; left = end - readClock()) {
       block(Math.min(left, this.startClock().timeLeftMs() + 1));
       this.checkClock();
     }

@@ -1,4 +1,5 @@
 // The system calls for arguments, the environment, clocks, randomness and exiting.
+import { readClock } from "../../limits/clock.ts";
 import { Errno, fail } from "./errno.ts";
 import { realTime } from "./file-system.ts";
 import type { Process, SystemCalls } from "./process.ts";
@@ -50,10 +51,10 @@ function stringListCalls(process: Process, prefix: string, strings: readonly str
 }
 
 export function processCalls(process: Process, args: readonly string[], environment: readonly string[]): SystemCalls {
-  const startedMs = performance.now();
+  const startedMs = readClock();
   const now = (clock: number): bigint => {
     if (clock > LAST_CLOCK) fail(Errno.Invalid);
-    return clock === REAL_TIME_CLOCK ? realTime() : BigInt(Math.floor((performance.now() - startedMs) * 1e3)) * 1_000n;
+    return clock === REAL_TIME_CLOCK ? realTime() : BigInt(Math.floor((readClock() - startedMs) * 1e3)) * 1_000n;
   };
 
   /** Files and streams are always ready. */

@@ -1,0 +1,60 @@
+// Accesses by computed names, at sites that see too many names or shapes to specialize.
+import { test } from "node:test";
+import { assertSameAsNode } from "./harness.ts";
+
+test("a search by name finds own and inherited keys of every kind, as they come and go", () => {
+  assertSameAsNode(`const symbol = Symbol("s");
+    const keys = ["", "a", "A", "é", "\\u{1F600}", "1a", "01", "7", "-1", "4294967295", "length", "toString", symbol];
+    function f(object, key) { return [key in object, Object.prototype.hasOwnProperty.call(object, key), typeof object[key]]; }
+    function put(object, key) { object[key] = 1; }
+    const seen = [];
+    for (const make of [() => ({}), () => [], () => Object.create(Object.create(null)), () => function () {}]) {
+      const parent = make(), child = Object.create(parent);
+      const look = () => seen.push([parent, child].map((object) => keys.map((key) => Reflect.apply(f, null, [object, key]))).join());
+      for (const key of keys) { put(parent, key); look(); }
+      for (const key of keys) { put(child, key); Reflect.deleteProperty(parent, key); look(); }
+      Object.setPrototypeOf(child, { a: 1 }); look();
+      for (const key of keys.slice(0, 5)) { delete child[key]; look(); }
+      Object.freeze(child); look();
+    }
+    seen`);
+});
+
+test("an assignment by name meets a setter or a read-only property of a prototype", () => {
+  assertSameAsNode(`const names = ["a", "bb", "ccc", "dddd", "e", "ff"], log = [], parent = {};
+    function f(object, key) { object[key] = key; return Object.keys(object).length; }
+    for (let turn = 0; turn < 60; turn++) {
+      if (turn === 30) Object.defineProperty(parent, "bb", { set(value) { log.push(value); } });
+      if (turn === 40) Object.defineProperty(parent, "e", { value: 0 });
+      const object = Object.create(parent);
+      log.push(names.map((name) => Reflect.apply(f, null, [object, name])).join());
+    }
+    log`);
+});
+
+for (const key of ['"@@marker"', 'Symbol("marker")', '"length"']) {
+  test(`a read by the constant ${key} follows changes to the objects of many shapes`, () => {
+    assertSameAsNode(`const KEY = ${key};
+      class Base {}
+      class Derived extends Base {}
+      const table = {};
+      const objects = [table, [1, 2], "text", 5, Object.create(null), (a) => a, new Proxy({}, { get: () => "trap" })];
+      for (let index = 0; index < 12; index++) objects.push(Object.assign(index % 2 ? new Derived() : {}, { ["p" + index]: 1 }));
+      function f(object) { return object[KEY]; }
+      const changes = [
+        () => { Base.prototype[KEY] = "base"; },
+        () => { Base.prototype[KEY] = "changed"; },
+        () => { objects[8][KEY] = "own"; },
+        () => { Object.defineProperty(Derived.prototype, KEY, { get() { return Object.keys(this)[0]; }, configurable: true }); },
+        () => { delete Derived.prototype[KEY]; },
+        () => { for (let index = 0; index < 40; index++) table["k" + index] = index; table[KEY] = "table"; },
+        () => { delete table[KEY]; Object.setPrototypeOf(Derived.prototype, table); },
+        () => { table[KEY] = "again"; },
+      ];
+      changes.map((change) => {
+        for (let turn = 0; turn < 40; turn++) objects.forEach(f);
+        change();
+        return objects.map(f);
+      })`);
+  });
+}
