@@ -56,7 +56,7 @@ export const FRAME_OPS = defineOps({
     js: (inputs, { data }: Node, emission) =>
       nativeCall((data as NativeFunction).realm, (data as NativeFunction).definition.callList, inputs, emission),
   },
-  /** Data: a realm, and one of the interpreter's runtime calls. */
+  /** Data: a realm, and one of the interpreter's runtime calls or a built-in's `construct`. */
   CallRuntime: {
     ...CALLS_NATIVE,
     js(inputs, { data }, emission) {

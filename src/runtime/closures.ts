@@ -3,7 +3,7 @@ import type { Constancy } from "../bytecode/opcodes.ts";
 import type { Variable } from "../syntax/scopes.ts";
 import type { Census } from "./census.ts";
 import type { Executable } from "./executable.ts";
-import { listOf } from "./host-lists.ts";
+import { listOf, undefinedList } from "./host-lists.ts";
 import { allocateSpecial, Capacity, LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { addProperty } from "./named-properties.ts";
 import { ObjectClass } from "./object-class.ts";
@@ -16,6 +16,8 @@ import { type Closure, type JSFunction, type JSObject, Kind, type Scope, type Va
 
 export const CLOSURE = new ObjectClass<Executable, Scope>("Function", null, Kind.Closure);
 export const CLOSURE_BYTES = 56;
+/** Up to this many, a loop is quicker than the host's `concat`. */
+const MAX_LOOPED_VARIABLES = 48;
 
 /** The scope outside all others. */
 export const GLOBAL_SCOPE: Scope = [{ initialValues: [] } as unknown as Value, undefined];
@@ -57,9 +59,14 @@ export function createScope(realm: Realm, parent: Scope, layout: ScopeLayout): S
       return listOf(head, outer, initialValues[0], initialValues[1], initialValues[2]);
     case 4:
       return listOf(head, outer, initialValues[0], initialValues[1], initialValues[2], initialValues[3]);
-    default:
-      return [head, outer].concat(initialValues);
   }
+  if (initialValues.length > MAX_LOOPED_VARIABLES) return [head, outer].concat(initialValues);
+  const scope = undefinedList(ScopeSlot.FirstVariable + initialValues.length);
+  scope[ScopeSlot.Layout] = head;
+  scope[ScopeSlot.Parent] = outer;
+  for (let index = 0; index < initialValues.length; index++)
+    scope[ScopeSlot.FirstVariable + index] = initialValues[index];
+  return scope;
 }
 
 export function parentScope(scope: Scope): Scope {

@@ -67,11 +67,22 @@ export function spliceDense(realm: Realm, array: JSArray, start: number, count: 
     : array.elements.splice(start, count, ...items);
 }
 
+/** The host's `unshift` leaves JavaScript, which takes as long as moving this many. */
+const MAX_LOOPED_UNSHIFT = 24;
+
 export function unshiftDense(realm: Realm, array: JSArray, item: Value): void {
   if (!fitsDouble(item)) makeTagged(realm, array);
   realm.meter.allocate(WORD_BYTES);
-  if (holdsDoubles(array)) array.elements.unshift(item);
-  else array.elements.unshift(item);
+  const { elements } = array;
+  if (holdsDoubles(array)) {
+    elements.unshift(item);
+  } else if (elements.length > MAX_LOOPED_UNSHIFT) {
+    elements.unshift(item);
+  } else {
+    elements.push(item);
+    for (let index = elements.length - 1; index > 0; index--) elements[index] = elements[index - 1];
+    elements[0] = item;
+  }
 }
 
 /** `start < end`, and the range lies within the array. */

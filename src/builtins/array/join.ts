@@ -4,13 +4,22 @@ import { toJSString, toString } from "../../runtime/conversions.ts";
 import { invoke } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
-import { MAX_SHORT_STRING_LENGTH, makeString, reserveString, StringBuilder, textOf } from "../../runtime/strings.ts";
+import {
+  JOIN_BYTES,
+  MAX_SHORT_STRING_LENGTH,
+  makeString,
+  reserveString,
+  StringBuilder,
+  textOf,
+} from "../../runtime/strings.ts";
 import { isNullish, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
 import { elementAt } from "./elements.ts";
 
 const ELEMENT_COST = 4;
 /** The host joins this many short strings in well under a millisecond. */
 const MAX_HOST_JOINED = 2048;
+/** Adding up this many is quicker than starting the host's `join`. */
+const MAX_ADDED = 3;
 
 /** The objects being joined. As in every browser, one that is met again inside itself gives no text. */
 function createJoinStack(): JSObject[] {
@@ -33,6 +42,12 @@ function tryJoinInHost(realm: Realm, object: JSObject, length: number, separator
     textLength += lengthOf(element) + lengthOf(separator);
   }
   realm.meter.charge(length * ELEMENT_COST);
+  if (length <= MAX_ADDED && textLength <= MAX_SHORT_STRING_LENGTH) {
+    let text = elements[0] as string;
+    for (let index = 1; index < length; index++) text = text + separator + (elements[index] as string);
+    realm.meter.allocate(2 * (length - 1) * JOIN_BYTES);
+    return makeString(realm, text);
+  }
   reserveString(realm, textLength);
   return makeString(realm, elements.join(separator));
 }

@@ -20,6 +20,8 @@ const MAX_DIRECT_SLOTS = 4;
 /** Up to this many keys are searched in their list, since making a host table takes longer. */
 const MAX_SEARCHED_KEYS = 8;
 const NO_SERIALS: readonly number[] = [];
+/** Never written. */
+const NO_POSITIONS: number[] = [];
 
 /** CanonicalizeKeyedCollectionKey. */
 export function canonicalKey(key: Value): Value {
@@ -44,7 +46,7 @@ export class OrderedTable {
   /** Each entry has a serial number: its position plus `dropped`, but for these first ones, which were moved. */
   private serials = NO_SERIALS;
   /** Positions by key, or -1, for integer keys that lie close together. Each key is in this list or in the host's tables. */
-  private direct: number[] = [];
+  private direct = NO_POSITIONS;
   /** `null` while `keys` is short, and has only what the host's `===` can find. */
   private index: Map<Value, number> | null = null;
   private overflow: OverflowIndex | null = null;
@@ -189,13 +191,14 @@ export class OrderedTable {
 
   /** False where that would leave the list mostly empty. */
   private enterDirectly(realm: Realm, key: number): boolean {
-    const { direct } = this;
+    let { direct } = this;
     if (key < direct.length) {
       direct[key] = this.keys.length;
       return true;
     }
     if (key - direct.length > MAX_DIRECT_GAP || key > MAX_DIRECT_SLOTS * (this.size + 4)) return false;
     realm.meter.allocate((key - direct.length) * WORD_BYTES);
+    if (direct === NO_POSITIONS) direct = this.direct = [];
     while (direct.length < key) direct.push(-1);
     direct.push(this.keys.length);
     return true;

@@ -56,8 +56,9 @@ export function fieldOf(time: number, field: Field): number {
 }
 
 export function toFields(time: number): number[] {
-  const fields: number[] = [];
-  for (let field = Field.Year; field <= Field.Milliseconds; field++) fields.push(fieldOf(time, field));
+  const civil = civilDate(Math.floor(time / MS_PER_DAY));
+  const fields = [civil >> 9, (civil >> 5) & 15, civil & 31, 0, 0, 0, 0];
+  for (let field = Field.Hours; field <= Field.Milliseconds; field++) fields[field] = fieldOf(time, field);
   return fields;
 }
 

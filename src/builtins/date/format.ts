@@ -41,9 +41,32 @@ export function formatUniversal(time: number): string {
   return `${DAY_NAMES[weekDay(time)]}, ${pad(date)} ${MONTH_NAMES[month]} ${yearText(year)} ${clockText(fields)} GMT`;
 }
 
+const ZERO = 48;
+const [DASH, COLON, POINT, LETTER_T, LETTER_Z] = [45, 58, 46, 84, 90];
+
+/** The code unit of the digit that stands for `place`, a power of ten. */
+function digit(number: number, place: number): number {
+  return ZERO + (((number / place) | 0) % 10);
+}
+
+/** Serializers make many of these, and one call of the host is several times faster than joining the fields. */
 export function formatIso(time: number): string {
   const fields = toFields(time);
-  const [year, month, date] = fields;
-  const isoYear = year >= 0 && year <= 9999 ? pad(year, 4) : `${year < 0 ? "-" : "+"}${pad(Math.abs(year), 6)}`;
-  return `${isoYear}-${pad(month + 1)}-${pad(date)}T${clockText(fields)}.${pad(fields[Field.Milliseconds], 3)}Z`;
+  const year = fields[Field.Year];
+  const month = fields[Field.Month] + 1;
+  const date = fields[Field.Date];
+  const hours = fields[Field.Hours];
+  const minutes = fields[Field.Minutes];
+  const seconds = fields[Field.Seconds];
+  const milliseconds = fields[Field.Milliseconds];
+  const years = Math.abs(year);
+  // biome-ignore format: one line a part
+  const text = String.fromCharCode(
+    digit(years, 1000), digit(years, 100), digit(years, 10), digit(years, 1), DASH,
+    digit(month, 10), digit(month, 1), DASH, digit(date, 10), digit(date, 1), LETTER_T,
+    digit(hours, 10), digit(hours, 1), COLON, digit(minutes, 10), digit(minutes, 1), COLON,
+    digit(seconds, 10), digit(seconds, 1), POINT,
+    digit(milliseconds, 100), digit(milliseconds, 10), digit(milliseconds, 1), LETTER_Z,
+  );
+  return year >= 0 && year <= 9999 ? text : `${year < 0 ? "-" : "+"}${pad(Math.floor(years / 10_000))}${text}`;
 }

@@ -1,11 +1,12 @@
 // https://tc39.es/ecma262/#sec-string-objects
+
 import { toJSString } from "../../runtime/conversions.ts";
 import { builtinClass, type IntrinsicDefinition, method, type PropertyDefinition } from "../../runtime/definitions.ts";
 import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
-import { makeString } from "../../runtime/strings.ts";
 import { isString } from "../../runtime/values.ts";
 import { STRING_WRAPPER } from "../../runtime/wrappers.ts";
+import { convertToString } from "./convert.ts";
 import { HTML_METHODS } from "./html.ts";
 import { ITERATOR_METHOD, STRING_ITERATOR_PROTOTYPE } from "./iterator.ts";
 import { LOCALE_COMPARE } from "./locale.ts";
@@ -29,8 +30,7 @@ export const STRING_INTRINSICS: readonly IntrinsicDefinition[] = [
     name: "String",
     length: 1,
     callList(realm, _receiver, values) {
-      if (values.length === 0) return "";
-      return typeof values[0] === "symbol" ? makeString(realm, String(values[0])) : toJSString(realm, values[0]);
+      return values.length === 0 ? "" : convertToString(realm, values[0]);
     },
     construct(realm, values, newTarget) {
       const string = realm.root(values.length === 0 ? "" : toJSString(realm, values[0]));

@@ -30,6 +30,7 @@ import {
   type NativeObject,
   type Value,
 } from "../../runtime/values.ts";
+import { FRAME_OPS } from "../frame-ops.ts";
 import { constructAt, ownReceiver, startConstruction, tryInheritsFrom } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
 import { callClosure, codeCase, MAX_DISPATCHED_TARGETS, MAX_POSITIONAL, newList, spreadList } from "./calls.ts";
@@ -100,7 +101,13 @@ function constructKnown(
         : builder.callEngine(newArrayOf, [origin, target, values[0]], Type.Object),
     );
   }
-  if (!isClosure(target) || !target.data.isConstructor || target.data.realm !== builder.realm) return null;
+  if (target === null || !target.data.isConstructor || target.data.realm !== builder.realm) return null;
+  if (!isClosure(target)) {
+    const pinned = pin(builder, callee, target);
+    const inputs = [newList(builder, values), newTarget.root === callee.root ? pinned : newTarget, pinned];
+    const data = { realm: builder.realm, call: (target as NativeObject).data.definition.construct };
+    return builder.done(builder.call(FRAME_OPS.CallRuntime, inputs, data, Type.AnyObject));
+  }
   const executable = target.data;
   const isDerived = executable.template.kind === FunctionKind.DerivedConstructor;
   const isOwnTarget = newTarget.root === callee.root;

@@ -2,6 +2,7 @@
 
 import type { OrderedTable } from "../../builtins/collections/ordered-table.ts";
 import { type Collection, MAP, SET } from "../../builtins/collections/tables.ts";
+import { convertToString } from "../../builtins/string/convert.ts";
 import type { Node } from "../../ir/graph.ts";
 import { type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
@@ -222,6 +223,16 @@ function onKnown(type: Type, build: (builder: Builder, value: Node) => Node): In
     values.length > 0 && isWithin(values[0].type, type) ? build(builder, values[0]) : null;
 }
 
+const toText: Intrinsic = (builder, _receiver, values) => {
+  if (values.length === 0) return null;
+  const [value] = values;
+  return builder.ifElse(
+    builder.isType(value, Type.String),
+    () => builder.done(builder.refine(value, Type.String)),
+    () => builder.done(builder.callEngine(convertToString, [value], Type.String)),
+  );
+};
+
 /** The owner, and the key. That is `null` for a function that is an intrinsic itself. */
 const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   ...(["isFinite", "isInteger", "isNaN", "isSafeInteger"] as const).map(
@@ -234,7 +245,7 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
     onKnown(Type.Number, (builder, value) => builder.add(OPS.CallPure, [value], Number.isNaN, Type.Boolean)),
   ],
   ["Number", null, onKnown(Type.Number, (_builder, value) => value)],
-  ["String", null, onKnown(Type.String, (_builder, value) => value)],
+  ["String", null, toText],
   ...UNARY_MATH.map((name) => ["Math", name, numeric(Math[name], 1, Type.Number)] as const),
   ["Math", "clz32", numeric(Math.clz32, 1, Type.Int32)],
   ["Math", "imul", numeric(Math.imul, 2, Type.Int32)],
