@@ -294,7 +294,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();
     recordOf(executable).codes.set(entryPc, code);
     this.statistics.optimized++;
-    this.thresholds.compiledLength += text.length;
+    this.thresholds.noteCompiled(executable, text.length);
     listener?.({
       kind: "compiled",
       id: code.id,

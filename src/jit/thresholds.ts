@@ -2,7 +2,7 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Executable } from "../runtime/executable.ts";
 import type { CompiledCode } from "./compiled-code.ts";
-import { type FunctionRecord, recordOf } from "./function-record.ts";
+import { recordOf } from "./function-record.ts";
 
 export const ENDLESS_PATIENCE = 2 ** 29;
 /** One round of waiting is this much work, and this much more for each word of bytecode. */
@@ -10,9 +10,14 @@ export const BASE_PATIENCE = 5_000;
 const PATIENCE_PER_WORD = 120;
 /** Most of a larger function is never reached, so its further words count for less. */
 const SMALL_FUNCTION_WORDS = 200;
-/** A function waits one more round for each so many characters of code made so far. */
+/** A function waits one more round for each so many characters of code made lately. */
 const LENGTH_PER_ROUND = 20_000;
 const MAX_ROUNDS = 16;
+/** The host's optimizer works its queue off meanwhile, so a character counts for only this much of the guest's fuel. */
+const FUEL_PER_CHARACTER = 1000;
+const MAX_BACKLOG = 400_000;
+/** So much counts for good: it marks a large program. */
+const LASTING_BACKLOG = 40_000;
 /** A function that has had code has shown that it is hot. */
 const ROUNDS_AFTER_DISCARD = 3;
 /** Code made while feedback still changes is soon discarded, so such a function waits up to this many times as long. */
@@ -24,12 +29,19 @@ const EXIT_WORK = 300;
 const EXIT_WORK_PER_CHARACTER = 150;
 
 export class Thresholds {
-  /** The length of all the code made so far. */
-  compiledLength = 0;
+  /** The length of the code made lately, as of `backlogFuel`. */
+  private backlog = 0;
+  private backlogFuel = 0;
   private readonly scale: number;
 
   constructor(scale: number) {
     this.scale = scale;
+  }
+
+  noteCompiled({ realm }: Executable, length: number): void {
+    const { fuelUsed } = realm.meter;
+    this.backlog = Math.min(MAX_BACKLOG, this.backlogAt(fuelUsed) + length * this.scale);
+    this.backlogFuel = fuelUsed;
   }
 
   scaled(work: number): number {
@@ -49,7 +61,7 @@ export class Thresholds {
   /** Counts a round, or several for a long call, and says whether the function is to be compiled now. */
   endsWait(executable: Executable): boolean {
     const record = recordOf(executable);
-    const needed = this.roundsFor(record);
+    const needed = this.roundsFor(executable);
     record.rounds += Math.min(needed, Math.floor(record.overtime / this.round(executable)));
     record.overtime = 0;
     if (++record.rounds < needed - 1) return false;
@@ -61,9 +73,7 @@ export class Thresholds {
 
   /** The work at one loop header or resumption that earns it code of its own. */
   frameEntryWork(executable: Executable): number {
-    return (
-      this.round(executable) * this.roundsFor(recordOf(executable)) * (executable.isCoroutine ? 1 : LOOP_ENTRY_FACTOR)
-    );
+    return this.round(executable) * this.roundsFor(executable) * (executable.isCoroutine ? 1 : LOOP_ENTRY_FACTOR);
   }
 
   exitWork({ executable }: CompiledCode): number {
@@ -77,10 +87,16 @@ export class Thresholds {
 
   /**
    * The host runs the interpreter slowly at first, and a small program has few hot functions. A large one has many that
-   * are only warm, and by then the host's optimizer has a queue. So the wait grows with what has been compiled.
+   * are only warm, and by then the host's optimizer has a queue. So the wait grows with what has lately been compiled.
    */
-  private roundsFor({ discards }: FunctionRecord): number {
-    const rounds = Math.min(MAX_ROUNDS, 1 + Math.floor((this.compiledLength * this.scale) / LENGTH_PER_ROUND));
-    return discards > 0 ? Math.min(rounds, ROUNDS_AFTER_DISCARD) : rounds;
+  private roundsFor(executable: Executable): number {
+    const backlog = this.backlogAt(executable.realm.meter.fuelUsed);
+    const rounds = Math.min(MAX_ROUNDS, 1 + Math.floor(backlog / LENGTH_PER_ROUND));
+    return recordOf(executable).discards > 0 ? Math.min(rounds, ROUNDS_AFTER_DISCARD) : rounds;
+  }
+
+  private backlogAt(fuelUsed: number): number {
+    const left = this.backlog - (fuelUsed - this.backlogFuel) / FUEL_PER_CHARACTER;
+    return Math.max(left, Math.min(this.backlog, LASTING_BACKLOG));
   }
 }
