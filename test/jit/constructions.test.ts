@@ -81,3 +81,33 @@ test("a constructor that is not inlined gives its receiver, unless some path ret
     for (let n = 0; n < 200; n++) Reflect.apply(f, null, [0]);
     [f(0), f(1)]`);
 });
+
+test("a built-in constructor that is called directly gets its arguments and its new target, and may throw", () => {
+  assertSameAsNode(`class Listing extends Map { constructor(pairs) { super(pairs); this.first = pairs[0][0]; } }
+    const Bound = Date.bind(null, 2020), Trapped = new Proxy(Set, { construct: (_, [size]) => ({ size }) });
+    function f(n) {
+      const listing = new Listing([[n, 1]]);
+      let error = null;
+      try { new Set(n % 50 === 49 ? n : [n]); } catch (thrown) { error = thrown.name; }
+      return [listing instanceof Listing, listing.first, listing.get(n), new Bound(n).getMonth(), new Trapped(n).size, error];
+    }
+    [...Array(200).keys()].map(f)`);
+});
+
+test("each run of a pattern's literal makes an object of its own", () => {
+  assertSameAsNode(`function f(text) {
+      const made = [];
+      for (let count = 0; count < 2; count++) made.push(/a/g);
+      made[0].test(text);
+      const seen = [made[0] === made[1], made[0].lastIndex, made[1].lastIndex, made[1].source];
+      made[1].compile("b");
+      return seen;
+    }
+    Array.from({ length: 100 }, (_, n) => "-".repeat(n) + "a").map(f)`);
+});
+
+test("String converts each type of value in compiled code", () => {
+  assertSameAsNode(`const values = ["a", "long".repeat(100), 1.5, -0, null, Symbol("s"), 2n ** 300n, [1, [2]], Object.create(null)];
+    function f(value) { try { return String(value); } catch (error) { return error.name; } }
+    Array.from({ length: 200 }, (_, n) => f(values[n < 50 ? 0 : n % values.length]))`);
+});

@@ -43,8 +43,10 @@ test("the generator has cases for each part of the builder", () => {
   for (let seed = 0; seed < MAX_SEARCHED_PROGRAMS && unseen.length > 0; seed++) {
     const script = new Script(sourceOf(generateProgram(seed)));
     const usual = codeWithout(script, []);
-    assert.ok(codeWithout(script, []) === usual);
-    unseen = unseen.filter((part) => codeWithout(script, [part]) === usual);
+    const left = unseen.filter((part) => codeWithout(script, [part]) === usual);
+    // A difference shows nothing unless the usual code repeats.
+    if (left.length < unseen.length) assert.ok(codeWithout(script, []) === usual);
+    unseen = left;
   }
   assert.deepEqual(unseen, []);
 });

@@ -1,6 +1,6 @@
 // Which builder takes each instruction that does not move control.
 
-import { createRegExp } from "../../builtins/regexp/create.ts";
+import { allocateRegExp, createRegExp } from "../../builtins/regexp/create.ts";
 import { Op } from "../../bytecode/opcodes.ts";
 import { RuntimeCall, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
 import { BINARY_OPERATIONS } from "../../interpreter/operator-steps.ts";
@@ -91,6 +91,14 @@ export function buildInstruction(builder: Builder, op: Op): Node | Outcome[] | n
 
 function buildCreateRegExp(builder: Builder): Node {
   const { constants } = builder.code;
+  const pattern = builder.site(2).extra;
+  if (pattern !== null)
+    return builder.add(
+      OPS.CallAllocator,
+      [builder.constant(builder.realm), builder.constant(pattern)],
+      allocateRegExp,
+      Type.Object,
+    );
   return builder.callEngine(
     createRegExp,
     [builder.site(2), constants[builder.word(3)], constants[builder.word(4)]],
