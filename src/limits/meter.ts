@@ -239,6 +239,14 @@ export class Meter {
     this.bytesSinceCensus += this.allocated;
     this.churnLeft -= this.allocated;
     this.allocated = 0;
+    const { memoryBytes } = this.budget.limits;
+    const room = memoryBytes === Infinity ? this.nextTidyBytes : memoryBytes - this.liveBytes;
+    const growth = this.bytesSinceCensus + comingBytes;
+    if (this.churnLeft < 0 || growth > Math.min(room, this.nextSampleBytes)) this.reviewMemory(comingBytes);
+  }
+
+  /** Apart from its hot caller, since the host discards the code around each branch that is taken for the first time. */
+  private reviewMemory(comingBytes: number): void {
     if (this.churnLeft < 0) {
       this.churnLeft = CHURN_BYTES;
       this.subject.onChurn?.();
