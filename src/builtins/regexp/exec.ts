@@ -14,7 +14,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { substring, textOf } from "../../runtime/strings.ts";
 import { isCallable, isObject, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
 import type { Pattern } from "./pattern.ts";
-import { isPlainRegExp, type JSRegExp, REGEXP, type RegExpState, regExpState } from "./state.ts";
+import { hasPlainLastIndex, isPlainRegExp, type JSRegExp, REGEXP, type RegExpState, regExpState } from "./state.ts";
 
 /** Searches, and records a match for the legacy statics. The match is in the matcher's registers until the next search. */
 export function search(state: RegExpState, program: Program, input: JSString, from: number, sticky: boolean): boolean {
@@ -44,15 +44,10 @@ export function writeLastIndex(realm: Realm, regexp: JSRegExp, index: number): v
 
 /** RegExpBuiltinExec up to the making of its result. Gives the registers of the match, or null. */
 export function builtinMatch(realm: Realm, regexp: JSRegExp, input: JSString): Int32Array | null {
-  const { home, flags: given } = regexp.data;
-  if ((given & (Flag.Global | Flag.Sticky)) !== 0 || !hasNumberForIndex(realm, regexp))
+  const { home, flags } = regexp.data;
+  if ((flags & (Flag.Global | Flag.Sticky)) !== 0 || !hasPlainLastIndex(realm, regexp))
     return matchFromLastIndex(realm, regexp, input);
   return search(home, regexp.data.program, input, 0, false) ? home.matcher.registers : null;
-}
-
-function hasNumberForIndex(realm: Realm, regexp: JSRegExp): boolean {
-  const { home } = regexp.data;
-  return regexp.shape === home.shape && home.realm === realm && typeof regexp.spill[0] === "number";
 }
 
 function matchFromLastIndex(realm: Realm, regexp: JSRegExp, input: JSString): Int32Array | null {
@@ -82,8 +77,7 @@ export function groupTexts(realm: Realm, input: JSString, bounds: Int32Array, co
   for (let group = 0; group < count; group++) {
     // Each may be a copy of much of a long input, so the memory limit must get its say between them.
     if (group > 0) realm.meter.charge(2);
-    const end = bounds[2 * group + 1];
-    if (end >= 0) texts[group] = substring(realm, input, bounds[2 * group], end);
+    texts[group] = groupText(realm, input, bounds, group);
   }
   return texts;
 }

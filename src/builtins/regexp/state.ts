@@ -124,11 +124,12 @@ export function regExpState(realm: Realm): RegExpState {
   return realm.state(createState);
 }
 
+/** Whether it is of this realm, and its one property is a writable `lastIndex` that holds a number. */
+export function hasPlainLastIndex(realm: Realm, { shape, spill, data: { home } }: JSRegExp): boolean {
+  return shape === home.shape && home.realm === realm && typeof spill[0] === "number";
+}
+
 /** A RegExp of this realm on which no step of a match can run guest code, or be seen by it. */
 export function isPlainRegExp(realm: Realm, value: Value): value is JSRegExp {
-  if (!REGEXP.is(value)) return false;
-  const { home } = value.data;
-  return (
-    value.shape === home.shape && home.realm === realm && typeof value.spill[0] === "number" && home.isUnmodified()
-  );
+  return REGEXP.is(value) && hasPlainLastIndex(realm, value) && value.data.home.isUnmodified();
 }

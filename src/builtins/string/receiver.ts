@@ -1,7 +1,7 @@
 import { toIntegerOrInfinity, toJSString } from "../../runtime/conversions.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
-import { isLongString, isNullish, type JSString, type Value } from "../../runtime/values.ts";
+import { isNullish, isString, type JSString, type Value } from "../../runtime/values.ts";
 
 /** RequireObjectCoercible, for the method of String.prototype with this name. */
 export function checkReceiver(realm: Realm, receiver: Value, name: string): void {
@@ -10,9 +10,8 @@ export function checkReceiver(realm: Realm, receiver: Value, name: string): void
 
 /** The receiver as a string, kept in the census's sight. */
 export function thisString(realm: Realm, receiver: Value, name: string): JSString {
-  if (typeof receiver === "string") return receiver;
   // A receiver is rooted already.
-  if (isLongString(receiver)) return receiver;
+  if (isString(receiver)) return receiver;
   checkReceiver(realm, receiver, name);
   return realm.root(toJSString(realm, receiver));
 }

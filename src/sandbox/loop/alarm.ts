@@ -12,7 +12,7 @@ export class Alarm {
     this.onRing = onRing;
   }
 
-  /** Rings at `time` or sooner, on the clock of `performance.now()`. A time in the past waits for the host's next task. */
+  /** Rings at `time` or sooner, on the clock of `readClock()`. A time in the past waits for the host's next task. */
   ringBy(time: number, now: number): void {
     if (time >= this.time) return;
     this.cancel();
