@@ -181,10 +181,12 @@ export interface OpcodeInfo {
   readonly name: string;
   readonly operands: readonly Operand[];
   readonly flow: Flow;
+  /** The word that has its first site, or 0. */
+  readonly siteAt: number;
 }
 
 function opcode(name: string, operands: readonly Operand[], flow = Flow.Next): OpcodeInfo {
-  return { name, operands, flow };
+  return { name, operands, flow, siteAt: operands.indexOf(Operand.Site) + 1 };
 }
 
 const W = Operand.Write;

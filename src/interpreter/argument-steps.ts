@@ -39,25 +39,25 @@ export function sliceArguments(realm: Realm, list: readonly Value[], start: numb
 }
 
 export const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
-  [Op.CreateArguments]: ({ registers, executable, callee, code }, words, pc) => {
+  [Op.CreateArguments]: ({ registers, executable, callee, code }, at, pc) => {
     const values = registers[Register.Arguments] as unknown as Value[];
-    registers[words[pc + 1]] = createArguments(executable.realm, values, callee, !code.hasArgumentsCallee);
+    registers[at.a] = createArguments(executable.realm, values, callee, !code.hasArgumentsCallee);
     return pc + 4;
   },
-  [Op.CreateRest]: ({ registers, executable: { realm } }, words, pc) => {
-    registers[words[pc + 1]] = createRest(realm, registers[Register.Arguments] as JSObject, words[pc + 3]);
+  [Op.CreateRest]: ({ registers, executable: { realm } }, at, pc) => {
+    registers[at.a] = createRest(realm, registers[Register.Arguments] as JSObject, at.c);
     return pc + 4;
   },
-  [Op.ArgumentCount]: ({ registers, executable }, words, pc) => {
+  [Op.ArgumentCount]: ({ registers, executable }, at, pc) => {
     const list = registers[Register.Arguments];
-    registers[words[pc + 1]] = Array.isArray(list) ? list.length : get(executable.realm, list as JSObject, "length");
+    registers[at.a] = Array.isArray(list) ? list.length : get(executable.realm, list as JSObject, "length");
     return pc + 3;
   },
-  [Op.ArgumentAt]: (frame, words, pc) => {
+  [Op.ArgumentAt]: (frame, at, pc) => {
     const { registers, executable } = frame;
     const { realm } = executable;
     const list = registers[Register.Arguments];
-    const key = registers[words[pc + 3]];
+    const key = registers[at.c];
     let value: Value;
     if (
       !Array.isArray(list) ||
@@ -70,15 +70,15 @@ export const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
     } else if (key < list.length) {
       value = list[key];
     }
-    registers[words[pc + 1]] = value;
+    registers[at.a] = value;
     return pc + 4;
   },
-  [Op.ApplyArguments]: (frame, words, pc) => {
+  [Op.ApplyArguments]: (frame, at, pc) => {
     const { registers, executable } = frame;
-    const site = executable.sites[words[pc + 2]];
-    const apply = registers[words[pc + 3]];
-    const target = registers[words[pc + 4]];
-    const receiver = registers[words[pc + 5]];
+    const site = at.site;
+    const apply = registers[at.c];
+    const target = registers[at.d];
+    const receiver = registers[executable.words[pc + 5]];
     const list = registers[Register.Arguments];
     if (apply === executable.realm.forwarders.apply && isCallable(target) && Array.isArray(list)) {
       // What `apply` charges for its list, so that fuel does not depend on whether the object exists.
@@ -87,24 +87,24 @@ export const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
     }
     return callWithList(frame, site, apply, target, [receiver, materializeArguments(frame)], pc + 7);
   },
-  [Op.SliceArguments]: (frame, words, pc) => {
+  [Op.SliceArguments]: (frame, at, pc) => {
     const { registers, executable } = frame;
-    const { realm, sites } = executable;
-    const call = registers[words[pc + 3]];
-    const target = registers[words[pc + 4]];
-    const start = words[pc + 5] - 1;
+    const { realm } = executable;
+    const call = registers[at.c];
+    const target = registers[at.d];
+    const start = executable.words[pc + 5] - 1;
     const list = registers[Register.Arguments];
     if (call === realm.forwarders.call && target === realm.state(originalSlice) && Array.isArray(list)) {
-      registers[words[pc + 1]] = sliceArguments(realm, list, start);
+      registers[at.a] = sliceArguments(realm, list, start);
       return pc + 7;
     }
     const object = materializeArguments(frame);
-    return callWithList(frame, sites[words[pc + 2]], call, target, start < 0 ? [object] : [object, start], pc + 7);
+    return callWithList(frame, at.site, call, target, start < 0 ? [object] : [object, start], pc + 7);
   },
-  [Op.GetParameter]: ({ registers }, words, pc) => {
-    const register = words[pc + 3];
+  [Op.GetParameter]: ({ registers }, at, pc) => {
+    const register = at.c;
     const held = registers[Register.Arguments];
-    registers[words[pc + 1]] = Array.isArray(held)
+    registers[at.a] = Array.isArray(held)
       ? registers[register]
       : mappedParameter(held as JSObject, register - Register.FirstParameter, registers[register]);
     return pc + 4;

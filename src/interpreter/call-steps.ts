@@ -2,19 +2,18 @@
 // the host's stack. That holds through `call`, `apply` and bound functions too.
 
 import { BOUND_FUNCTION, followForwarders, isForwarder } from "../builtins/function/forwarding.ts";
-import { Register } from "../bytecode/opcodes.ts";
+import { Op, Register } from "../bytecode/opcodes.ts";
 import { isArrayObject, type JSArray, taggedElements } from "../runtime/array-storage.ts";
 import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
+import type { Decoded } from "../runtime/decoded.ts";
 import { abbreviate } from "../runtime/describe.ts";
 import type { GuestThrow } from "../runtime/errors.ts";
-import type { Executable } from "../runtime/executable.ts";
 import { createFrame, type Frame } from "../runtime/frame.ts";
 import { emptyList, listOf } from "../runtime/host-lists.ts";
 import { MAX_ARGUMENTS } from "../runtime/objects.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { Seen, Site } from "../runtime/site.ts";
-import { Cache, cacheSeen, countCall } from "../runtime/site-caches.ts";
 import {
   type Closure,
   HOLE,
@@ -25,6 +24,7 @@ import {
   type Value,
 } from "../runtime/values.ts";
 import { chargeEntry, type Step } from "./frames.ts";
+import { cacheHeld } from "./inline-caches.ts";
 import { adoptArray } from "./literals.ts";
 
 export function notCallable(realm: Realm, site: Site, callee: Value): GuestThrow {
@@ -38,13 +38,14 @@ export function notConstructor(realm: Realm, site: Site, callee: Value): GuestTh
 }
 
 /** A `Call` of a native or of compiled code, with no list of arguments. `HOLE` for any other. */
-function callOut(frame: Frame, callee: JSFunction, words: Int32Array, pc: number): Value {
+function callOut(frame: Frame, callee: JSFunction, at: Decoded, pc: number): Value {
   const { registers } = frame;
+  const { words } = frame.executable;
   const { data } = callee;
   const { realm } = data;
   const isStackFull = realm.stack.top >= realm.stack.limit;
   if (data.definition === null ? !data.isCompiled || isStackFull : isForwarder(callee)) return HOLE;
-  const receiver = registers[words[pc + 4]];
+  const receiver = registers[at.d];
   const count = words[pc + 5];
   if (count > 3) return enterWithList(callee, receiver, listAt(registers, words, pc + 5));
   // The host would bind a plain call to the first entry that it saw here.
@@ -123,31 +124,26 @@ function pushCall(frame: Frame, resultRegister: number, returnPc: number): Frame
   return frame;
 }
 
-export function recordCallee({ sites, caches }: Executable, site: number, callee: JSFunction): void {
-  sites[site].recordTarget(callee);
-  cacheSeen(caches, site, callee);
+export function recordCallee(call: Decoded, callee: JSFunction): void {
+  call.site.recordTarget(callee);
+  cacheHeld(call, callee);
 }
 
-export const callStep: Step = (frame, words, pc) => {
+export const callStep: Step = (frame, at, pc) => {
   const { registers, executable } = frame;
-  const callee = registers[words[pc + 3]];
+  const { words } = executable;
+  const callee = registers[at.c];
+  if (at.op === Op.Call) at.site.countCall();
   if (isCallable(callee)) {
-    if (callee !== executable.caches[words[pc + 2] << Cache.Shift]) recordCallee(executable, words[pc + 2], callee);
-    const value = callOut(frame, callee, words, pc);
+    if (callee !== at.held) recordCallee(at, callee);
+    const value = callOut(frame, callee, at, pc);
     if (value !== HOLE) {
-      registers[words[pc + 1]] = value;
+      registers[at.a] = value;
       return pc + 6 + words[pc + 5];
     }
   }
   const values = listAt(registers, words, pc + 5);
-  return callWithList(
-    frame,
-    executable.sites[words[pc + 2]],
-    registers[words[pc + 3]],
-    registers[words[pc + 4]],
-    values,
-    pc + 6 + values.length,
-  );
+  return callWithList(frame, at.site, registers[at.c], registers[at.d], values, pc + 6 + values.length);
 };
 
 /** The arguments in the fresh array that a spread has built. */
@@ -157,50 +153,44 @@ export function spreadValues(realm: Realm, array: JSArray): Value[] {
   return array.shape.elementsKind === ElementsKind.Double ? taggedElements(realm, array) : array.elements;
 }
 
-export const callSpreadStep: Step = (frame, words, pc) => {
+export const callSpreadStep: Step = (frame, at, pc) => {
   const { registers, executable } = frame;
-  const values = spreadValues(executable.realm, registers[words[pc + 5]] as JSArray);
-  return callWithList(
-    frame,
-    executable.sites[words[pc + 2]],
-    registers[words[pc + 3]],
-    registers[words[pc + 4]],
-    values,
-    pc + 6,
-  );
+  const values = spreadValues(executable.realm, registers[frame.executable.words[pc + 5]] as JSArray);
+  return callWithList(frame, at.site, registers[at.c], registers[at.d], values, pc + 6);
 };
 
-function constructWith(frame: Frame, words: Int32Array, pc: number, values: Value[], nextPc: number): number | Frame {
+function constructWith(frame: Frame, at: Decoded, values: Value[], nextPc: number): number | Frame {
   const { registers, executable } = frame;
   const { realm } = executable;
-  const site = executable.sites[words[pc + 2]];
-  const callee = registers[words[pc + 3]];
-  const newTarget = registers[words[pc + 4]] as JSFunction;
+  const site = at.site;
+  const callee = registers[at.c];
+  const newTarget = registers[at.d] as JSFunction;
   if (!isConstructor(callee)) throw notConstructor(realm, site, callee);
-  countCall(executable.caches, words[pc + 2]);
+  site.countCall();
   if (callee !== site.target) site.recordTarget(callee);
   if (callee !== newTarget) forwardedSite(site).recordTarget(newTarget);
   if (!isClosure(callee) || !staysInterpreted(callee)) {
     const made = constructWithList(callee, values, newTarget);
     const isNewArray = isArrayObject(made) && callee === newTarget && callee === realm.intrinsic("Array");
-    registers[words[pc + 1]] = isNewArray ? adoptArray(realm, forwardedSite(site), made) : made;
+    registers[at.a] = isNewArray ? adoptArray(realm, forwardedSite(site), made) : made;
     return nextPc;
   }
   const receiver = createReceiver(callee, newTarget);
   const inner = createFrame(callee, receiver, values);
   inner.registers[Register.NewTarget] = newTarget;
   inner.constructed = receiver;
-  return pushCall(inner, words[pc + 1], nextPc);
+  return pushCall(inner, at.a, nextPc);
 }
 
-export const constructStep: Step = (frame, words, pc) =>
-  constructWith(frame, words, pc, listAt(frame.registers, words, pc + 5), pc + 6 + words[pc + 5]);
+export const constructStep: Step = (frame, at, pc) => {
+  const values = listAt(frame.registers, frame.executable.words, pc + 5);
+  return constructWith(frame, at, values, pc + 6 + values.length);
+};
 
-export const constructSpreadStep: Step = (frame, words, pc) =>
+export const constructSpreadStep: Step = (frame, at, pc) =>
   constructWith(
     frame,
-    words,
-    pc,
-    spreadValues(frame.executable.realm, frame.registers[words[pc + 5]] as JSArray),
+    at,
+    spreadValues(frame.executable.realm, frame.registers[frame.executable.words[pc + 5]] as JSArray),
     pc + 6,
   );

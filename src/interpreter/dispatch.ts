@@ -2,14 +2,14 @@
 // The host discards and recompiles this function whenever a path in it first runs, so it must have few paths.
 
 import { ScopeSlot } from "../bytecode/function-code.ts";
-import { Constancy, Op, Register } from "../bytecode/opcodes.ts";
+import { Op, Register } from "../bytecode/opcodes.ts";
 import type { Access } from "../runtime/access.ts";
 import type { ArrayOrigin, JSArray } from "../runtime/array-storage.ts";
+import { type Decoded, Form, NOWHERE, Packed } from "../runtime/decoded.ts";
 import { CallForm, Hint } from "../runtime/executable.ts";
-import { Frame } from "../runtime/frame.ts";
+import { type Frame, takeFrame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { ElementsKind } from "../runtime/shape.ts";
-import { Cache, SHORT_STRING_SEEN } from "../runtime/site-caches.ts";
 import { stringLength } from "../runtime/strings.ts";
 import { loadTypedElement, storeTypedElement } from "../runtime/typed-elements.ts";
 import {
@@ -23,7 +23,9 @@ import {
   type Value,
 } from "../runtime/values.ts";
 import { recordCallee } from "./call-steps.ts";
+import { decode } from "./decoder.ts";
 import { spendPatience } from "./frames.ts";
+import { Answer, SHORT_STRING_SHAPE } from "./inline-caches.ts";
 import { STEPS } from "./steps.ts";
 
 /** The host folds no constants into code that it enters in the middle of a loop, so the loop is left after this many steps. */
@@ -37,6 +39,8 @@ export function dispatch(start: Frame, bottom: Frame): Value {
   const { meter, stack } = start.executable.realm;
   let frame = start;
   let pc = frame.pc | 0;
+  /** `NOWHERE` if it is yet to be found from `pc`. */
+  let at = NOWHERE;
   let stepsLeft = STEPS_PER_TURN | 0;
   // The cases share these, since the host gives each declaration a word of its stack, at every level of re-entry.
   let left: Value;
@@ -47,7 +51,14 @@ export function dispatch(start: Frame, bottom: Frame): Value {
 
   for (;;) {
     const { executable, registers } = frame;
-    const { words, caches, hints } = executable;
+    if (at === NOWHERE) {
+      frame.pc = pc;
+      at = executable.decoded[pc >> 1] as Decoded;
+      if (at === undefined) {
+        stack.frame = frame;
+        at = decode(executable, pc);
+      }
+    }
     let result: Value;
     let hasEnded = false;
     let work = 0;
@@ -57,299 +68,313 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       // biome-ignore lint/suspicious/noConfusingLabels: a case leaves it for the step, and leaves the switch for the shared jump
       slow: {
         let outcome: boolean;
-        let senseAt: number;
-        switch (words[pc] as Op) {
+        switch (at.op) {
           case Op.Move:
-            registers[words[pc + 1]] = registers[words[pc + 2]];
-            pc += 3;
+            registers[at.a] = registers[at.b];
+            at = at.next;
             continue;
           case Op.LoadConstant:
-            registers[words[pc + 1]] = executable.constants[words[pc + 2]];
-            pc += 3;
+            registers[at.a] = at.held as Value;
+            at = at.next;
             continue;
           case Op.CheckInitialized: {
-            value = registers[words[pc + 1]];
+            value = registers[at.a];
             if (typeof value === "symbol") break slow;
-            pc += 3;
+            at = at.next;
             continue;
           }
           case Op.CoerceThis: {
-            value = registers[words[pc + 2]];
+            value = registers[at.b];
             if (!isObject(value)) break slow;
-            registers[words[pc + 1]] = value;
-            pc += 3;
+            registers[at.a] = value;
+            at = at.next;
             continue;
           }
           case Op.GetScoped: {
-            let scope = registers[words[pc + 2]] as unknown as Scope;
-            for (let hops = words[pc + 3]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
-            registers[words[pc + 1]] = scope[words[pc + 4]];
-            pc += 6;
+            let scope = registers[at.b] as unknown as Scope;
+            for (let hops = at.c; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
+            registers[at.a] = scope[at.d];
+            at = at.next;
             continue;
           }
           case Op.SetScoped: {
-            if (words[pc + 5] >= Constancy.Watched && !(hints[pc] & Hint.Other)) break slow;
-            let scope = registers[words[pc + 1]] as unknown as Scope;
-            for (let hops = words[pc + 2]; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
-            scope[words[pc + 3]] = registers[words[pc + 4]];
-            pc += 6;
+            if (at.note !== 0) break slow;
+            let scope = registers[at.a] as unknown as Scope;
+            for (let hops = at.b; hops > 0; hops--) scope = scope[ScopeSlot.Parent] as unknown as Scope;
+            scope[at.c] = registers[at.d];
+            at = at.next;
             continue;
           }
           case Op.GetGlobal: {
-            const access = caches[(words[pc + 2] << Cache.Shift) + 1] as Access | 0;
-            if (typeof access === "number" || access.shape === null) break slow;
-            registers[words[pc + 1]] = access.property.value;
-            pc += 4;
+            const access = at.held as Access;
+            if (access.shape === null) break slow;
+            registers[at.a] = access.property.value;
+            at = at.next;
             continue;
           }
           case Op.SetGlobal: {
-            const access = caches[(words[pc + 1] << Cache.Shift) + 1] as Access | 0;
-            if (typeof access === "number" || access.shape === null) break slow;
-            value = registers[words[pc + 2]];
+            const access = at.held as Access;
+            if (access.shape === null) break slow;
+            value = registers[at.b];
             if (typeof value !== "number" && access.property.holdsOnlyNumbers === true) break slow;
             access.property.value = value;
-            pc += 3;
+            at = at.next;
             continue;
           }
           case Op.Add: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left + right;
-            pc += 4;
+            registers[at.a] = left + right;
+            at = at.next;
             continue;
           }
           case Op.Subtract: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left - right;
-            pc += 4;
+            registers[at.a] = left - right;
+            at = at.next;
             continue;
           }
           case Op.Multiply: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left * right;
-            pc += 4;
+            registers[at.a] = left * right;
+            at = at.next;
             continue;
           }
           case Op.Divide: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left / right;
-            pc += 4;
+            registers[at.a] = left / right;
+            at = at.next;
             continue;
           }
           case Op.Remainder: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left % right;
-            pc += 4;
+            registers[at.a] = left % right;
+            at = at.next;
             continue;
           }
           case Op.BitAnd: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left & right;
-            pc += 4;
+            registers[at.a] = left & right;
+            at = at.next;
             continue;
           }
           case Op.BitOr: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left | right;
-            pc += 4;
+            registers[at.a] = left | right;
+            at = at.next;
             continue;
           }
           case Op.BitXor: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left ^ right;
-            pc += 4;
+            registers[at.a] = left ^ right;
+            at = at.next;
             continue;
           }
           case Op.ShiftLeft: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left << right;
-            pc += 4;
+            registers[at.a] = left << right;
+            at = at.next;
             continue;
           }
           case Op.ShiftRight: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left >> right;
-            pc += 4;
+            registers[at.a] = left >> right;
+            at = at.next;
             continue;
           }
           case Op.ShiftRightUnsigned: {
-            left = registers[words[pc + 2]];
-            right = registers[words[pc + 3]];
+            left = registers[at.b];
+            right = registers[at.c];
             if (typeof left !== "number" || typeof right !== "number") break slow;
-            registers[words[pc + 1]] = left >>> right;
-            pc += 4;
+            registers[at.a] = left >>> right;
+            at = at.next;
             continue;
           }
           case Op.Increment: {
-            value = registers[words[pc + 2]];
+            value = registers[at.b];
             if (typeof value !== "number") break slow;
-            registers[words[pc + 1]] = value + 1;
-            pc += 3;
+            registers[at.a] = value + 1;
+            at = at.next;
             continue;
           }
           case Op.Decrement: {
-            value = registers[words[pc + 2]];
+            value = registers[at.b];
             if (typeof value !== "number") break slow;
-            registers[words[pc + 1]] = value - 1;
-            pc += 3;
+            registers[at.a] = value - 1;
+            at = at.next;
             continue;
           }
           case Op.ToNumber:
           case Op.ToNumeric: {
-            value = registers[words[pc + 2]];
+            value = registers[at.b];
             if (typeof value !== "number") break slow;
-            registers[words[pc + 1]] = value;
-            pc += 3;
+            registers[at.a] = value;
+            at = at.next;
             continue;
           }
           case Op.Not:
-            registers[words[pc + 1]] = !registers[words[pc + 2]];
-            pc += 3;
+            registers[at.a] = !registers[at.b];
+            at = at.next;
             continue;
           case Op.Jump:
-            pc = words[pc + 1];
+            at = at.next;
             continue;
           case Op.JumpIfTruthy:
-            outcome = Boolean(registers[words[pc + 1]]);
-            senseAt = pc + 2;
+            outcome = Boolean(registers[at.a]);
             break;
           case Op.JumpIfNullish: {
-            value = registers[words[pc + 1]];
+            value = registers[at.a];
             outcome = value === undefined || value === null;
-            senseAt = pc + 2;
             break;
           }
           case Op.JumpIfStrictEqual: {
-            left = registers[words[pc + 1]];
-            right = registers[words[pc + 2]];
+            left = registers[at.a];
+            right = registers[at.b];
             let isEqual: boolean;
             if (typeof left === "number" && typeof right === "number") isEqual = left === right;
             else if (typeof left === "object" && left !== null && left.shape.kind < Kind.Plain) break slow;
             else isEqual = left === right;
             outcome = isEqual;
-            senseAt = pc + 3;
             break;
           }
+          case Form.JumpIfUndefined:
+            outcome = registers[at.a] === undefined;
+            break;
+          case Form.JumpIfNull:
+            outcome = registers[at.a] === null;
+            break;
+          case Form.JumpIfInteger:
+            value = registers[at.a];
+            outcome = typeof value === "number" && value === at.b;
+            break;
+          case Form.JumpIfString:
+            value = registers[at.a];
+            outcome = typeof value === "string" && value === at.held;
+            break;
           case Op.JumpIfEqual: {
-            left = registers[words[pc + 1]];
-            right = registers[words[pc + 2]];
+            left = registers[at.a];
+            right = registers[at.b];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left === right;
-            senseAt = pc + 3;
             break;
           }
           case Op.JumpIfLess: {
-            left = registers[words[pc + 1]];
-            right = registers[words[pc + 2]];
+            left = registers[at.a];
+            right = registers[at.b];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left < right;
-            senseAt = pc + 3;
             break;
           }
           case Op.JumpIfLessOrEqual: {
-            left = registers[words[pc + 1]];
-            right = registers[words[pc + 2]];
+            left = registers[at.a];
+            right = registers[at.b];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left <= right;
-            senseAt = pc + 3;
             break;
           }
           case Op.JumpIfGreater: {
-            left = registers[words[pc + 1]];
-            right = registers[words[pc + 2]];
+            left = registers[at.a];
+            right = registers[at.b];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left > right;
-            senseAt = pc + 3;
             break;
           }
           case Op.JumpIfGreaterOrEqual: {
-            left = registers[words[pc + 1]];
-            right = registers[words[pc + 2]];
+            left = registers[at.a];
+            right = registers[at.b];
             if (typeof left !== "number" || typeof right !== "number") break slow;
             outcome = left >= right;
-            senseAt = pc + 3;
             break;
           }
           case Op.LoopHeader: {
-            const weight = words[pc + 1];
+            const weight = at.a;
             spendPatience(executable, work);
             work = 0;
             if (meter.fuel < weight || executable.loopPatience < 0) break slow;
             meter.fuel -= weight;
-            pc += 3;
+            at = at.next;
             continue;
           }
           case Op.GetNamed: {
-            object = registers[words[pc + 2]];
-            let seen: object = SHORT_STRING_SEEN;
-            if (typeof object === "object" && object !== null) seen = object.shape;
+            object = registers[at.b];
+            let shape = SHORT_STRING_SHAPE;
+            if (typeof object === "object" && object !== null) shape = object.shape;
             else if (typeof object !== "string") break slow;
-            let at = words[pc + 3] << Cache.Shift;
-            if (seen !== caches[at]) at += 2;
-            if (seen !== caches[at]) break slow;
-            const answer = caches[at + 1] as Access | number;
-            if (typeof answer !== "number") {
-              if (answer.shape === null) break slow;
-              value = answer.property.value;
-            } else if (answer >= 0) {
+            let entry = at;
+            while (entry.shape !== shape) {
+              entry = entry.target;
+              if (entry === NOWHERE) break slow;
+            }
+            const answer = entry.note;
+            if (answer >= 0) {
               value = readSlot(object as JSArray, answer);
+            } else if (answer === Answer.Access) {
+              const access = entry.held as Access;
+              if (access.shape === null) break slow;
+              value = access.property.value;
             } else {
               value =
-                answer === Cache.TaggedLength ? (object as JSArray).elements.length : stringLength(object as JSString);
+                answer === Answer.TaggedLength ? (object as JSArray).elements.length : stringLength(object as JSString);
             }
-            registers[words[pc + 1]] = value;
-            pc += 4;
+            registers[at.a] = value;
+            at = at.next;
             continue;
           }
           case Op.SetNamed:
           case Op.DefineNamed: {
-            object = registers[words[pc + 1]];
+            object = registers[at.a];
             if (typeof object !== "object" || object === null) break slow;
-            let at = words[pc + 2] << Cache.Shift;
-            if (caches[at] !== object.shape) at += 2;
-            if (caches[at] !== object.shape) break slow;
-            const answer = caches[at + 1] as Access | number;
-            value = registers[words[pc + 3]];
-            if (typeof answer === "number") {
-              if (answer < 0 && (typeof value !== "number" || ((value | 0) !== value && !(hints[pc] & Hint.NotInt32))))
+            let entry = at;
+            while (entry.shape !== object.shape) {
+              entry = entry.target;
+              if (entry === NOWHERE) break slow;
+            }
+            const access = entry.held as Access | null;
+            value = registers[at.c];
+            if (access === null) {
+              const answer = entry.note;
+              if (
+                answer < 0 &&
+                (typeof value !== "number" || ((value | 0) !== value && !(executable.hints[at.pc] & Hint.NotInt32)))
+              )
                 break slow;
               writeSlot(object as JSArray, answer ^ (answer >> 31), value);
             } else {
-              if (answer.next === null || (typeof value !== "number" && answer.property.holdsOnlyNumbers === true))
+              if (access.next === null || (typeof value !== "number" && access.property.holdsOnlyNumbers === true))
                 break slow;
               meter.allocated += 2 * WORD_BYTES;
-              appendSlot(object as JSArray, answer.slot, value);
-              object.shape = answer.next;
+              appendSlot(object as JSArray, access.slot, value);
+              object.shape = access.next;
             }
-            pc += 4;
+            at = at.next;
             continue;
           }
           case Op.GetKeyed: {
-            object = registers[words[pc + 2]];
-            key = registers[words[pc + 3]];
+            object = registers[at.b];
+            key = registers[at.c];
             if (typeof object !== "object" || object === null || typeof key !== "number") break slow;
             const { shape } = object;
             const index = key | 0;
-            if (shape !== caches[words[pc + 4] << Cache.Shift] || index !== key || index < 0) break slow;
+            if (shape !== at.shape || index !== key || index < 0) break slow;
             if (shape.elementsKind === ElementsKind.Tagged) {
               const { elements } = object as JSArray;
               if (index >= elements.length) break slow;
@@ -358,18 +383,18 @@ export function dispatch(start: Frame, bottom: Frame): Value {
               value = loadTypedElement(object as SpecialObject, shape.elementsKind, index);
             }
             if (typeof value === "symbol") break slow;
-            registers[words[pc + 1]] = value;
-            pc += 5;
+            registers[at.a] = value;
+            at = at.next;
             continue;
           }
           case Op.SetKeyed: {
-            object = registers[words[pc + 1]];
-            key = registers[words[pc + 2]];
+            object = registers[at.a];
+            key = registers[at.b];
             if (typeof object !== "object" || object === null || typeof key !== "number") break slow;
             const { shape } = object;
             const index = key | 0;
-            if (shape !== caches[words[pc + 3] << Cache.Shift] || index !== key || index < 0) break slow;
-            value = registers[words[pc + 4]];
+            if (shape !== at.shape || index !== key || index < 0) break slow;
+            value = registers[at.d];
             if (shape.elementsKind === ElementsKind.Tagged) {
               const { elements, data } = object as JSArray;
               if (index >= elements.length || typeof elements[index] === "symbol") break slow;
@@ -383,81 +408,90 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             ) {
               break slow;
             }
-            pc += 5;
+            at = at.next;
             continue;
           }
-          case Op.Call: {
-            const callee = registers[words[pc + 3]];
-            const at = words[pc + 2] << Cache.Shift;
-            caches[at + 1] = ((caches[at + 1] as number) + 1) & 0xfffffff;
-            if (typeof callee !== "object" || callee === null || callee.shape.kind < Kind.Closure) break slow;
+          case Form.ShortCall: {
+            const callee = registers[at.c];
+            at.note = (at.note + 1) & 0xfffffff;
+            if (callee !== at.held) {
+              if (typeof callee !== "object" || callee === null || callee.shape.kind < Kind.Closure) break slow;
+              recordCallee(at, callee as Closure);
+            }
             const target = (callee as Closure).data;
             // Read before the kinds part ways, so that the host has seen both here from the start.
             const { callForm, entry } = target;
             if (callForm === CallForm.None) break slow;
-            if (callee !== caches[at]) recordCallee(executable, words[pc + 2], callee as Closure);
-            const count = words[pc + 5];
-            frame.pc = pc;
+            const packed = at.b;
+            const count = packed & Packed.CountMask;
+            frame.pc = at.pc;
             if (callForm === CallForm.Positional) {
               if (count > 4 || stack.top >= stack.limit) break slow;
               if (stack.frame !== frame) stack.frame = frame;
+              // A census during the call would unlink it.
+              const { next } = at;
               value = entry.call(
                 undefined,
                 callee as Closure,
-                registers[words[pc + 4]],
+                registers[at.d],
                 count,
-                count > 0 ? registers[words[pc + 6]] : undefined,
-                count > 1 ? registers[words[pc + 7]] : undefined,
-                count > 2 ? registers[words[pc + 8]] : undefined,
-                count > 3 ? registers[words[pc + 9]] : undefined,
+                count > 0 ? registers[(packed >> Packed.First) & Packed.RegisterMask] : undefined,
+                count > 1 ? registers[packed >> Packed.Second] : undefined,
+                count > 2 ? registers[executable.words[at.pc + 8]] : undefined,
+                count > 3 ? registers[executable.words[at.pc + 9]] : undefined,
               );
-              registers[words[pc + 1]] = value;
-              pc += 6 + count;
+              registers[at.a] = value;
+              at = next;
               continue;
             }
             if (target.patience < 0) break slow;
             const code = target.code as NonNullable<typeof target.code>;
             if (meter.fuel < code.entryWeight || frame.depth >= stack.safeDepth) break slow;
-            const inner: Value[] = code.registers.slice();
+            const caller = frame;
+            frame = takeFrame(target, code, stack);
+            const inner = frame.registers;
             inner[Register.Callee] = callee;
-            inner[Register.This] = registers[words[pc + 4]];
+            inner[Register.This] = registers[at.d];
             inner[Register.Scope] = (callee as Closure).elements as unknown as Value;
             const passed = Math.min(count, code.parameterCount);
-            for (let index = 0; index < passed; index++)
-              inner[Register.FirstParameter + index] = registers[words[pc + 6 + index]];
-            const caller = frame;
-            frame = new Frame(target, inner);
-            frame.resultRegister = words[pc + 1];
-            frame.returnPc = pc + 6 + count;
+            if (passed > 0) inner[Register.FirstParameter] = registers[(packed >> Packed.First) & Packed.RegisterMask];
+            if (passed > 1) inner[Register.FirstParameter + 1] = registers[packed >> Packed.Second];
+            for (let index = 2; index < passed; index++)
+              inner[Register.FirstParameter + index] = registers[executable.words[at.pc + 6 + index]];
+            frame.resultRegister = at.a;
+            frame.returnTo = at.next;
             frame.parent = caller;
             frame.depth = caller.depth + 1;
             frame.base = caller.base;
             target.entries = (target.entries + 1) & 0xfffffff;
             meter.fuel -= code.entryWeight;
             pc = 0;
+            at = target.firstDecoded;
             break running;
           }
           case Op.Return:
-            result = registers[words[pc + 1]];
+            result = registers[at.a];
             hasEnded = true;
             break running;
           default:
             break slow;
         }
-        // The tests share this, since the host has no room to inline a function at each.
-        const isTaken = (outcome ? 1 : 0) === words[senseAt];
-        hints[pc] |= isTaken ? Hint.Taken : Hint.NotTaken;
-        pc = isTaken ? words[senseAt + 1] : senseAt + 2;
+        at = outcome ? at.target : at.next;
         continue;
       }
 
-      frame.pc = pc;
+      frame.pc = at.pc;
       // Only a step looks at the stack. Storing a new frame in it is slow, so a call leaves that until here.
       if (stack.frame !== frame) stack.frame = frame;
-      const next = STEPS[words[pc]](frame, words, pc);
+      const next = STEPS[at.op](frame, at, at.pc);
       if (typeof next === "number") {
         pc = next | 0;
-        if (--stepsLeft > 0) continue;
+        at = at.next;
+        if (--stepsLeft > 0) {
+          if (at.pc === pc) continue;
+          at = NOWHERE;
+          break;
+        }
         frame.pc = pc;
         spendPatience(executable, work);
         return HOLE;
@@ -469,6 +503,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       } else {
         frame = next;
         pc = frame.pc | 0;
+        at = NOWHERE;
       }
       break;
     }
@@ -476,12 +511,14 @@ export function dispatch(start: Frame, bottom: Frame): Value {
     spendPatience(executable, work);
     if (!hasEnded) continue;
     if (frame.constructed !== undefined && !isObject(result)) result = frame.constructed;
+    frame.hasEnded = true;
     if (frame === bottom) return result;
-    const { resultRegister, returnPc } = frame;
+    const { resultRegister, returnPc, returnTo } = frame;
     stack.holdReentries(0 - frame.reentries);
     if (stack.frame === frame) stack.frame = frame.parent;
     frame = frame.parent as Frame;
     if (resultRegister >= 0) frame.registers[resultRegister] = result;
     pc = returnPc | 0;
+    at = returnTo;
   }
 }

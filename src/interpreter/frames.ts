@@ -1,14 +1,15 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Meter } from "../limits/meter.ts";
+import type { Decoded } from "../runtime/decoded.ts";
 import type { Executable } from "../runtime/executable.ts";
 import type { Frame } from "../runtime/frame.ts";
 import { HOLE, type Value } from "../runtime/values.ts";
 
 /**
- * Runs the instruction at `pc`. Gives the next offset, or a frame that it has pushed, or `null` when the frame has
+ * Runs the instruction `at`, whose offset is `pc`. Gives the next offset, or a frame that it has pushed, or `null` when the frame has
  * ended or suspended with `frame.result`.
  */
-export type Step = (frame: Frame, words: Int32Array, pc: number) => number | Frame | null;
+export type Step = (frame: Frame, at: Decoded, pc: number) => number | Frame | null;
 
 /** The frame is already on the stack, so that a census sees its arguments. */
 export function chargeEntry(meter: Meter, executable: Executable, code: FunctionCode): void {

@@ -6,7 +6,7 @@ import type { FrameEntry, Interpreter } from "../runtime/agent.ts";
 import { enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow, isHostStackOverflow } from "../runtime/errors.ts";
 import { type Entry, Hint } from "../runtime/executable.ts";
-import { createFrame, Frame } from "../runtime/frame.ts";
+import { createFrame, type Frame, takeFrame } from "../runtime/frame.ts";
 import { type Closure, HOLE, type JSFunction, type Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
 import { dispatch } from "./dispatch.ts";
@@ -141,7 +141,9 @@ function shortEntry(
   const executable = callee.data;
   const code = executable.code as FunctionCode;
   if (executable.patience < 0) return call(callee, receiver, [first, second, third, fourth]);
-  const registers: Value[] = code.registers.slice();
+  const frame = takeFrame(executable, code, executable.realm.stack);
+  const { registers } = frame;
+  frame.pc = 0;
   const count = code.parameterCount;
   registers[Register.Callee] = callee;
   registers[Register.This] = receiver;
@@ -150,7 +152,7 @@ function shortEntry(
   if (count > 1) registers[Register.FirstParameter + 1] = second;
   if (count > 2) registers[Register.FirstParameter + 2] = third;
   if (count > 3) registers[Register.FirstParameter + 3] = fourth;
-  return runFrames(new Frame(executable, registers), Start.Fresh);
+  return runFrames(frame, Start.Fresh);
 }
 
 export const INTERPRETER: Interpreter = {

@@ -71,50 +71,50 @@ function hintOf(value: Value): Hint {
 export function operatorSteps(): [Op, Step][] {
   const steps: [Op, Step][] = [];
   for (const [op, operate] of BINARY_OPERATIONS) {
-    const step: Step = ({ registers, executable }, words, pc) => {
-      const left = registers[words[pc + 2]];
-      const right = registers[words[pc + 3]];
+    const step: Step = ({ registers, executable }, at, pc) => {
+      const left = registers[at.b];
+      const right = registers[at.c];
       executable.hints[pc] |= hintOf(left) | hintOf(right);
-      registers[words[pc + 1]] = operate(executable.realm, left, right);
+      registers[at.a] = operate(executable.realm, left, right);
       return pc + 4;
     };
     steps.push([op, step]);
   }
   for (const [op, operate] of UNARY_OPERATIONS) {
-    const step: Step = ({ registers, executable }, words, pc) => {
-      const value = registers[words[pc + 2]];
+    const step: Step = ({ registers, executable }, at, pc) => {
+      const value = registers[at.b];
       executable.hints[pc] |= hintOf(value);
-      registers[words[pc + 1]] = operate(executable.realm, value);
+      registers[at.a] = operate(executable.realm, value);
       return pc + 3;
     };
     steps.push([op, step]);
   }
   for (const [op, comparison] of JUMP_COMPARISONS) {
     const operate = BINARY_OPERATIONS.get(comparison) as BinaryOperation;
-    const step: Step = ({ registers, executable }, words, pc) => {
-      const left = registers[words[pc + 1]];
-      const right = registers[words[pc + 2]];
+    const step: Step = ({ registers, executable }, at, pc) => {
+      const left = registers[at.a];
+      const right = registers[at.b];
       executable.hints[pc] |= hintOf(left) | hintOf(right);
-      const isTaken = (operate(executable.realm, left, right) ? 1 : 0) === words[pc + 3];
+      const isTaken = (operate(executable.realm, left, right) ? 1 : 0) === at.c;
       executable.hints[pc] |= isTaken ? Hint.Taken : Hint.NotTaken;
-      return isTaken ? words[pc + 4] : pc + 5;
+      return isTaken ? at.d : pc + 5;
     };
     steps.push([op, step]);
   }
-  const typeOfIs: Step = ({ registers }, words, pc) => {
-    registers[words[pc + 1]] = typeOf(registers[words[pc + 2]]) === TYPE_NAMES[words[pc + 3]];
+  const typeOfIs: Step = ({ registers }, at, pc) => {
+    registers[at.a] = typeOf(registers[at.b]) === TYPE_NAMES[at.c];
     return pc + 4;
   };
   // The steps above share one body, so the host cannot inline their operations. These two are too common for that.
-  const addStep: Step = ({ registers, executable }, words, pc) => {
-    const left = registers[words[pc + 2]];
-    const right = registers[words[pc + 3]];
+  const addStep: Step = ({ registers, executable }, at, pc) => {
+    const left = registers[at.b];
+    const right = registers[at.c];
     executable.hints[pc] |= hintOf(left) | hintOf(right);
-    registers[words[pc + 1]] = add(executable.realm, left, right);
+    registers[at.a] = add(executable.realm, left, right);
     return pc + 4;
   };
-  const strictEqualStep: Step = ({ registers, executable }, words, pc) => {
-    registers[words[pc + 1]] = isStrictlyEqual(executable.realm, registers[words[pc + 2]], registers[words[pc + 3]]);
+  const strictEqualStep: Step = ({ registers, executable }, at, pc) => {
+    registers[at.a] = isStrictlyEqual(executable.realm, registers[at.b], registers[at.c]);
     return pc + 4;
   };
   steps.push([Op.TypeOfIs, typeOfIs], [Op.Add, addStep], [Op.StrictEqual, strictEqualStep]);

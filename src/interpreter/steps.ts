@@ -5,20 +5,22 @@ import type { ObjectCopy, ObjectLiteral, ScopeLayout, SwitchTable } from "../byt
 import { Constancy, Op, type Suspension } from "../bytecode/opcodes.ts";
 import { AccessKind } from "../runtime/access.ts";
 import { createClosure, createScope, type ImportBinding, parentScope, scopeBytes } from "../runtime/closures.ts";
+import { Form } from "../runtime/decoded.ts";
 import { isFraction, noteFraction } from "../runtime/double-fields.ts";
 import { GuestThrow } from "../runtime/errors.ts";
 import { Hint } from "../runtime/executable.ts";
 import { uninitializedError } from "../runtime/globals.ts";
 import { isInstanceOf } from "../runtime/operators.ts";
 import { Seen } from "../runtime/site.ts";
-import { Cache, cacheGlobal, cacheLoad, cacheSeen, cacheStore, cacheStringLoad } from "../runtime/site-caches.ts";
 import { HOLE, isCallable, isObject, isString, type JSObject, type Scope, type Value } from "../runtime/values.ts";
 import { markVariableChanged } from "../runtime/variable-watches.ts";
 import type { Variable } from "../syntax/scopes.ts";
 import { ARGUMENT_STEPS } from "./argument-steps.ts";
 import { callSpreadStep, callStep, constructSpreadStep, constructStep, listAt } from "./call-steps.ts";
+import { edgeStep } from "./decoder.ts";
 import { type Enumerator, nextEnumerated, openEnumerator } from "./enumeration.ts";
 import { offerFrame, type Step } from "./frames.ts";
+import { cacheHeld, cacheLoad, cacheShape, cacheStore, cacheStringLoad } from "./inline-caches.ts";
 import { type Cursor, openCursor, stepCursor } from "./iterator-cursors.ts";
 import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "./keyed-access.ts";
 import { createLiteralArray, createLiteralObject, literalShape } from "./literals.ts";
@@ -33,194 +35,166 @@ function held(engineObject: unknown): Value {
 }
 
 const VARIABLE_STEPS: Partial<Record<Op, Step>> = {
-  [Op.CheckInitialized]: ({ registers, executable }, words, pc) => {
-    if (registers[words[pc + 1]] !== HOLE) return pc + 3;
+  [Op.CheckInitialized]: ({ registers, executable }, at, pc) => {
+    if (registers[at.a] !== HOLE) return pc + 3;
     executable.hints[pc] |= Hint.Other;
-    throw uninitializedError(executable.realm, executable.code?.constants[words[pc + 2]] as string);
+    throw uninitializedError(executable.realm, executable.code?.constants[at.b] as string);
   },
-  [Op.CreateScope]: ({ registers, executable }, words, pc) => {
-    const layout = executable.constants[words[pc + 3]] as unknown as ScopeLayout;
-    registers[words[pc + 1]] = held(
-      createScope(executable.realm, registers[words[pc + 2]] as unknown as Scope, layout),
-    );
+  [Op.CreateScope]: ({ registers, executable }, at, pc) => {
+    const layout = executable.constants[at.c] as unknown as ScopeLayout;
+    registers[at.a] = held(createScope(executable.realm, registers[at.b] as unknown as Scope, layout));
     return pc + 4;
   },
-  [Op.CloneScope]: ({ registers, executable }, words, pc) => {
-    const scope = registers[words[pc + 2]] as unknown as Scope;
+  [Op.CloneScope]: ({ registers, executable }, at, pc) => {
+    const scope = registers[at.b] as unknown as Scope;
     executable.realm.meter.allocateLate(scopeBytes(scope.length));
-    registers[words[pc + 1]] = held(scope.slice());
+    registers[at.a] = held(scope.slice());
     return pc + 3;
   },
   /** A store that runs twice counts as a change, so that from then on the hot loop can do it. */
-  [Op.SetScoped]: ({ registers, executable: { realm, constants, hints } }, words, pc) => {
-    let scope = registers[words[pc + 1]] as unknown as Scope;
-    for (let hops = words[pc + 2]; hops > 0; hops--) scope = parentScope(scope);
-    const earlier = scope[words[pc + 3]];
+  [Op.SetScoped]: ({ registers, executable: { realm, words, constants, hints } }, at, pc) => {
+    let scope = registers[at.a] as unknown as Scope;
+    for (let hops = at.b; hops > 0; hops--) scope = parentScope(scope);
+    const earlier = scope[at.c];
     const isChange = (earlier !== undefined && earlier !== HOLE) || (hints[pc] & Hint.Taken) !== 0;
     if (isChange) markVariableChanged(realm, constants[words[pc + 5] - Constancy.Watched] as unknown as Variable);
     hints[pc] |= isChange ? Hint.Other : Hint.Taken;
-    scope[words[pc + 3]] = registers[words[pc + 4]];
+    if (isChange) at.note = 0;
+    scope[at.c] = registers[at.d];
     return pc + 6;
   },
-  [Op.GetImported]: ({ registers }, words, pc) => {
-    const { scope, slot } = registers[words[pc + 2]] as unknown as ImportBinding;
-    registers[words[pc + 1]] = scope[slot];
+  [Op.GetImported]: ({ registers }, at, pc) => {
+    const { scope, slot } = registers[at.b] as unknown as ImportBinding;
+    registers[at.a] = scope[slot];
     return pc + 3;
   },
-  [Op.GetGlobal]: ({ registers, executable }, words, pc) => {
-    const site = executable.sites[words[pc + 2]];
-    registers[words[pc + 1]] = getGlobalAt(executable.realm, site, words[pc + 3] === 1);
-    cacheGlobal(executable.caches, words[pc + 2], site.access);
+  [Op.GetGlobal]: ({ registers, executable }, at, pc) => {
+    const site = at.site;
+    registers[at.a] = getGlobalAt(executable.realm, site, at.c === 1);
+    cacheHeld(at, site.access);
     return pc + 4;
   },
-  [Op.SetGlobal]: ({ registers, executable }, words, pc) => {
-    const site = executable.sites[words[pc + 1]];
-    setGlobalAt(executable.realm, site, registers[words[pc + 2]], executable.template.isStrict);
-    cacheGlobal(executable.caches, words[pc + 1], site.access);
+  [Op.SetGlobal]: ({ registers, executable }, at, pc) => {
+    const site = at.site;
+    setGlobalAt(executable.realm, site, registers[at.b], executable.template.isStrict);
+    cacheHeld(at, site.access);
     return pc + 3;
   },
 };
 
 const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
-  [Op.GetNamed]: ({ registers, executable: { realm, sites, caches } }, words, pc) => {
-    const site = sites[words[pc + 3]];
-    const base = registers[words[pc + 2]];
-    registers[words[pc + 1]] = getNamed(realm, site, base);
+  [Op.GetNamed]: ({ registers, executable: { realm } }, at, pc) => {
+    const site = at.site;
+    const base = registers[at.b];
+    registers[at.a] = getNamed(realm, site, base);
     const { access } = site;
-    if (isObject(base)) cacheLoad(caches, words[pc + 3], access);
+    if (isObject(base)) cacheLoad(realm, at, access);
     else if (!isString(base)) return pc + 4;
-    else if (site.name === "length") cacheStringLoad(caches, words[pc + 3], base, Cache.StringLength);
+    else if (site.name === "length") cacheStringLoad(realm, at, base, null);
     else if (access.shape === realm.stringPrototype.shape && access.kind === AccessKind.Dictionary)
-      cacheStringLoad(caches, words[pc + 3], base, access);
+      cacheStringLoad(realm, at, base, access);
     return pc + 4;
   },
-  [Op.SetNamed]: ({ registers, executable: { realm, sites, caches, hints, template } }, words, pc) => {
-    const site = sites[words[pc + 2]];
-    const value = registers[words[pc + 3]];
-    setNamed(realm, site, registers[words[pc + 1]], value, template.isStrict);
+  [Op.SetNamed]: ({ registers, executable: { realm, hints, template } }, at, pc) => {
+    const site = at.site;
+    const value = registers[at.c];
+    setNamed(realm, site, registers[at.a], value, template.isStrict);
     if (isFraction(value) && site.access.kind === AccessKind.Slot) {
       hints[pc] |= Hint.NotInt32;
       noteFraction(realm.meter, site.access.property);
     }
-    cacheStore(caches, words[pc + 2], site.access);
+    cacheStore(realm, at, site.access);
     return pc + 4;
   },
-  [Op.DefineNamed]: ({ registers, executable: { realm, sites, caches } }, words, pc) => {
-    const site = sites[words[pc + 2]];
-    defineNamed(realm, site, registers[words[pc + 1]] as JSObject, registers[words[pc + 3]]);
-    cacheStore(caches, words[pc + 2], site.access);
+  [Op.DefineNamed]: ({ registers, executable: { realm } }, at, pc) => {
+    const site = at.site;
+    defineNamed(realm, site, registers[at.a] as JSObject, registers[at.c]);
+    cacheStore(realm, at, site.access);
     return pc + 4;
   },
-  [Op.GetKeyed]: ({ registers, executable: { realm, sites, caches } }, words, pc) => {
-    const site = sites[words[pc + 4]];
-    registers[words[pc + 1]] = getKeyed(realm, site, registers[words[pc + 2]], registers[words[pc + 3]]);
-    cacheSeen(caches, words[pc + 4], site.shape);
+  [Op.GetKeyed]: ({ registers, executable: { realm } }, at, pc) => {
+    const site = at.site;
+    registers[at.a] = getKeyed(realm, site, registers[at.b], registers[at.c]);
+    cacheShape(at, site.shape);
     return pc + 5;
   },
-  [Op.SetKeyed]: ({ registers, executable: { realm, sites, caches, template } }, words, pc) => {
-    const site = sites[words[pc + 3]];
-    const base = registers[words[pc + 1]];
-    setKeyed(realm, site, base, registers[words[pc + 2]], registers[words[pc + 4]], template.isStrict);
-    cacheSeen(caches, words[pc + 3], site.shape);
+  [Op.SetKeyed]: ({ registers, executable: { realm, template } }, at, pc) => {
+    const site = at.site;
+    const base = registers[at.a];
+    setKeyed(realm, site, base, registers[at.b], registers[at.d], template.isStrict);
+    cacheShape(at, site.shape);
     return pc + 5;
   },
-  [Op.GetPrivate]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    registers[words[pc + 1]] = getPrivate(
-      realm,
-      sites[words[pc + 4]],
-      registers[words[pc + 2]],
-      registers[words[pc + 3]] as symbol,
-    );
+  [Op.GetPrivate]: ({ registers, executable: { realm } }, at, pc) => {
+    registers[at.a] = getPrivate(realm, at.site, registers[at.b], registers[at.c] as symbol);
     return pc + 5;
   },
-  [Op.SetPrivate]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    setPrivate(
-      realm,
-      sites[words[pc + 3]],
-      registers[words[pc + 1]],
-      registers[words[pc + 2]] as symbol,
-      registers[words[pc + 4]],
-    );
+  [Op.SetPrivate]: ({ registers, executable: { realm } }, at, pc) => {
+    setPrivate(realm, at.site, registers[at.a], registers[at.b] as symbol, registers[at.d]);
     return pc + 5;
   },
-  [Op.DefinePrivate]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    definePrivate(
-      realm,
-      sites[words[pc + 3]],
-      registers[words[pc + 1]] as JSObject,
-      registers[words[pc + 2]] as symbol,
-      registers[words[pc + 4]],
-    );
+  [Op.DefinePrivate]: ({ registers, executable: { realm } }, at, pc) => {
+    definePrivate(realm, at.site, registers[at.a] as JSObject, registers[at.b] as symbol, registers[at.d]);
     return pc + 5;
   },
-  [Op.GetPrototype]: ({ registers, executable }, words, pc) => {
-    const { shape } = registers[words[pc + 2]] as JSObject;
-    executable.sites[words[pc + 3]].recordShape(shape);
-    registers[words[pc + 1]] = shape.prototype;
+  [Op.GetPrototype]: ({ registers }, at, pc) => {
+    const { shape } = registers[at.b] as JSObject;
+    at.site.recordShape(shape);
+    registers[at.a] = shape.prototype;
     return pc + 4;
   },
-  [Op.InstanceOf]: ({ registers, executable }, words, pc) => {
-    const maker = registers[words[pc + 3]];
-    const site = executable.sites[words[pc + 4]];
+  [Op.InstanceOf]: ({ registers, executable }, at, pc) => {
+    const maker = registers[at.c];
+    const site = at.site;
     if (!isCallable(maker)) site.seen |= Seen.Generic;
     else if (maker !== site.target) site.recordTarget(maker);
-    registers[words[pc + 1]] = isInstanceOf(executable.realm, registers[words[pc + 2]], maker);
+    registers[at.a] = isInstanceOf(executable.realm, registers[at.b], maker);
     return pc + 5;
   },
 };
 
 const CREATION_STEPS: Partial<Record<Op, Step>> = {
-  [Op.CreateObject]: ({ registers, executable: { realm, sites, constants } }, words, pc) => {
-    const shape = literalShape(realm, sites[words[pc + 2]], constants[words[pc + 3]] as unknown as ObjectLiteral);
-    registers[words[pc + 1]] = createLiteralObject(realm, shape, registers, words, pc + 5);
-    return pc + 5 + words[pc + 4];
+  [Op.CreateObject]: ({ registers, executable: { realm, words, constants } }, at, pc) => {
+    const shape = literalShape(realm, at.site, constants[at.c] as unknown as ObjectLiteral);
+    registers[at.a] = createLiteralObject(realm, shape, registers, words, pc + 5);
+    return pc + 5 + at.d;
   },
-  [Op.CreateCopy]: ({ registers, executable: { realm, sites, constants } }, words, pc) => {
-    const copy = constants[words[pc + 4]] as unknown as ObjectCopy;
-    registers[words[pc + 1]] = createCopy(realm, sites[words[pc + 2]], registers[words[pc + 3]], copy);
+  [Op.CreateCopy]: ({ registers, executable: { realm, constants } }, at, pc) => {
+    const copy = constants[at.d] as unknown as ObjectCopy;
+    registers[at.a] = createCopy(realm, at.site, registers[at.c], copy);
     return pc + 5;
   },
-  [Op.CopyProperties]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    const target = registers[words[pc + 1]] as JSObject;
-    sites[words[pc + 2]].recordShape(target.shape);
-    spreadInto(realm, sites[words[pc + 4]], target, registers[words[pc + 3]]);
+  [Op.CopyProperties]: ({ registers, executable: { realm, sites } }, at, pc) => {
+    const target = registers[at.a] as JSObject;
+    at.site.recordShape(target.shape);
+    spreadInto(realm, sites[at.d], target, registers[at.c]);
     return pc + 5;
   },
-  [Op.CreateArray]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    registers[words[pc + 1]] = createLiteralArray(realm, sites[words[pc + 2]], listAt(registers, words, pc + 3));
-    return pc + 4 + words[pc + 3];
+  [Op.CreateArray]: ({ registers, executable: { realm, words } }, at, pc) => {
+    registers[at.a] = createLiteralArray(realm, at.site, listAt(registers, words, pc + 3));
+    return pc + 4 + at.c;
   },
-  [Op.CreateClosure]: ({ registers, executable }, words, pc) => {
-    registers[words[pc + 1]] = createClosure(
-      executable.child(words[pc + 3]),
-      registers[words[pc + 2]] as unknown as Scope,
-    );
+  [Op.CreateClosure]: ({ registers, executable }, at, pc) => {
+    registers[at.a] = createClosure(executable.child(at.c), registers[at.b] as unknown as Scope);
     return pc + 4;
   },
-  [Op.CreateRegExp]: ({ registers, executable: { realm, sites }, code: { constants } }, words, pc) => {
-    registers[words[pc + 1]] = createRegExp(
-      realm,
-      sites[words[pc + 2]],
-      constants[words[pc + 3]] as string,
-      constants[words[pc + 4]] as string,
-    );
+  [Op.CreateRegExp]: ({ registers, executable: { realm }, code: { constants } }, at, pc) => {
+    registers[at.a] = createRegExp(realm, at.site, constants[at.c] as string, constants[at.d] as string);
     return pc + 5;
   },
 };
 
 const CONTROL_STEPS: Partial<Record<Op, Step>> = {
-  [Op.LoopHeader]: (frame, words, pc) => {
+  [Op.LoopHeader]: (frame, at, pc) => {
     const { executable } = frame;
-    const weight = words[pc + 1];
+    const weight = at.a;
     const next = offerFrame(frame);
     if (next !== undefined) return next;
     executable.realm.meter.charge(weight);
     return pc + 3;
   },
-  [Op.Switch]: ({ registers, executable: { constants, hints } }, words, pc) => {
-    const target = (constants[words[pc + 2]] as unknown as SwitchTable).get(
-      registers[words[pc + 1]] as number | string,
-    );
+  [Op.Switch]: ({ registers, executable: { constants, hints } }, at, pc) => {
+    const target = (constants[at.b] as unknown as SwitchTable).get(registers[at.a] as number | string);
     if (target === undefined) hints[pc] |= Hint.NotTaken;
     else hints[target] |= Hint.Entered;
     return target ?? pc + 3;
@@ -229,12 +203,12 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   [Op.CallSpread]: callSpreadStep,
   [Op.Construct]: constructStep,
   [Op.ConstructSpread]: constructSpreadStep,
-  [Op.CallRuntime]: ({ registers, executable: { realm } }, words, pc) => {
-    const count = words[pc + 3];
+  [Op.CallRuntime]: ({ registers, executable: { realm, words } }, at, pc) => {
+    const count = at.c;
     const mark = realm.markRoots();
-    registers[words[pc + 1]] = RUNTIME_CALLS[words[pc + 2] as keyof typeof RUNTIME_CALLS](
+    registers[at.a] = RUNTIME_CALLS[at.b as keyof typeof RUNTIME_CALLS](
       realm,
-      count > 0 ? registers[words[pc + 4]] : undefined,
+      count > 0 ? registers[at.d] : undefined,
       count > 1 ? registers[words[pc + 5]] : undefined,
       count > 2 ? registers[words[pc + 6]] : undefined,
       count > 3 ? registers[words[pc + 7]] : undefined,
@@ -244,56 +218,52 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
     realm.releaseRoots(mark);
     return pc + 4 + count;
   },
-  [Op.ForInOpen]: ({ registers, executable }, words, pc) => {
-    registers[words[pc + 1]] = held(openEnumerator(executable.realm, registers[words[pc + 2]]));
+  [Op.ForInOpen]: ({ registers, executable }, at, pc) => {
+    registers[at.a] = held(openEnumerator(executable.realm, registers[at.b]));
     return pc + 3;
   },
-  [Op.ForInNext]: ({ registers, executable }, words, pc) => {
-    registers[words[pc + 1]] = nextEnumerated(executable.realm, registers[words[pc + 2]] as unknown as Enumerator);
+  [Op.ForInNext]: ({ registers, executable }, at, pc) => {
+    registers[at.a] = nextEnumerated(executable.realm, registers[at.b] as unknown as Enumerator);
     return pc + 3;
   },
-  [Op.IteratorOpen]: ({ registers, executable }, words, pc) => {
-    registers[words[pc + 1]] = held(
-      openCursor(executable.realm, executable.sites[words[pc + 3]], registers[words[pc + 2]]),
-    );
+  [Op.IteratorOpen]: ({ registers, executable }, at, pc) => {
+    registers[at.a] = held(openCursor(executable.realm, at.site, registers[at.b]));
     return pc + 4;
   },
-  [Op.IteratorStep]: ({ registers, executable: { realm, sites } }, words, pc) => {
-    registers[words[pc + 1]] = stepCursor(
-      realm,
-      sites[words[pc + 4]],
-      registers[words[pc + 2]],
-      registers[words[pc + 3]] as Cursor,
-    );
+  [Op.IteratorStep]: ({ registers, executable: { realm } }, at, pc) => {
+    registers[at.a] = stepCursor(realm, at.site, registers[at.b], registers[at.c] as Cursor);
     return pc + 5;
   },
-  [Op.IteratorAdvance]: ({ registers, executable }, words, pc) => {
-    const cursor = registers[words[pc + 2]];
+  [Op.IteratorAdvance]: ({ registers, executable }, at, pc) => {
+    const cursor = registers[at.b];
     executable.hints[pc] |= typeof cursor === "number" ? Hint.Number : Hint.Other;
-    registers[words[pc + 1]] = typeof cursor === "number" ? cursor + 1 : cursor;
+    registers[at.a] = typeof cursor === "number" ? cursor + 1 : cursor;
     return pc + 3;
   },
-  [Op.Suspend]: (frame, words, pc) => {
-    frame.suspension = words[pc + 2] as Suspension;
-    frame.result = frame.registers[words[pc + 3]];
+  [Op.Suspend]: (frame, at) => {
+    frame.suspension = at.b as Suspension;
+    frame.result = frame.registers[at.c];
     return null;
   },
-  [Op.GetResumption]: (frame, words, pc) => {
-    frame.registers[words[pc + 1]] = frame.resumption;
+  [Op.GetResumption]: (frame, at, pc) => {
+    frame.registers[at.a] = frame.resumption;
     return pc + 2;
   },
-  [Op.Throw]: ({ registers, code }, words, pc) => {
-    throw new GuestThrow(registers[words[pc + 1]], { code, pc });
+  [Op.Throw]: ({ registers, code }, at, pc) => {
+    throw new GuestThrow(registers[at.a], { code, pc });
   },
 };
 
 function collectSteps(): Step[] {
-  const finishedInLoop: Step = (_frame, words, pc) => {
-    throw new Error(`Opcode ${words[pc]} has no slow path`);
+  const finishedInLoop: Step = (_frame, { op }) => {
+    throw new Error(`Opcode ${op} has no slow path`);
   };
-  const steps = Array.from({ length: Op.Return + 1 }, () => finishedInLoop);
+  const steps = Array.from({ length: Form.ShortCall + 1 }, () => finishedInLoop);
   Object.assign(steps, VARIABLE_STEPS, PROPERTY_STEPS, CREATION_STEPS, ARGUMENT_STEPS, CONTROL_STEPS);
   for (const [op, step] of operatorSteps()) steps[op] = step;
+  steps[Form.ShortCall] = callStep;
+  steps[Form.Edge] = edgeStep;
+  steps[Form.Dropped] = (_frame, _at, pc) => pc;
   return steps;
 }
 

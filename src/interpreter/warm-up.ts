@@ -44,19 +44,21 @@ function numbers(a, b) {
 function any(v, w) {
   const inner = () => { { let deep = held; (() => { held = deep; })(); } };
   let held = v;
-  if (v === w || v == null || !v) inner();
+  if (v === w || v === undefined || v === null || v === 1 || v === "s" || v == null || !v) inner();
   return this;
 }
 function fields(make, v) { var o = make(); o.x = v; o.x = v; kept = kept = v; o.x; o.toString; o.length; o[0]; o[0] = v; any.call(o, o, v); return o; }
 function elements(list, v) { for (var i = 0; i < 2; i++) { list[i] = list[i]; list[2]; list[i / 2]; list.length; list[i] = v; } list[0] = v; }
 function halves(list) { for (var i = 0; i < 2; i++) list[i / 2] = 1; }
 function texts(s) { for (var i = 0; i < 2; i++) s.length, s.at, s.x, Math.abs(), Math.abs(1, 2, 3, 4), Math.abs(1, 2, 3, 4, 5), s.at(0), isNaN(s); }
+function spaced(a, b, c) {}
 function* steps(v) { yield v; }
 for (var make of cells) for (var v of [1, 1, 0.5, 0.5, "s", "s"]) fields(make, v);
 for (var v of [1, 0.5, 4e9, "s"]) { numbers(v, 0.5); numbers(v, 1); }
 for (var list of [[1, 2], [0.5, 1.5], [{}, 0.5], new Int8Array(2)]) elements(list, list[1]);
-for (var v of [0.5, "s".repeat(300), null, undefined, true, Symbol(), 1n, Maker]) { any.call(v, v, 1); new Maker(v); late++; }
+for (var v of [0.5, 1, "s", "s".repeat(3), "s".repeat(300), null, undefined, true, Symbol(), 1n, Maker]) { any.call(v, v, 1); new Maker(v); late++; }
 halves([1, 2]);
+for (var i = 0; i < 2; i++) spaced(1, 2, 3);
 for (var v of ["s", "s".repeat(300), 1]) try { texts(v); } catch {}
 for (var target of [() => {}, () => {}, () => {}, () => {}, () => {}, () => {}, () => {}, () => {}]) target();
 [...steps(1)];

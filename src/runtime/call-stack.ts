@@ -50,6 +50,8 @@ export class CallStack {
   maxDepth = 0;
   /** A frame up to this deep cannot reach the limit, whatever compiled frames there are. */
   safeDepth = 0;
+  /** Counts the runs of `renewRoots`. */
+  renewals = 0;
   private readonly roots: unknown[] = emptyList();
   private lastAge = 0;
 
@@ -127,6 +129,7 @@ export class CallStack {
    */
   renewRoots(): void {
     const { slots, marks } = this;
+    this.renewals = (this.renewals + 1) & 0xfffffff;
     this.roots.length = this.rootCount;
     slots.length = Math.min(this.top, slots.length);
     while (slots.length < marks.length) slots.push(undefined);

@@ -4,12 +4,13 @@ import { type Access, NO_ACCESS } from "./access.ts";
 import type { FrameEntry } from "./agent.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
-import { mapToList } from "./host-lists.ts";
+import { type DecodedTable, dropDecoded, NOWHERE } from "./decoded.ts";
+import type { Frame } from "./frame.ts";
+import { mapToList, undefinedList } from "./host-lists.ts";
 import { WORD_BYTES } from "./layouts.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
 import { SITE_BYTES, Site } from "./site.ts";
-import { Cache, clearCaches, createCaches, type SiteCaches } from "./site-caches.ts";
 import { makeString } from "./strings.ts";
 import type { JSFunction, Value } from "./values.ts";
 import type { Watchpoint } from "./watchpoint.ts";
@@ -45,7 +46,7 @@ export const enum Hint {
   Entered = 128,
 }
 
-export const EXECUTABLE_BYTES = 360;
+export const EXECUTABLE_BYTES = 384;
 const NO_WORDS = new Int32Array(0);
 const NO_HINTS = new Uint8Array(0);
 
@@ -60,12 +61,17 @@ export class Executable {
   callForm = CallForm.None;
   readonly template: FunctionTemplate;
   readonly isCoroutine: boolean;
-  /** Set by `prepare`, with the six fields after it. */
+  /** Set by `prepare`, with the fields up to `children`. */
   code: FunctionCode | null = null;
   words: Int32Array = NO_WORDS;
   constants: Value[] = [];
   sites: Site[] = [];
-  caches: SiteCaches = [];
+  decoded: DecodedTable = [];
+  firstDecoded = NOWHERE;
+  /** See `takeFrame`. It may hold garbage, so a census drops it. */
+  spareFrame: Frame | null = null;
+  /** `CallStack.renewals` when that was made. */
+  spareRenewal = -1;
   /** By bytecode offset. */
   hints: Uint8Array = NO_HINTS;
   children: (Executable | null)[] = [];
@@ -111,10 +117,10 @@ export class Executable {
     if (this.code !== null) return this.code;
     const { realm } = this;
     const code = generateCode(realm, this.template);
-    realm.meter.allocateLate(codeBytes(code) + code.sites.length * (SITE_BYTES + Cache.Bytes));
+    realm.meter.allocateLate(codeBytes(code) + code.sites.length * SITE_BYTES);
     this.constants = mapToList(code.constants, (constant) => toGuestConstant(realm, constant));
     this.sites = mapToList(code.sites, (name) => new Site(name));
-    this.caches = createCaches(code.sites.length);
+    this.decoded = undefinedList(code.words.length >> 1) as DecodedTable;
     this.hints = new Uint8Array(code.words.length);
     this.children = mapToList(code.children, () => null);
     this.patience = realm.agent.compiler.patienceFor(code);
@@ -149,8 +155,9 @@ export class Executable {
     census.visit(this.compilerState);
     census.watchpoint(this.onlyClosure);
     census.watchpoint(this.withoutArgumentsObject);
-    census.add(this.sites.length * Cache.Bytes);
-    clearCaches(this.caches);
+    dropDecoded(this);
+    this.spareFrame = null;
+    this.spareRenewal = -1;
     this.prototypeLoad = NO_ACCESS;
     for (const site of this.sites) site.trace(census);
     for (const child of this.children) census.visit(child);
@@ -170,7 +177,7 @@ function generateCode(realm: Realm, template: FunctionTemplate): FunctionCode {
 
 function codeBytes(code: FunctionCode): number {
   const listed = code.registers.length + 6 * code.constants.length + 4 * code.sites.length + 40 * code.children.length;
-  return 600 + 5 * code.words.length + code.positions.byteLength + listed * WORD_BYTES;
+  return 600 + 9 * code.words.length + code.positions.byteLength + listed * WORD_BYTES;
 }
 
 function toGuestConstant(realm: Realm, constant: unknown): Value {

@@ -1,11 +1,13 @@
-import type { FunctionCode } from "../bytecode/function-code.ts";
+import { type FunctionCode, FunctionKind } from "../bytecode/function-code.ts";
 import { Register, Resumption, Suspension } from "../bytecode/opcodes.ts";
+import type { CallStack } from "./call-stack.ts";
 import type { Census } from "./census.ts";
+import { NOWHERE } from "./decoded.ts";
 import type { Executable } from "./executable.ts";
 import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import type { Closure, Value } from "./values.ts";
 
-const FRAME_BYTES = 104 + LIST_BYTES;
+const FRAME_BYTES = 120 + LIST_BYTES;
 
 /** An activation in the interpreter, or a coroutine between two. It lives on the heap, not on the host's stack. */
 export class Frame {
@@ -22,12 +24,16 @@ export class Frame {
   /** Where its parent takes the result, or -1, and goes on. */
   resultRegister = -1;
   returnPc = 0;
+  /** In place of `returnPc`, where the loop has made the call by itself. */
+  returnTo = NOWHERE;
   /** What an exit has added to the stack's count of re-entries for this frame, which was inlined. */
   reentries = 0;
   /** Carries its value to the loop, when it ends or suspends outside the loop. */
   result: Value = undefined;
   /** What `new` gives if this constructor returns no object. */
   constructed: Value = undefined;
+  /** The loop has returned from it. */
+  hasEnded = false;
   /** Why `Interpreter.resume` last returned. `Done` before the first run too. */
   suspension: Suspension = Suspension.Done;
   resumption: Resumption = Resumption.Next;
@@ -57,17 +63,47 @@ export class Frame {
   }
 }
 
+/**
+ * A frame for one call, with only its constants filled. A stream of new ones would push the interpreter's data out of the
+ * processor's cache, so each function has one that it uses again. That is replaced before the host can find it old,
+ * since storing in an old list is slow.
+ */
+export function takeFrame(executable: Executable, code: FunctionCode, stack: CallStack): Frame {
+  const isYoung = executable.spareRenewal === stack.renewals;
+  const spare = executable.spareFrame as Frame;
+  if (isYoung && spare.hasEnded) {
+    const { registers } = spare;
+    for (let index = code.firstConstantRegister - 1; index >= Register.NewTarget; index--) registers[index] = undefined;
+    spare.hasEnded = false;
+    spare.constructed = undefined;
+    return spare;
+  }
+  const frame = new Frame(executable, code.registers.slice());
+  if (!isYoung) {
+    executable.spareFrame = frame;
+    executable.spareRenewal = stack.renewals;
+  }
+  return frame;
+}
+
 /** A frame at the start of `callee`. It keeps `values` if the function reads its arguments. */
 export function createFrame(callee: Closure, receiver: Value, values: Value[]): Frame {
   const executable = callee.data;
   const code = executable.code ?? executable.prepare();
-  const registers: Value[] = code.registers.slice();
+  const { stack } = executable.realm;
+  const frame =
+    executable.isCoroutine || code.template.kind === FunctionKind.TopLevel
+      ? new Frame(executable, code.registers.slice())
+      : takeFrame(executable, code, stack);
+  const { registers } = frame;
+  frame.pc = 0;
+  frame.returnTo = NOWHERE;
   registers[Register.Callee] = callee;
   registers[Register.This] = receiver;
   registers[Register.Scope] = callee.elements as unknown as Value;
-  if (code.readsNewTarget) registers[Register.NewTarget] = executable.realm.stack.takeNewTarget();
+  if (code.readsNewTarget) registers[Register.NewTarget] = stack.takeNewTarget();
   if (code.readsArguments) registers[Register.Arguments] = values as unknown as Value;
   const count = Math.min(values.length, code.parameterCount);
   for (let index = 0; index < count; index++) registers[Register.FirstParameter + index] = values[index];
-  return new Frame(executable, registers);
+  return frame;
 }

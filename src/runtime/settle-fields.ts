@@ -2,6 +2,7 @@
 // all its code that reads the field. So each field that hot code reads and that can change is changed once, up front.
 import { ABSENT, Access, AccessKind } from "./access.ts";
 import { ArrayOrigin } from "./array-storage.ts";
+import { Decoded, Form, NOWHERE } from "./decoded.ts";
 import { Descriptor } from "./descriptor.ts";
 import { emptyList } from "./host-lists.ts";
 import { allocatePlain, allocateSpecial, CAPACITIES, Capacity } from "./layouts.ts";
@@ -38,7 +39,9 @@ export function settleFields(): void {
   unfix(new Watchpoint());
   const access = unfix(new Access(null, "", AccessKind.Slot, ABSENT), "kind", "slot");
   access.property = newProperty();
-  Object.assign(unfix(new Site("")), { access });
+  const site = Object.assign(unfix(new Site("")), { access });
+  const decoded = unfix(new Decoded(Form.Dropped, 0, NOWHERE), "pc");
+  Object.assign(decoded, { next: decoded, target: decoded, shape, site, held: 0 });
   unfix(new ArrayOrigin());
   unfix(new Descriptor());
 }

@@ -6,7 +6,7 @@ import type { Shape } from "./shape.ts";
 import { familiesOf, isSameInFamily } from "./shape-families.ts";
 import { isClosure, isNullish, type JSFunction, type NamedKey, type Value } from "./values.ts";
 
-export const SITE_BYTES = 112;
+export const SITE_BYTES = 120;
 /** A site that sees more shapes or targets than this is megamorphic. */
 export const MAX_POLYMORPHISM = 6;
 
@@ -62,11 +62,17 @@ export class Site {
   key: NamedKey | null = null;
   /** Spreads names over the access cache. */
   hash = 0;
+  /** Some of the runs of a call or a `new`: see `callCount`. */
+  calls = 0;
   /** What only one kind of instruction needs, such as an array literal's origin. */
   extra: unknown = null;
 
   constructor(name: string) {
     this.name = name;
+  }
+
+  countCall(): void {
+    this.calls = (this.calls + 1) & 0xfffffff;
   }
 
   recordShape(shape: Shape): void {

@@ -63,7 +63,7 @@ goldenPath(
 goldenPath(
   "access-cache",
   `var parent = { size: 0 }, read = (object) => object.size,
-    kin = Array.from({ length: 5 }, (_, n) => ({ __proto__: parent, ["k" + n]: n })),
+    kin = Array.from({ length: 8 }, (_, n) => ({ __proto__: parent, ["k" + n]: n })),
     readAll = (rounds) => { while (rounds-- > 0) kin.forEach(read); return kin.map(read) }`,
   (_, __, { agent: { accessCache } }) => {
     const { entries } = accessCache.loads;
@@ -71,9 +71,10 @@ goldenPath(
   },
   [
     ["readAll(1)", "1 of 1"],
+    // The instruction keeps three of them to itself.
     ["readAll(100)", "5 of 1024"],
     ["delete parent.size", "0 of 1024"],
-    ["readAll(1)", "5 of 1024"],
+    ["readAll(1)", "8 of 1024"],
   ],
 );
 

@@ -10,11 +10,11 @@ import { type ExitReason, Heap, type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { MAX_REENTRIES } from "../../runtime/call-stack.ts";
+import { callCount } from "../../runtime/decoded.ts";
 import type { Executable, Hint } from "../../runtime/executable.ts";
 import { listOf, mapToList } from "../../runtime/host-lists.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Site } from "../../runtime/site.ts";
-import { callCount } from "../../runtime/site-caches.ts";
 import type { CompiledCode } from "../compiled-code.ts";
 import type { FrameDescription, UnreachedOrigin } from "../deoptimizer.ts";
 import type { Origin } from "../events.ts";
@@ -104,8 +104,8 @@ export class Builder {
   /** How often this instruction has run for each run of the whole code. Only calls are counted. */
   get callFrequency(): number {
     const op = this.word(0);
-    const { caches, entries } = this.executable;
-    const own = op === Op.Call || op === Op.Construct ? callCount(caches, this.word(2)) / Math.max(1, entries) : 1;
+    const { executable, pc } = this;
+    const own = op === Op.Call || op === Op.Construct ? callCount(executable, pc) / Math.max(1, executable.entries) : 1;
     return own * (this.caller?.builder.callFrequency ?? 1);
   }
 

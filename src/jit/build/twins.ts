@@ -7,7 +7,6 @@ import { instructionLength } from "../../bytecode/instructions.ts";
 import { Flow, OPCODES, Op } from "../../bytecode/opcodes.ts";
 import { createClosure, GLOBAL_SCOPE } from "../../runtime/closures.ts";
 import { Executable, Hint } from "../../runtime/executable.ts";
-import { countCall } from "../../runtime/site-caches.ts";
 import type { Closure } from "../../runtime/values.ts";
 import type { FunctionSummary } from "../../syntax/scopes.ts";
 import type { Builder } from "./builder.ts";
@@ -42,8 +41,7 @@ export function twinAt({ realm, record, pc }: Builder, name: string, create: () 
   forEachInstruction(words, (op, at) => {
     if (OPCODES[op].flow === Flow.Branch) executable.hints[at] = Hint.Taken | Hint.NotTaken;
     else if (op === Op.In) executable.hints[at] = Hint.Number | Hint.Other;
-    else if (op === Op.Call)
-      for (let call = 0; call < USUAL_LENGTH; call++) countCall(executable.caches, words[at + 2]);
+    else if (op === Op.Call) executable.sites[words[at + 2]].calls = USUAL_LENGTH;
   });
   const twin = createClosure(executable, GLOBAL_SCOPE);
   record.twins.set(key, twin);
