@@ -7,8 +7,9 @@ import { DECODED_BYTES, Decoded, Form, NOWHERE, Packed } from "../runtime/decode
 import { type Executable, Hint } from "../runtime/executable.ts";
 import type { Step } from "./frames.ts";
 
-/** Decoding reads no clock, and runs no census. */
+/** Straight-line code has no polls, so the limits are checked at the edge after each stretch. */
 const MAX_STRETCH = 64;
+const TICKS_PER_INSTRUCTION = 8;
 
 /** Going along it gives `from` the `hint`. So a branch records each direction once, and then costs nothing to watch. */
 function createEdge(from: Decoded, pc: number, hint: Hint): Decoded {
@@ -103,5 +104,8 @@ export const edgeStep: Step = ({ executable }, edge, pc) => {
   executable.hints[from.pc] |= edge.a;
   if (from.next === edge) from.next = to;
   else if (from.target === edge) from.target = to;
+  const { meter } = executable.realm;
+  meter.tick(MAX_STRETCH * TICKS_PER_INSTRUCTION);
+  meter.checkMemory(0);
   return pc;
 };

@@ -9,6 +9,7 @@ import { type Decoded, Form, NOWHERE, Packed } from "../runtime/decoded.ts";
 import { CallForm, Hint } from "../runtime/executable.ts";
 import { type Frame, takeFrame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
+import { outOfLine } from "../runtime/out-of-line.ts";
 import { ElementsKind } from "../runtime/shape.ts";
 import { stringLength } from "../runtime/strings.ts";
 import { loadTypedElement, storeTypedElement } from "../runtime/typed-elements.ts";
@@ -30,6 +31,10 @@ import { STEPS } from "./steps.ts";
 
 /** The host folds no constants into code that it enters in the middle of a loop, so the loop is left after this many steps. */
 const STEPS_PER_TURN = 256;
+
+// The host inlines only so much into one function, and the slots and frames need all of that.
+const DECODE = outOfLine(decode);
+const RECORD_CALLEE = outOfLine(recordCallee);
 
 /**
  * Runs from `start`, the innermost frame, until `bottom` returns or suspends. It gives `HOLE` if it must be called again.
@@ -56,7 +61,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
       at = executable.decoded[pc >> 1] as Decoded;
       if (at === undefined) {
         stack.frame = frame;
-        at = decode(executable, pc);
+        at = DECODE(executable, pc);
       }
     }
     let result: Value;
@@ -416,7 +421,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             at.note = (at.note + 1) & 0xfffffff;
             if (callee !== at.held) {
               if (typeof callee !== "object" || callee === null || callee.shape.kind < Kind.Closure) break slow;
-              recordCallee(at, callee as Closure);
+              RECORD_CALLEE(at, callee as Closure);
             }
             const target = (callee as Closure).data;
             // Read before the kinds part ways, so that the host has seen both here from the start.

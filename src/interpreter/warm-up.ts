@@ -67,8 +67,11 @@ for (var i = 0; i < 40; i++) late = -(-(-(-(-(-(-(-i)))))));
 function Returner(make) { return make(); }
 for (var make of cells) new Returner(make);`;
 
-/** Makes the host start on the loop now, in the background, while a large guest is still being parsed. */
-const SPIN = "for (var i = 0; i < 300; i++) late = -(-i);";
+/**
+ * Makes the host start on the loop now, in the background, while a large guest is still being parsed. The host inlines
+ * what it has seen most, so this is mostly reads and writes of slots.
+ */
+const SPIN = "for (var i = 0, o = new Maker(0); i < 280; i++) o.a = -(-(o.a - o.a));";
 
 const NEVER = 2 ** 29;
 

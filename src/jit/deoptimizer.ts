@@ -1,6 +1,5 @@
 // Exits: how the values that compiled code passes become interpreter frames again.
 
-import { Register } from "../bytecode/opcodes.ts";
 import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Node } from "../ir/graph.ts";
 import { type ExitReason, Trait } from "../ir/op-info.ts";
@@ -9,10 +8,11 @@ import { type Executable, Hint } from "../runtime/executable.ts";
 import { Frame } from "../runtime/frame.ts";
 import { mapToList } from "../runtime/host-lists.ts";
 import { Capacity, cellBytes } from "../runtime/layouts.ts";
+import { outOfLine } from "../runtime/out-of-line.ts";
 import { HOLE, type Value } from "../runtime/values.ts";
 import type { CompiledCode } from "./compiled-code.ts";
 import type { Origin } from "./events.ts";
-import { outOfLine } from "./out-of-line.ts";
+import { releaseRegisters } from "./helpers.ts";
 
 /**
  * The data of a `FrameState`. Its inputs are the values of `registers`, then what `new` would give, then the frame
@@ -87,8 +87,8 @@ function frameBuilder(description: FrameDescription): (values: Value[]) => Frame
     const below = values[registers.length + 1] as unknown as Frame | undefined;
     const frame =
       !isInlined && below !== undefined ? below : new Frame(executable, executable.prepare().registers.slice());
-    frame.registers.fill(undefined, Register.FirstParameter, frame.code.firstConstantRegister);
-    for (const [index, register] of registers.entries()) frame.registers[register] = values[index];
+    if (frame === below) releaseRegisters(frame);
+    for (let index = 0; index < registers.length; index++) frame.registers[registers[index]] = values[index];
     frame.pc = description.pc;
     if (isInlined) {
       frame.constructed = values[registers.length];
@@ -103,8 +103,11 @@ function frameBuilder(description: FrameDescription): (values: Value[]) => Frame
 
 /** Outermost first. */
 function rebuildFrames({ recipe, depth }: Exit, values: unknown[]): Frame[] {
-  for (const { build, operands, constant } of recipe)
-    values.push(build === null ? constant : build(mapToList(operands, (at) => values[at]) as never[]));
+  const valueAt = (at: number): unknown => values[at];
+  for (let step = 0; step < recipe.length; step++) {
+    const { build, operands, constant } = recipe[step];
+    values.push(build === null ? constant : build(mapToList(operands, valueAt) as never[]));
+  }
   const frames = [values[values.length - 1] as Frame];
   while (frames.length < depth) frames.push(frames[frames.length - 1].parent as Frame);
   return frames.reverse();

@@ -2,7 +2,7 @@
 // have no feedback, and the host would discard its code the first time that each poll found the fuel spent.
 import { Meter } from "../limits/meter.ts";
 import { type CallPoint, INTERPRETER_POINT } from "../runtime/call-points.ts";
-import { outOfLine } from "./out-of-line.ts";
+import { outOfLine } from "../runtime/out-of-line.ts";
 
 const pollHolding = outOfLine((point: CallPoint, ...held: unknown[]): void => {
   if (point.owner === null) return;
