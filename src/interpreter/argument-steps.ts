@@ -75,7 +75,7 @@ export const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
   },
   [Op.ApplyArguments]: (frame, at, pc) => {
     const { registers, executable } = frame;
-    const site = at.site;
+    const { site } = at;
     const apply = registers[at.c];
     const target = registers[at.d];
     const receiver = registers[executable.words[pc + 5]];

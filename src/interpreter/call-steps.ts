@@ -155,14 +155,14 @@ export function spreadValues(realm: Realm, array: JSArray): Value[] {
 
 export const callSpreadStep: Step = (frame, at, pc) => {
   const { registers, executable } = frame;
-  const values = spreadValues(executable.realm, registers[frame.executable.words[pc + 5]] as JSArray);
+  const values = spreadValues(executable.realm, registers[executable.words[pc + 5]] as JSArray);
   return callWithList(frame, at.site, registers[at.c], registers[at.d], values, pc + 6);
 };
 
 function constructWith(frame: Frame, at: Decoded, values: Value[], nextPc: number): number | Frame {
   const { registers, executable } = frame;
   const { realm } = executable;
-  const site = at.site;
+  const { site } = at;
   const callee = registers[at.c];
   const newTarget = registers[at.d] as JSFunction;
   if (!isConstructor(callee)) throw notConstructor(realm, site, callee);

@@ -7,7 +7,7 @@ import { DECODED_BYTES, Decoded, Form, NOWHERE, Packed } from "../runtime/decode
 import { type Executable, Hint } from "../runtime/executable.ts";
 import type { Step } from "./frames.ts";
 
-/** Straight-line code has no polls, so the limits are checked at the edge after each stretch. */
+/** Straight-line code has no polls, so the clock is watched at the edge after each stretch. */
 const MAX_STRETCH = 64;
 const TICKS_PER_INSTRUCTION = 8;
 
@@ -104,8 +104,6 @@ export const edgeStep: Step = ({ executable }, edge, pc) => {
   executable.hints[from.pc] |= edge.a;
   if (from.next === edge) from.next = to;
   else if (from.target === edge) from.target = to;
-  const { meter } = executable.realm;
-  meter.tick(MAX_STRETCH * TICKS_PER_INSTRUCTION);
-  meter.checkMemory(0);
+  executable.realm.meter.tick(MAX_STRETCH * TICKS_PER_INSTRUCTION);
   return pc;
 };

@@ -143,7 +143,6 @@ function shortEntry(
   if (executable.patience < 0) return call(callee, receiver, [first, second, third, fourth]);
   const frame = takeFrame(executable, code, executable.realm.stack);
   const { registers } = frame;
-  frame.pc = 0;
   const count = code.parameterCount;
   registers[Register.Callee] = callee;
   registers[Register.This] = receiver;

@@ -69,13 +69,13 @@ const VARIABLE_STEPS: Partial<Record<Op, Step>> = {
     return pc + 3;
   },
   [Op.GetGlobal]: ({ registers, executable }, at, pc) => {
-    const site = at.site;
+    const { site } = at;
     registers[at.a] = getGlobalAt(executable.realm, site, at.c === 1);
     cacheHeld(at, site.access);
     return pc + 4;
   },
   [Op.SetGlobal]: ({ registers, executable }, at, pc) => {
-    const site = at.site;
+    const { site } = at;
     setGlobalAt(executable.realm, site, registers[at.b], executable.template.isStrict);
     cacheHeld(at, site.access);
     return pc + 3;
@@ -84,7 +84,7 @@ const VARIABLE_STEPS: Partial<Record<Op, Step>> = {
 
 const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
   [Op.GetNamed]: ({ registers, executable: { realm } }, at, pc) => {
-    const site = at.site;
+    const { site } = at;
     const base = registers[at.b];
     registers[at.a] = getNamed(realm, site, base);
     const { access } = site;
@@ -96,7 +96,7 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
     return pc + 4;
   },
   [Op.SetNamed]: ({ registers, executable: { realm, hints, template } }, at, pc) => {
-    const site = at.site;
+    const { site } = at;
     const value = registers[at.c];
     setNamed(realm, site, registers[at.a], value, template.isStrict);
     if (isFraction(value) && site.access.kind === AccessKind.Slot) {
@@ -107,19 +107,19 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
     return pc + 4;
   },
   [Op.DefineNamed]: ({ registers, executable: { realm } }, at, pc) => {
-    const site = at.site;
+    const { site } = at;
     defineNamed(realm, site, registers[at.a] as JSObject, registers[at.c]);
     cacheStore(realm, at, site.access);
     return pc + 4;
   },
   [Op.GetKeyed]: ({ registers, executable: { realm } }, at, pc) => {
-    const site = at.site;
+    const { site } = at;
     registers[at.a] = getKeyed(realm, site, registers[at.b], registers[at.c]);
     cacheShape(at, site.shape);
     return pc + 5;
   },
   [Op.SetKeyed]: ({ registers, executable: { realm, template } }, at, pc) => {
-    const site = at.site;
+    const { site } = at;
     const base = registers[at.a];
     setKeyed(realm, site, base, registers[at.b], registers[at.d], template.isStrict);
     cacheShape(at, site.shape);
@@ -145,7 +145,7 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
   },
   [Op.InstanceOf]: ({ registers, executable }, at, pc) => {
     const maker = registers[at.c];
-    const site = at.site;
+    const { site } = at;
     if (!isCallable(maker)) site.seen |= Seen.Generic;
     else if (maker !== site.target) site.recordTarget(maker);
     registers[at.a] = isInstanceOf(executable.realm, registers[at.b], maker);

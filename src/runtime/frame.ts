@@ -75,6 +75,8 @@ export function takeFrame(executable: Executable, code: FunctionCode, stack: Cal
     const { registers } = spare;
     for (let index = code.firstConstantRegister - 1; index >= Register.NewTarget; index--) registers[index] = undefined;
     spare.hasEnded = false;
+    spare.pc = 0;
+    spare.returnTo = NOWHERE;
     spare.constructed = undefined;
     return spare;
   }
@@ -91,13 +93,10 @@ export function createFrame(callee: Closure, receiver: Value, values: Value[]): 
   const executable = callee.data;
   const code = executable.code ?? executable.prepare();
   const { stack } = executable.realm;
-  const frame =
-    executable.isCoroutine || code.template.kind === FunctionKind.TopLevel
-      ? new Frame(executable, code.registers.slice())
-      : takeFrame(executable, code, stack);
+  // A module, too, keeps its frame after the loop has returned from it.
+  const maySuspend = executable.isCoroutine || code.template.kind === FunctionKind.TopLevel;
+  const frame = maySuspend ? new Frame(executable, code.registers.slice()) : takeFrame(executable, code, stack);
   const { registers } = frame;
-  frame.pc = 0;
-  frame.returnTo = NOWHERE;
   registers[Register.Callee] = callee;
   registers[Register.This] = receiver;
   registers[Register.Scope] = callee.elements as unknown as Value;

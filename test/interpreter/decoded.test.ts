@@ -9,9 +9,9 @@ import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 import { globalOf } from "../jit/harness.ts";
 
 /** Its guest can run a census at any depth, by calling `census`. */
-function interpreting(limits = {}) {
+function interpreting() {
   const census = () => box[ISOLATE].realm.meter.census();
-  const box = new Sandbox({ tier: "interpreter", limits: { timeoutMs: 60_000, ...limits }, globals: { census } });
+  const box = new Sandbox({ tier: "interpreter", limits: { timeoutMs: 60_000 }, globals: { census } });
   return { box, census };
 }
 
@@ -102,11 +102,15 @@ test("an access that a census interrupts caches nothing in the dropped instructi
   assert.notEqual(read.shape, read.site.shape);
 });
 
-test("long straight-line code is not all kept decoded past the memory limit", () => {
-  const { box } = interpreting({ memoryBytes: 16 * 2 ** 20 });
-  const functions = names("f", 20);
-  for (const name of functions) box.evaluate(`function ${name}(a) { return [${"a++, ".repeat(4000)}].length }`);
-  assert.equal(box.evaluate(functions.map((name) => `${name}(0)`).join(" + ")), 80_000);
-  const kept = functions.flatMap((name) => globalOf(box, name).data.decoded.filter(Boolean));
-  assert.ok(kept.length < 140_000, `${kept.length}`);
+test("decoding straight-line code watches the clock", () => {
+  const { box } = interpreting();
+  box.evaluate(`function f(a) { ${"a = -~a;".repeat(4000)} return a }`);
+  const executable = globalOf(box, "f").data;
+  const progress = new Set();
+  box[ISOLATE].realm.meter.onPoll = () => progress.add(executable.decoded.filter(Boolean).length);
+  assert.equal(box.evaluate("f(0)"), 4000);
+  assert.ok(
+    [...progress].some((count) => count > 1000 && count < 7000),
+    [...progress].join(),
+  );
 });
