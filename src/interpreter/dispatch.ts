@@ -2,11 +2,11 @@
 // The host discards and recompiles this function whenever a path in it first runs, so it must have few paths.
 
 import { ScopeSlot } from "../bytecode/function-code.ts";
-import { Op, Register } from "../bytecode/opcodes.ts";
+import { Op, Register, Suspension } from "../bytecode/opcodes.ts";
 import type { Access } from "../runtime/access.ts";
 import type { ArrayOrigin, JSArray } from "../runtime/array-storage.ts";
 import { type Decoded, Form, NOWHERE, Packed } from "../runtime/decoded.ts";
-import { CallForm, Hint } from "../runtime/executable.ts";
+import { CallForm, type Executable, Hint } from "../runtime/executable.ts";
 import { type Frame, takeFrame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { outOfLine } from "../runtime/out-of-line.ts";
@@ -34,6 +34,7 @@ const STEPS_PER_TURN = 256;
 
 // The host inlines only so much into one function, and the slots and frames need all of that.
 const DECODE = outOfLine(decode);
+const DROP_STATE = outOfLine((executable: Executable) => executable.dropInterpreterState());
 const RECORD_CALLEE = outOfLine(recordCallee);
 
 /**
@@ -517,6 +518,8 @@ export function dispatch(start: Frame, bottom: Frame): Value {
     if (!hasEnded) continue;
     if (frame.constructed !== undefined && !isObject(result)) result = frame.constructed;
     frame.hasEnded = true;
+    // Most of a large program runs only once, and keeping that decoded would give the host's collector work for nothing.
+    if (executable.entries === 1 && frame.suspension === Suspension.Done) DROP_STATE(executable);
     if (frame === bottom) return result;
     const { resultRegister, returnPc, returnTo } = frame;
     stack.holdReentries(0 - frame.reentries);

@@ -147,6 +147,13 @@ export class Executable {
     return this.children[index];
   }
 
+  /** What only makes the next call faster. */
+  dropInterpreterState(): void {
+    dropDecoded(this);
+    this.spareFrame = null;
+    this.spareRenewal = -1;
+  }
+
   trace(census: Census): void {
     census.add(EXECUTABLE_BYTES + (this.code === null ? 0 : codeBytes(this.code)));
     census.visit(this.realm);
@@ -155,9 +162,7 @@ export class Executable {
     census.visit(this.compilerState);
     census.watchpoint(this.onlyClosure);
     census.watchpoint(this.withoutArgumentsObject);
-    dropDecoded(this);
-    this.spareFrame = null;
-    this.spareRenewal = -1;
+    this.dropInterpreterState();
     this.prototypeLoad = NO_ACCESS;
     for (const site of this.sites) site.trace(census);
     for (const child of this.children) census.visit(child);

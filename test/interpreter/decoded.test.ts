@@ -91,10 +91,19 @@ test("a census leaves a function no instructions and no frame, but keeps the cou
   assert.equal(callCount(executable, pc), 6);
 });
 
+test("a function stays decoded from its second call, and a generator from its first yield", () => {
+  const { box } = interpreting();
+  box.evaluate(
+    "function once() {} function twice() {} function* steps() { yield } once(); twice(); twice(); steps().next()",
+  );
+  const isDecoded = (name) => globalOf(box, name).data.decoded.some(Boolean);
+  assert.deepEqual(["once", "twice", "steps"].map(isDecoded), [false, true, true]);
+});
+
 test("an access that a census interrupts caches nothing in the dropped instruction", () => {
   const { box } = interpreting();
   box.evaluate(
-    "var isDue = false, o = new Proxy({}, { get() { if (isDue) census() } }); function f(o) { return o[0] } f({})",
+    "var isDue = false, o = new Proxy({}, { get() { if (isDue) census() } }); function f(o) { return o[0] } f({}); f({})",
   );
   const read = globalOf(box, "f").data.firstDecoded;
   box.evaluate("isDue = true; f(o)");
