@@ -29,9 +29,9 @@ const EXIT_WORK = 300;
 const EXIT_WORK_PER_CHARACTER = 150;
 
 export class Thresholds {
-  /** The length of the code made lately, as of `backlogFuel`. */
-  private backlog = 0;
-  private backlogFuel = 0;
+  /** The length of the code made lately, as of `backlogFuel`. Both are doubles from the start. */
+  private backlog = -0;
+  private backlogFuel = -0;
   private readonly scale: number;
 
   constructor(scale: number) {

@@ -27,7 +27,8 @@ export const MAX_INLINED_FRAMES = 12;
 export const MAX_REENTRIES = 400;
 
 const NO_MARKS = new Int32Array(0);
-const MAX_AGE = 2 ** (31 - POINT_BITS) - 1;
+/** Not by `**`, which gives a double. A field that turns double makes the host discard all code that uses a stack. */
+const MAX_AGE = (1 << (31 - POINT_BITS)) - 1;
 
 /** The guest's stack: interpreter frames in a list, compiled frames in `marks` and `slots`, and the temporaries of built-ins. */
 export class CallStack {
