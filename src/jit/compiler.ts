@@ -123,8 +123,9 @@ export class TieringCompiler implements Compiler, CodeOwner {
     return this.stress !== null;
   }
 
-  patienceFor(code: FunctionCode): number {
+  patienceFor(executable: Executable, code: FunctionCode): number {
     if (this.tier !== "auto") return this.tier === "stress" ? -1 : ENDLESS_PATIENCE;
+    this.thresholds.noteFirstCall(executable);
     return this.thresholds.firstRound(code);
   }
 

@@ -18,6 +18,13 @@ const FUEL_PER_CHARACTER = 1000;
 const MAX_BACKLOG = 400_000;
 /** So much counts for good: it marks a large program. */
 const LASTING_BACKLOG = 40_000;
+/**
+ * A large program's first warm functions are seldom its hottest, and a brief run never repays their code. So past this
+ * many, each function that runs counts as so many characters, up to this backlog.
+ */
+const SMALL_PROGRAM_FUNCTIONS = 64;
+const LENGTH_PER_FUNCTION = 3000;
+const MAX_BACKLOG_OF_FUNCTIONS = 120_000;
 /** A function that has had code has shown that it is hot. */
 const ROUNDS_AFTER_DISCARD = 3;
 /** Code made while feedback still changes is soon discarded, so such a function waits up to this many times as long. */
@@ -32,16 +39,20 @@ export class Thresholds {
   /** The length of the code made lately, as of `backlogFuel`. Both are doubles from the start. */
   private backlog = -0;
   private backlogFuel = -0;
+  private functionCount = 0;
   private readonly scale: number;
 
   constructor(scale: number) {
     this.scale = scale;
   }
 
-  noteCompiled({ realm }: Executable, length: number): void {
-    const { fuelUsed } = realm.meter;
-    this.backlog = Math.min(MAX_BACKLOG, this.backlogAt(fuelUsed) + length * this.scale);
-    this.backlogFuel = fuelUsed;
+  noteFirstCall(executable: Executable): void {
+    if (this.functionCount < SMALL_PROGRAM_FUNCTIONS) this.functionCount++;
+    else this.addBacklog(executable, LENGTH_PER_FUNCTION, MAX_BACKLOG_OF_FUNCTIONS);
+  }
+
+  noteCompiled(executable: Executable, length: number): void {
+    this.addBacklog(executable, length, MAX_BACKLOG);
   }
 
   scaled(work: number): number {
@@ -93,6 +104,13 @@ export class Thresholds {
     const backlog = this.backlogAt(executable.realm.meter.fuelUsed);
     const rounds = Math.min(MAX_ROUNDS, 1 + Math.floor(backlog / LENGTH_PER_ROUND));
     return recordOf(executable).discards > 0 ? Math.min(rounds, ROUNDS_AFTER_DISCARD) : rounds;
+  }
+
+  private addBacklog({ realm }: Executable, length: number, most: number): void {
+    const { fuelUsed } = realm.meter;
+    const backlog = this.backlogAt(fuelUsed);
+    this.backlog = Math.max(backlog, Math.min(most, backlog + length * this.scale));
+    this.backlogFuel = fuelUsed;
   }
 
   private backlogAt(fuelUsed: number): number {

@@ -5,7 +5,7 @@ import { Meter, type Metered } from "../limits/meter.ts";
 import { AccessCache } from "./access-cache.ts";
 import { CallStack } from "./call-stack.ts";
 import { Census } from "./census.ts";
-import type { Entry } from "./executable.ts";
+import type { Entry, Executable } from "./executable.ts";
 import type { Frame } from "./frame.ts";
 import type { IntrinsicTable } from "./intrinsic-table.ts";
 import type { Realm } from "./realm.ts";
@@ -61,7 +61,7 @@ export interface Compiler {
   /** Whether code is generated at first use, however cold. */
   readonly isEager: boolean;
   /** How much fuel a function spends in the interpreter before the compiler hears of it. */
-  patienceFor(code: FunctionCode): number;
+  patienceFor(executable: Executable, code: FunctionCode): number;
   /** A call found `patience` spent. The compiler resets it, and may set `entry`. */
   onHotCall(callee: Closure): void;
   /** A loop header or a coroutine's resumption at `pc` found `patience` spent. */

@@ -123,7 +123,7 @@ export class Executable {
     this.decoded = undefinedList(code.words.length >> 1) as DecodedTable;
     this.hints = new Uint8Array(code.words.length);
     this.children = mapToList(code.children, () => null);
-    this.patience = realm.agent.compiler.patienceFor(code);
+    this.patience = realm.agent.compiler.patienceFor(this, code);
     this.loopPatience = this.patience;
     this.words = code.words;
     this.code = code;

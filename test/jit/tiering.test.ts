@@ -244,3 +244,20 @@ test("a function waits longer just after much has been compiled than it does lat
   const later = callsUntilCompiled("late");
   assert.ok(atFirst < later && later < justAfter, `${atFirst}, ${justAfter}, ${later}`);
 });
+
+test("a function waits longer in a program that has run many functions than in one that has run few", () => {
+  const callsUntilCompiled = (functionCount) => {
+    const { box, names } = watched();
+    box.evaluate(Array.from({ length: functionCount }, (_, index) => `(() => ${index})();`).join(""));
+    const call = box.evaluate(
+      "function next(n) { return n + 1; } () => { for (let n = 0; n < 50; n++) Reflect.apply(next, null, [n]); }",
+    );
+    let calls = 0;
+    for (; !names("compiled").includes("next"); calls += 50) call();
+    return calls;
+  };
+  const withNone = callsUntilCompiled(0);
+  assert.equal(callsUntilCompiled(50), withNone);
+  assert.ok(callsUntilCompiled(200) > 2 * withNone);
+  assert.equal(callsUntilCompiled(2000), callsUntilCompiled(200));
+});
