@@ -3,13 +3,14 @@ import type { FunctionCode } from "../bytecode/function-code.ts";
 import { instructionLength } from "../bytecode/instructions.ts";
 import { Constancy, Flow, OPCODES, Op } from "../bytecode/opcodes.ts";
 import { NO_ACCESS } from "../runtime/access.ts";
-import { DECODED_BYTES, Decoded, Form, NOWHERE, Packed } from "../runtime/decoded.ts";
+import { DECODED_BYTES, Decoded, dropDecoded, Form, NOWHERE, Packed } from "../runtime/decoded.ts";
 import { type Executable, Hint } from "../runtime/executable.ts";
 import type { Step } from "./frames.ts";
 
 /** Straight-line code has no polls, so the clock is watched at the edge after each stretch. */
 const MAX_STRETCH = 64;
 const TICKS_PER_INSTRUCTION = 8;
+const MAX_PASSED_WORDS = 2048;
 
 /** Going along it gives `from` the `hint`. So a branch records each direction once, and then costs nothing to watch. */
 function createEdge(from: Decoded, pc: number, hint: Hint): Decoded {
@@ -98,8 +99,19 @@ export function decode(executable: Executable, start: number): Decoded {
   return first;
 }
 
+/** A huge function is often a table being filled, once. So until it loops, its first call lets go of what it has run. */
+function dropPassed(executable: Executable, fromPc: number, pc: number): void {
+  if (pc <= fromPc) {
+    executable.passedPc = executable.words.length;
+  } else if (pc - executable.passedPc > MAX_PASSED_WORDS) {
+    dropDecoded(executable, executable.passedPc, pc);
+    executable.passedPc = pc;
+  }
+}
+
 export const edgeStep: Step = ({ executable }, edge, pc) => {
   const from = edge.target;
+  if (executable.entries === 1) dropPassed(executable, from.pc, pc);
   const to = executable.decoded[pc >> 1] ?? decode(executable, pc);
   executable.hints[from.pc] |= edge.a;
   if (from.next === edge) from.next = to;

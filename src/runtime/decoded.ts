@@ -89,10 +89,10 @@ export function callCount({ decoded, sites, words }: Executable, pc: number): nu
 }
 
 /** A waiting loop may still hold one, so each also lets go of all that it holds. */
-export function dropDecoded(executable: Executable): void {
+export function dropDecoded(executable: Executable, startPc: number, endPc: number): void {
   const { decoded } = executable;
   executable.firstDecoded = NOWHERE;
-  for (let index = 0; index < decoded.length; index++) {
+  for (let index = startPc >> 1; index < endPc >> 1; index++) {
     const instruction = decoded[index];
     if (instruction === undefined) continue;
     if (instruction.op === Form.ShortCall) instruction.site.calls = callCount(executable, instruction.pc) & 0xfffffff;

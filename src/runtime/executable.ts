@@ -68,6 +68,8 @@ export class Executable {
   sites: Site[] = [];
   decoded: DecodedTable = [];
   firstDecoded = NOWHERE;
+  /** Its first call has dropped the instructions before this offset: see `dropPassed`. */
+  passedPc = 0;
   /** See `takeFrame`. It may hold garbage, so a census drops it. */
   spareFrame: Frame | null = null;
   /** `CallStack.renewals` when that was made. */
@@ -149,7 +151,7 @@ export class Executable {
 
   /** What only makes the next call faster. */
   dropInterpreterState(): void {
-    dropDecoded(this);
+    dropDecoded(this, 0, this.words.length);
     this.spareFrame = null;
     this.spareRenewal = -1;
   }

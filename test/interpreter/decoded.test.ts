@@ -116,10 +116,26 @@ test("decoding straight-line code watches the clock", () => {
   box.evaluate(`function f(a) { ${"a = -~a;".repeat(4000)} return a }`);
   const executable = globalOf(box, "f").data;
   const progress = new Set();
-  box[ISOLATE].realm.meter.onPoll = () => progress.add(executable.decoded.filter(Boolean).length);
+  box[ISOLATE].realm.meter.onPoll = () =>
+    progress.add(executable.decoded.findLastIndex(Boolean) / executable.decoded.length);
   assert.equal(box.evaluate("f(0)"), 4000);
   assert.ok(
-    [...progress].some((count) => count > 1000 && count < 7000),
+    [...progress].some((share) => share > 0.1 && share < 0.9),
     [...progress].join(),
   );
+});
+
+test("a huge function's first call keeps little of what it has passed, until it loops", () => {
+  const decodedAtEnd = (turns) => {
+    let count = 0;
+    const look = () => {
+      count = globalOf(box, "f").data.decoded.filter(Boolean).length;
+    };
+    const box = new Sandbox({ tier: "interpreter", globals: { look } });
+    box.evaluate(`function f(a, turns) { do { ${"a = -~a;".repeat(4000)} } while (--turns); look(); return a }`);
+    assert.equal(box.evaluate(`f(0, ${turns})`), 4000 * turns);
+    return count;
+  };
+  assert.ok(decodedAtEnd(1) < 1000);
+  assert.ok(decodedAtEnd(3) > 8000);
 });
