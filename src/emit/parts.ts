@@ -1,9 +1,9 @@
 // The host does not optimize a very large function. So stretches of its text become functions of their own, which share
 // its guest frame. A part returns what the whole does, or else the carrier, with its variables and where to go on.
+import { cutBlock } from "../ir/cut-block.ts";
 import { analyzeFlow } from "../ir/flow.ts";
-import { Block, type Graph } from "../ir/graph.ts";
+import type { Block, Graph } from "../ir/graph.ts";
 import { Trait } from "../ir/op-info.ts";
-import { OPS } from "../ir/ops.ts";
 import type { StatementWriter, Target } from "./statements.ts";
 import type { Variables } from "./variables.ts";
 
@@ -42,26 +42,7 @@ export function needsParts({ blocks }: Graph, { scale }: Splitting): boolean {
 export function cutLongBlocks(graph: Graph, splitting: Splitting): void {
   const most = Math.max(MIN_CUT_NODES, splitting.scale * MAX_BLOCK_NODES);
   const long = needsParts(graph, splitting) ? graph.blocks.filter(({ nodes }) => nodes.length > 2 * most) : [];
-  for (const first of long) {
-    const { nodes, successors } = first;
-    // A call stays with the terminator that catches for it, and parameters stay in the entry.
-    const from = nodes.findLastIndex(({ op }) => op === OPS.Parameter);
-    let block = first;
-    block.nodes = [];
-    block.successors = [];
-    for (const [index, node] of nodes.entries()) {
-      const isApart = index > from && index < nodes.length - 2 && !(node.op.traits & Trait.FollowsPoll);
-      if (isApart && block.nodes.length >= most) {
-        const next = new Block();
-        block.append(graph.node(OPS.Goto, []));
-        block.linkTo(next);
-        block = next;
-      }
-      block.append(node);
-    }
-    block.successors = successors;
-    for (const { predecessors } of successors) predecessors[predecessors.indexOf(first)] = block;
-  }
+  for (const block of long) cutBlock(graph, block, most, ({ op }) => !(op.traits & Trait.FollowsPoll));
   if (long.length > 0) analyzeFlow(graph);
 }
 

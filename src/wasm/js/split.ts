@@ -1,8 +1,9 @@
 // The host does not optimize a very large function, and is slow to optimize a large one. So large functions are cut
 // into parts. A part is a subtree of the dominator tree: it has one way in, and its values leave only through phis.
+import { cutBlock } from "../../ir/cut-block.ts";
 import { analyzeFlow } from "../../ir/flow.ts";
 import { Block, Graph, type Node } from "../../ir/graph.ts";
-import type { OpInfo } from "../../ir/op-info.ts";
+import { Heap, isRepeatable, type OpInfo } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
 import { removeDeadValues } from "../../opt/dead-code.ts";
@@ -15,6 +16,7 @@ const LARGEST_PART = 36_000;
 const SMALLEST_PART = 500;
 /** The host optimizes a function again for each branch that it first sees taken, so branches count for more. */
 const BLOCK_SIZE = 80;
+const PIECE_NODES = 500;
 const MOST_PARAMETERS = 1_000;
 
 /** Gives an object whose `code` runs the part. */
@@ -36,8 +38,16 @@ function canStartPart(block: Block): boolean {
   return !block.isLoopHeader && block.nodes[0].op !== OPS.Caught;
 }
 
+/** A part starts at a block. Pieces start with plain arithmetic, so a call stays beside the reads of its results. */
+function cutLongBlocks(graph: Graph): void {
+  const long = graph.blocks.filter((block) => sizeOf(block) > LARGEST_PART);
+  for (const block of long) cutBlock(graph, block, PIECE_NODES, ({ op }) => op.reads === Heap.None && isRepeatable(op));
+  if (long.length > 0) analyzeFlow(graph);
+}
+
 /** Linear in the graph's size, but for the values that pass through nested parts. */
 export function splitGraph(graph: Graph, instance: Node, machine: Machine, compile: PartCompiler): void {
+  cutLongBlocks(graph);
   const sizes = graph.blocks.map(sizeOf);
   if (sizes.reduce((sum, size) => sum + size) <= LARGEST_PART) return;
   // The first parameter may have been removed as unused.
