@@ -120,7 +120,7 @@ test("decoding straight-line code watches the clock", () => {
     progress.add(executable.decoded.findLastIndex(Boolean) / executable.decoded.length);
   assert.equal(box.evaluate("f(0)"), 4000);
   assert.ok(
-    [...progress].some((share) => share > 0.1 && share < 0.9),
+    [...progress].some((share) => share > 1 / 8 && share < 7 / 8),
     [...progress].join(),
   );
 });

@@ -223,38 +223,36 @@ test("a function whose calls are long waits for fewer of them than one whose cal
   assert.ok(2 * callsUntilCompiled(40_000) < callsUntilCompiled(2_200));
 });
 
+/** How often a new small function is called before it is compiled. */
+function waitOfNewFunction({ box, names }, name) {
+  const call = box.evaluate(
+    `function ${name}(n) { return n + 1; } () => { for (let n = 0; n < 50; n++) Reflect.apply(${name}, null, [n]); }`,
+  );
+  let calls = 0;
+  for (; !names("compiled").includes(name); calls += 50) call();
+  return calls;
+}
+
 test("a function waits longer just after much has been compiled than it does later", () => {
-  const { box, names } = watched();
-  const callsUntilCompiled = (name) => {
-    const call = box.evaluate(
-      `function ${name}(n) { return n + 1; } () => { for (let n = 0; n < 50; n++) Reflect.apply(${name}, null, [n]); }`,
-    );
-    let calls = 0;
-    for (; !names("compiled").includes(name); calls += 50) call();
-    return calls;
-  };
-  const atFirst = callsUntilCompiled("early");
+  const watch = watched();
+  const { box } = watch;
+  const atFirst = waitOfNewFunction(watch, "early");
   box.evaluate(`const object = { step(n) { return this.steps.indexOf(n); }, steps: [] };
     for (let count = 0; count < 12; count++) {
       const large = Function("object", "n", "n = object.step(n) + n;".repeat(60) + "return n + " + count);
       for (let turn = 0; turn < 3000; turn++) large(object, turn);
     }`);
-  const justAfter = callsUntilCompiled("busy");
+  const justAfter = waitOfNewFunction(watch, "busy");
   box.evaluate("for (let turn = 0; turn < 1e8; turn++);");
-  const later = callsUntilCompiled("late");
+  const later = waitOfNewFunction(watch, "late");
   assert.ok(atFirst < later && later < justAfter, `${atFirst}, ${justAfter}, ${later}`);
 });
 
 test("a function waits longer in a program that has run many functions than in one that has run few", () => {
   const callsUntilCompiled = (functionCount) => {
-    const { box, names } = watched();
-    box.evaluate(Array.from({ length: functionCount }, (_, index) => `(() => ${index})();`).join(""));
-    const call = box.evaluate(
-      "function next(n) { return n + 1; } () => { for (let n = 0; n < 50; n++) Reflect.apply(next, null, [n]); }",
-    );
-    let calls = 0;
-    for (; !names("compiled").includes("next"); calls += 50) call();
-    return calls;
+    const watch = watched();
+    watch.box.evaluate(Array.from({ length: functionCount }, (_, index) => `(() => ${index})();`).join(""));
+    return waitOfNewFunction(watch, "next");
   };
   const withNone = callsUntilCompiled(0);
   assert.equal(callsUntilCompiled(50), withNone);
