@@ -9,12 +9,14 @@ import { Capacity, capacityFor, readSlot, WORD_BYTES, writeSlot } from "../runti
 import { addProperty, finishedShape, redefineProperty } from "../runtime/named-properties.ts";
 import { PLAIN } from "../runtime/object-class.ts";
 import { createDataPropertyOrThrow, ownPropertyKeys } from "../runtime/objects.ts";
+import { ordinaryDelete } from "../runtime/ordinary.ts";
 import { Flags } from "../runtime/property.ts";
 import { toPropertyKey } from "../runtime/property-keys.ts";
 import { createObject, createPlain, rootShape } from "../runtime/prototypes.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Shape } from "../runtime/shape.ts";
 import type { Site } from "../runtime/site.ts";
+import { copyTable, isPlainTable } from "../runtime/table-copies.ts";
 import { HOLE, isObject, isString, type JSObject, type PropertyKey, type Value } from "../runtime/values.ts";
 
 const FUEL_PER_PROPERTY = 4;
@@ -82,12 +84,21 @@ function copyProperties(realm: Realm, target: JSObject, source: Value, excluded:
     copyRecord(realm, target, object, excluded);
     return;
   }
+  if (isEmpty(target) && isPlainTable(realm, object)) {
+    copyTable(realm, target, object, 1 + FUEL_PER_PROPERTY);
+    for (const key of excluded) ordinaryDelete(realm, target, key);
+    return;
+  }
   const skipped = excluded.length === 0 ? null : new Set(excluded);
   for (const key of realm.root(ownPropertyKeys(realm, object))) {
     realm.meter.charge(FUEL_PER_PROPERTY);
     const value = skipped?.has(key) ? HOLE : readIfEnumerable(realm, object, key);
     if (value !== HOLE) createDataPropertyOrThrow(realm, target, key, value);
   }
+}
+
+function isEmpty({ shape }: JSObject): boolean {
+  return shape.count === 0 && shape.dictionary === null;
 }
 
 function copyRecord(realm: Realm, target: JSObject, source: JSObject, excluded: readonly PropertyKey[]): void {
@@ -102,14 +113,14 @@ function copyRecord(realm: Realm, target: JSObject, source: JSObject, excluded: 
     target.shape = shape;
     return;
   }
-  const isEmpty = target.shape.count === 0 && target.shape.dictionary === null;
+  const wasEmpty = isEmpty(target);
   for (let position = 0; position < count; position++) {
     const { key, slot } = list.items[position];
     if (excluded.length > 0) {
       realm.meter.tick(excluded.length);
       if (excluded.includes(key)) continue;
     }
-    const known = isEmpty ? undefined : target.shape.find(key);
+    const known = wasEmpty ? undefined : target.shape.find(key);
     if (known === undefined) addProperty(realm, target, key, readSlot(source, slot), Flags.Default, false);
     else redefineProperty(realm, target, known, readSlot(source, slot), Flags.Default);
   }

@@ -1,4 +1,4 @@
-import type { Meter } from "../limits/meter.ts";
+import { BYTES_PER_MS, type Meter } from "../limits/meter.ts";
 import { emptyList } from "./host-lists.ts";
 import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { addProperty, readProperty } from "./named-properties.ts";
@@ -23,6 +23,7 @@ export class IndexedStore {
   sparse: Map<number, IndexedProperty> | null = null;
   /** Some property has had other attributes than the default. */
   hasHadAttributes = false;
+  private isFrozen = false;
 
   constructor(dense: Value[] = emptyList()) {
     this.dense = dense;
@@ -68,6 +69,42 @@ export class IndexedStore {
       meter.tick(16);
       dense[index] = stored as Value;
       sparse.delete(index);
+    });
+  }
+
+  /** Whether a property has one of these, which are writable or configurable. Only for an object that is not extensible. */
+  hasAnyAttribute(meter: Meter, attributes: Flags): boolean {
+    if (this.isFrozen) return false;
+    for (const value of this.dense) {
+      meter.tick(1);
+      if (value !== HOLE) return true;
+    }
+    for (const { flags } of this.sparse?.values() ?? []) {
+      meter.tick(4);
+      if (flags & attributes) return true;
+    }
+    this.isFrozen = attributes === (Flags.Writable | Flags.Configurable);
+    return false;
+  }
+
+  /** Fills an empty store with the same properties. `fuel` is charged for each. */
+  copyTo(meter: Meter, copy: IndexedStore, fuel: number): void {
+    const { dense, sparse } = this;
+    for (let index = 0; index < dense.length; index++) {
+      if (dense[index] === HOLE) meter.tick(1);
+      else meter.charge(fuel);
+    }
+    meter.reserve(dense.length * WORD_BYTES);
+    meter.expectMs((dense.length * WORD_BYTES) / BYTES_PER_MS);
+    copy.dense = dense.slice();
+    if (sparse === null) return;
+    const copied = new Map<number, IndexedProperty>();
+    copy.sparse = copied;
+    meter.expectGrowth(sparse.size);
+    sparse.forEach((property, index) => {
+      meter.charge(fuel);
+      meter.allocate(SPARSE_ENTRY_BYTES);
+      copied.set(index, property);
     });
   }
 

@@ -26,7 +26,7 @@ import { HOLE, isClosure, type JSFunction, type JSObject, Kind, type NamedKey, t
 /** Past this many properties an object becomes a dictionary. */
 export const MAX_SHARED_PROPERTIES = 1020;
 /** The same, when a computed key leads to a shape that no object has had: the object is likely a table. */
-const MAX_COMPUTED_PROPERTIES = 24;
+export const MAX_COMPUTED_PROPERTIES = 24;
 /** A shape that leads to more is where tables start, each with a key of its own. */
 const MAX_COMPUTED_TRANSITIONS = 1024;
 /** An object up to this size stays on shared shapes when a property is deleted or reconfigured. */
@@ -243,7 +243,7 @@ export function changeVariant(realm: Realm, object: JSObject, elementsKind: Elem
 }
 
 /** As `toDictionary`, but a plain object may come back. */
-function toDictionaryForNow(realm: Realm, object: JSObject): Dictionary {
+export function toDictionaryForNow(realm: Realm, object: JSObject): Dictionary {
   const { shape } = object;
   if (shape.dictionary !== null) return shape.dictionary;
   const dictionary = toDictionary(realm, object);

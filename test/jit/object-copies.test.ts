@@ -65,3 +65,24 @@ test("updating a record by spreads keeps one shape, so the code that reads it st
   assert.equal(box.evaluate("read()"), 6);
   assert.equal(box.usage.deopts, deopts);
 });
+
+const TABLES = `const table = (count, key) => Object.fromEntries(Array.from({ length: count }, (_, n) => [key(n), n]));
+  const names = () => table(200, (n) => "k" + n), ids = () => table(200, (n) => n * n);`;
+
+for (const f of ["(o) => ({ ...o, k3: 0, 4: 0, late: 0 })", "({ k3, 4: four, ...rest }) => rest"]) {
+  test(`${f} copies a table, and shares nothing with it`, () => {
+    assertSameAsNode(`${TABLES} const f = ${f};
+      const sources = [names(), ids(), { ...ids(), name: 1 }, { ...names(), ...ids(), [Symbol.iterator]: 1, z: 2 },
+        Object.freeze(ids()), Object.defineProperty(ids(), 9, { get: () => "read" }),
+        Object.defineProperty(names(), "k9", { enumerable: false }), Object.preventExtensions(names())];
+      const show = (o) => Reflect.ownKeys(o).map((key) => [String(key), Object.getOwnPropertyDescriptor(o, key)]);
+      for (let n = 0; n < 200; n++) Reflect.apply(f, null, [sources[n & 1]]);
+      sources.map((source) => {
+        const copy = f(source), before = show(copy);
+        copy.k1 = copy[1] = copy[10000] = "changed";
+        delete copy.k2;
+        delete copy[9801];
+        return [before, show(copy), show(source), "k7" in copy, copy["k" + 8]];
+      })`);
+  });
+}
