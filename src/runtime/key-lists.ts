@@ -22,18 +22,20 @@ export class KeyLists {
   readonly isPlainRecord: boolean;
   /** Each of `enumerableNames` is a guest's string as it is. */
   readonly hasShortNames: boolean;
+  /** Those that any of `all` has. */
+  readonly attributes: Flags;
   readonly bytes: number;
 
   constructor(meter: Meter, shape: Shape) {
     const all = emptyList() as NamedKey[];
     const enumerableNames = emptyList() as string[];
     const symbols: symbol[] = [];
-    let hasAccessors = false;
+    let attributes = Flags.None;
     let areDefault = true;
     let areShort = true;
     for (const { key, flags } of shape.dictionary?.properties.values() ?? shape.properties()) {
       meter.tick(8);
-      hasAccessors ||= (flags & Flags.Accessor) !== 0;
+      if (!(flags & Flags.Hidden)) attributes |= flags;
       areDefault &&= flags === Flags.Default;
       if (typeof key === "string") {
         all.push(key);
@@ -48,9 +50,10 @@ export class KeyLists {
     this.all = all.length === enumerableNames.length ? enumerableNames : all;
     this.enumerableNames = enumerableNames;
     this.isRecord = shape.dictionary === null && shape.exotic === null && enumerableNames.length === shape.count;
-    this.isDataRecord = this.isRecord && !hasAccessors;
+    this.isDataRecord = this.isRecord && !(attributes & Flags.Accessor);
     this.isPlainRecord = this.isRecord && areDefault;
     this.hasShortNames = areShort;
+    this.attributes = attributes;
     this.bytes = 4 * LIST_BYTES + (enumerableNames.length + (this.all === all ? all.length : 0)) * WORD_BYTES;
     meter.allocateLate(this.bytes);
   }

@@ -31,6 +31,18 @@ describe("Object", () => {
     "lists indices, then names, then symbols": `
       const object = { b: 1, 4e9: 1, 2: 1, 900: 1, [Symbol("s")]: 1, a: 1, 1: 1 };
       return [Object.keys(object), Object.entries(object), attributes(object), Object.keys("ab"), Object.keys([1, , 3])];`,
+    "says whether an object is sealed or frozen after each change, though it has been asked before": `
+      const table = (key) => Object.fromEntries(Array.from({ length: 40 }, (_, n) => [key(n), n]));
+      const makers = [() => ({ a: 1 }), () => table((n) => "k" + n), () => table((n) => n * n), () => [1, , 2],
+        () => Object.assign([1], { a: 1 }), () => ({ get 0() {}, get a() {} }), () => () => {}, () => new (class { #a; b })];
+      const each = (change) => (o) => Reflect.ownKeys(o).forEach((key) => change(o, key));
+      const readOnly = each((o, key) => "value" in Object.getOwnPropertyDescriptor(o, key) && Object.defineProperty(o, key, { writable: false }));
+      const plans = [[Object.seal, Object.seal, Object.freeze, Object.freeze], [Object.freeze, Object.create, Object.seal],
+        [Object.preventExtensions, readOnly, each((o, key) => Object.defineProperty(o, key, { configurable: false }))]];
+      return makers.map((make) => plans.map((plan) => {
+        const o = make();
+        return plan.map((step) => (step(o), [Object.isSealed(o), Object.isFrozen(o), attributes(o)]));
+      }));`,
     "sees changes that a getter makes while it enumerates": `
       const make = () => ({ get a() { delete this.b; this.c = 5; this.z = 1; return 1; }, b: 2, c: 3 });
       return [Object.values(make()), Object.entries(make()), Object.assign({}, make()), JSON.stringify(make())];`,
@@ -287,4 +299,23 @@ describe("worst inputs", () => {
       assert.equal(evaluate(`${PRELUDE} attempt(() => { ${source} })`), "RangeError");
     });
   }
+});
+
+test("asking again whether an object is frozen, or freezing it again, costs the same fuel at any size", () => {
+  for (const make of ["list", "{ ...list }", "Object.fromEntries(list.map((n) => ['k' + n, n]))"]) {
+    const [small, large] = [50, 5000].map((length) => {
+      const box = new Sandbox();
+      box.evaluate(`var list = Array.from({ length: ${length} }, (_, n) => n), o = Object.freeze(${make})`);
+      const before = box.usage.fuel;
+      assert.equal(box.evaluate("Object.isFrozen(Object.freeze(o))"), true);
+      return box.usage.fuel - before;
+    });
+    assert.equal(large, small, make);
+  }
+});
+
+test("an empty array that cannot grow is sealed, and is frozen only once its length is read-only", () => {
+  const source =
+    "const a = Object.preventExtensions([]); [Object.isSealed(a), Object.isFrozen(a), Object.isFrozen(Object.freeze(a))]";
+  assert.deepEqual(evaluate(source), [true, false, true]);
 });

@@ -1,8 +1,11 @@
-// Sealing and freezing. Every path pays one unit of fuel for each own key, as `ownPropertyKeys` does.
+// Sealing and freezing. Every path that changes an object pays one unit of fuel for each own key, as `ownPropertyKeys`
+// does. Asking about a plain object or an array is free, and the answer is kept: stores of frozen state ask at each update.
 
 import type { JSArray } from "../../runtime/array-storage.ts";
 import { makeTagged } from "../../runtime/array-storage.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
+import { indexedStoreOf } from "../../runtime/indexed-store.ts";
+import { keyListsOf } from "../../runtime/key-lists.ts";
 import { changeVariant, finishedShape, reshape } from "../../runtime/named-properties.ts";
 import {
   definePropertyOrThrow,
@@ -32,6 +35,21 @@ function hasOnlyNames(object: JSObject): boolean {
 
 function isDenseArray(object: JSObject): boolean {
   return object.shape.kind === Kind.Array && object.shape.elementsKind !== ElementsKind.None;
+}
+
+function isOrdinaryOrArray({ shape }: JSObject): boolean {
+  return shape.exotic === null || shape.kind === Kind.Array;
+}
+
+function isAtLevel(realm: Realm, object: JSObject, level: IntegrityLevel): boolean {
+  if (object.shape.isExtensible) return false;
+  const shape = finishedShape(object);
+  const forbidden = forbiddenAt(level);
+  if (keyListsOf(realm.meter, shape).attributes & forbidden) return false;
+  if (shape.elementsKind === ElementsKind.Frozen) return true;
+  if (shape.kind === Kind.Array && (getOwnProperty(realm, object, "length") as Descriptor).flags & forbidden)
+    return false;
+  return !indexedStoreOf(object)?.hasAnyAttribute(realm.meter, forbidden);
 }
 
 /** Pays for the named properties, and gives the attributes that any of them has. */
@@ -71,6 +89,7 @@ function restrictNames(realm: Realm, object: JSObject, level: IntegrityLevel): v
 
 /** https://tc39.es/ecma262/#sec-setintegritylevel */
 export function setIntegrityLevel(realm: Realm, object: JSObject, level: IntegrityLevel): boolean {
+  if (isOrdinaryOrArray(object) && isAtLevel(realm, object, level)) return true;
   if (hasOnlyNames(object)) {
     restrictNames(realm, object, level);
     return preventExtensions(realm, object);
@@ -101,10 +120,8 @@ export function setIntegrityLevel(realm: Realm, object: JSObject, level: Integri
 
 /** https://tc39.es/ecma262/#sec-testintegritylevel */
 export function testIntegrityLevel(realm: Realm, object: JSObject, level: IntegrityLevel): boolean {
+  if (isOrdinaryOrArray(object)) return isAtLevel(realm, object, level);
   if (isExtensible(realm, object)) return false;
-  const isFrozenArray = object.shape.elementsKind === ElementsKind.Frozen;
-  if (isFrozenArray) payForElements(realm, object);
-  if (isFrozenArray || hasOnlyNames(object)) return !(surveyNames(realm, object) & forbiddenAt(level));
   for (const key of realm.root(ownPropertyKeys(realm, object))) {
     realm.meter.tick(8);
     if ((getOwnProperty(realm, object, key)?.flags ?? Flags.None) & forbiddenAt(level)) return false;
