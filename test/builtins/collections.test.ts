@@ -27,6 +27,19 @@ describe("Map and Set", () => {
         make().map((key) => [set.delete(key), set.has(key)]), set.size];`);
   });
 
+  test("find a long string by its text, however it was made, as entries come and go", () => {
+    assertAgreesWithHost(`
+      const text = Array.from({ length: 5000 }, (_, n) => n).join(), map = new Map();
+      const lengths = [256, 257, 300, 15999, 16000, 16001, 20000], ways = [
+        (length, at) => text.slice(at, at + length),
+        (length, at) => text.slice(at, at + 100) + text.slice(at + 100, at + length),
+        (length, at) => [...text.slice(at, at + length)].join("")];
+      const each = (visit) => lengths.map((length) => Array.from({ length: 30 }, (_, at) => visit(length, at)));
+      each((length, at) => map.set(ways[at % 3](length, at), at));
+      return [each((length, at) => at % 9 && map.delete(ways[(at + 1) % 3](length, at))),
+        each((length, at) => map.get(ways[(at + 2) % 3](length, at))), map.size];`);
+  });
+
   test("find every kind of key at each small size, as they outgrow their list", () => {
     assertAgreesWithHost(`
       const kinds = () => [2, "2", 0.5, -0, 2n, null, undefined, 5000, 1, Set, true, NaN, "a".repeat(300)];

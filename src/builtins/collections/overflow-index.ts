@@ -2,7 +2,7 @@
 import { isStrictlyEqual } from "../../runtime/equality.ts";
 import { LIST_BYTES } from "../../runtime/layouts.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { textOf } from "../../runtime/strings.ts";
+import { stringLength, textOf } from "../../runtime/strings.ts";
 import { isLongString, Kind, type LargeBigInt, type LongString, type Value } from "../../runtime/values.ts";
 import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES, MAX_HOST_ENTRIES, SplitMap } from "./split-map.ts";
 
@@ -12,6 +12,8 @@ const SHARD_BITS = 6;
 const SHARD_BYTES = HOST_TABLE_BYTES + 2 * LIST_BYTES;
 const BUCKET_BYTES = HOST_ENTRY_BYTES + LIST_BYTES + 16;
 const HASH_CHUNK = 4096;
+/** The host hashes much longer text by its length alone. */
+const MAX_HOST_HASHED_LENGTH = 16_000;
 /** The greatest prime below `MAX_HOST_ENTRIES`. */
 const BIGINT_MODULUS = 262139n;
 
@@ -25,7 +27,14 @@ function hashText(text: string, start: number, end: number, seed: number): numbe
   return hash;
 }
 
-/** The host hashes a very long string by its length alone, and a BigInt by its lowest word. */
+/** A long string's text, where the host can hash it: the host does that faster, and only once. */
+function unboxed(realm: Realm, key: Value): Value {
+  if (!isLongString(key) || stringLength(key) > MAX_HOST_HASHED_LENGTH) return key;
+  realm.meter.tick(stringLength(key) >> 1);
+  return textOf(realm, key);
+}
+
+/** The host hashes a BigInt by its lowest word. */
 function bucketOf(realm: Realm, box: Box): number {
   if (!isLongString(box)) {
     realm.meter.tick(box.data.bytes >> 3);
@@ -51,7 +60,7 @@ function shardOf(key: Value): number {
 
 export class OverflowIndex {
   private readonly shards = new Map<number, SplitMap<Value, number>>();
-  /** The positions of long strings and large BigInts. */
+  /** The positions of very long strings and large BigInts. */
   private readonly buckets = new Map<number, number[]>();
 
   get bytes(): number {
@@ -63,7 +72,8 @@ export class OverflowIndex {
   }
 
   /** The key's position in `keys`, or -1. */
-  find(realm: Realm, keys: readonly Value[], key: Value): number {
+  find(realm: Realm, keys: readonly Value[], given: Value): number {
+    const key = unboxed(realm, given);
     if (!isBox(key)) return this.shards.get(shardOf(key))?.get(realm.meter, key) ?? -1;
     const bucket = this.buckets.size === 0 ? undefined : this.buckets.get(bucketOf(realm, key));
     if (bucket === undefined) return -1;
@@ -72,7 +82,8 @@ export class OverflowIndex {
   }
 
   /** Like `remove`, it throws only before it has changed anything. */
-  add(realm: Realm, key: Value, position: number): void {
+  add(realm: Realm, given: Value, position: number): void {
+    const key = unboxed(realm, given);
     if (isBox(key)) {
       const hash = bucketOf(realm, key);
       const bucket = this.buckets.get(hash);
@@ -90,7 +101,8 @@ export class OverflowIndex {
     shard.add(realm.meter, key, position);
   }
 
-  remove(realm: Realm, key: Value, position: number): void {
+  remove(realm: Realm, given: Value, position: number): void {
+    const key = unboxed(realm, given);
     if (!isBox(key)) {
       this.shards.get(shardOf(key))?.delete(realm.meter, key);
       return;
