@@ -171,6 +171,9 @@ const ESCAPE_BOUNDS = {
   none: [],
 } as const;
 
+const NAMED_SETS: Partial<Record<keyof typeof ESCAPE_BOUNDS, CharSet>> = {};
+
 export function namedSet(name: keyof typeof ESCAPE_BOUNDS): CharSet {
-  return CharSet.ofBounds(ESCAPE_BOUNDS[name]);
+  NAMED_SETS[name] ??= CharSet.ofBounds(ESCAPE_BOUNDS[name]);
+  return NAMED_SETS[name];
 }

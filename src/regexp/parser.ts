@@ -40,6 +40,8 @@ const TREE_BYTES = 128;
 /** A class of emoji sequences is short to write, and large as a tree. */
 const MAX_STRING_PROPERTIES = 256;
 const EVENT_TICKS = 64;
+/** For each way of treating case. Nodes never change, so all patterns share these. */
+const ASCII_NODES = new Array<Node | null>(3 * 128).fill(null);
 
 export interface ParsedPattern {
   readonly root: Node;
@@ -324,6 +326,13 @@ class TreeBuilder implements RegExpValidator.Options {
 
   private characterNode(codePoint: number): Node {
     this.meter.tick(EVENT_TICKS);
+    if (codePoint >= 128) return this.createCharacterNode(codePoint);
+    const key = codePoint + (this.has(Flag.IgnoreCase) ? (this.unicode ? 256 : 128) : 0);
+    ASCII_NODES[key] ??= this.createCharacterNode(codePoint);
+    return ASCII_NODES[key];
+  }
+
+  private createCharacterNode(codePoint: number): Node {
     const variants = this.variantsOf(codePoint);
     // Where pairs count as one character, a surrogate must not match half of one.
     const isPlainUnit = !this.unicode || codePoint < 0xd800 || (codePoint > 0xdfff && codePoint <= 0xffff);

@@ -1,12 +1,14 @@
 import type { Meter } from "../limits/meter.ts";
 import { compilePattern } from "./compiler.ts";
 import { Flag } from "./flags.ts";
-import { checkSyntax, MAX_NESTING } from "./parser.ts";
+import { checkSyntax, MAX_NESTING, MAX_PATTERN_LENGTH } from "./parser.ts";
 import type { Program } from "./program.ts";
 
 const MAX_CACHED_BYTES = 1 << 22;
-/** Room for the patterns of Unicode identifiers that parsers carry. The host hashes a much longer key by its length alone. */
-const MAX_CACHED_LENGTH = 16_000;
+/** A larger program would push out all the others. */
+const MAX_PROGRAM_BYTES = MAX_CACHED_BYTES / 4;
+/** Room for the patterns of Unicode identifiers that parsers carry. */
+const MAX_UNCOMPILED_LENGTH = 16_000;
 const ENTRY_BYTES = 128;
 
 /** Joining copies the source, which may be a slice that keeps a huge string alive. */
@@ -25,13 +27,14 @@ class ProgramCache {
   private bytes = 0;
 
   get(source: string, flags: number, meter: Meter): Program {
-    if (source.length > MAX_CACHED_LENGTH) return compilePattern(source, flags, meter);
+    if (source.length > MAX_PATTERN_LENGTH) return compilePattern(source, flags, meter);
+    meter.tick(source.length);
     const key = keyOf(source, flags);
     let program = this.programs.get(key);
     if (program) return program;
     program = compilePattern(key.slice(1), flags, meter);
     this.remove(key);
-    this.add(key, program);
+    if (program.bytes <= MAX_PROGRAM_BYTES) this.add(key, program);
     return program;
   }
 
@@ -72,7 +75,7 @@ export function programFor(source: string, flags: number, meter: Meter): Program
  * nor which Unicode properties the host has.
  */
 export function canWaitToCompile(source: string, flags: number): boolean {
-  if (source.length > MAX_CACHED_LENGTH || (flags & Flag.EitherUnicode && /\\[pq]/i.test(source))) return false;
+  if (source.length > MAX_UNCOMPILED_LENGTH || (flags & Flag.EitherUnicode && /\\[pq]/i.test(source))) return false;
   return source.length < MAX_NESTING || source.split(/[([]/).length < MAX_NESTING;
 }
 

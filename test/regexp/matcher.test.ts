@@ -187,6 +187,11 @@ test("text search agrees with the host across its windows, and pays for the dist
   assert.throws(() => findText(meterUnder({ fuel: 1_000 }), "a".repeat(1e6), "b", 0), { limit: "fuel" });
 });
 
+test("a list of thousands of words is compiled once", () => {
+  const source = Array.from({ length: 4_000 }, (_, index) => `word${index}`).join("|");
+  assert.equal(programFor(source, 0, meterUnder()), programFor(source, 0, meterUnder()));
+});
+
 test("a pattern as long as a parser's table of identifiers is compiled once", () => {
   const source = `[${Array.from({ length: 1_900 }, (_, index) => `\\u${(0x1000 + 2 * index).toString(16)}`).join("")}]`;
   assert.equal(programFor(source, 0, meterUnder()), programFor(source, 0, meterUnder()));
