@@ -12,6 +12,7 @@ import type { Realm } from "./realm.ts";
 import { settleFields } from "./settle-fields.ts";
 import type { Shape } from "./shape.ts";
 import { formatStack } from "./stack-trace.ts";
+import type { CopiedStretch } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
 import type { Closure, JSFunction, JSObject, Value } from "./values.ts";
 import { Watchpoint } from "./watchpoint.ts";
@@ -127,6 +128,8 @@ export class Agent implements Metered {
   readonly sharesDictionaries: boolean;
   readonly learnsElementsKinds: boolean;
   readonly cachesCode: boolean;
+  /** The latest. A census drops it. */
+  copiedStretch: CopiedStretch | null = null;
   realmCount = 0;
   private censusCount = 0;
 
@@ -146,6 +149,7 @@ export class Agent implements Metered {
   /** `observe` is told of everything reached, for tests of isolation. */
   measureLiveBytes(ceiling: number, observe: ((held: unknown) => void) | null = null): number {
     this.accessCache.clear();
+    this.copiedStretch = null;
     return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling);
   }
 

@@ -137,14 +137,48 @@ function longerSubstring(realm: Realm, string: JSString, text: string, start: nu
     return sliceOf(text, start, middle) + sliceOf(text, middle, end);
   }
   const part = sliceOf(text, start, end);
+  if (typeof string === "string" || length <= MAX_SHORT_STRING_LENGTH) return copyOf(realm, part);
   // Sharing only while half of the parent is in use keeps `rest = rest.slice(n)` linear, and the waste bounded.
-  if (typeof string !== "string" && length > MAX_SHORT_STRING_LENGTH && 2 * length >= string.data) {
-    realm.meter.allocate(LONG_STRING_BYTES);
-    return length === lengthOf(text) ? string : boxString(part, string.data);
-  }
-  realm.meter.tick(length >> 4);
-  expectCopying(realm, length);
+  if (2 * length < string.data) return sliceOfCopy(realm, string, start, end);
+  realm.meter.allocate(LONG_STRING_BYTES);
+  return length === lengthOf(text) ? string : boxString(part, string.data);
+}
+
+function copyOf(realm: Realm, part: string): JSString {
+  realm.meter.tick(lengthOf(part) >> 4);
+  expectCopying(realm, lengthOf(part));
   return makeString(realm, ` ${part}`.slice(1));
+}
+
+/** A stretch of a long string that was copied, because a slice of it was too short to share the whole. */
+export interface CopiedStretch {
+  readonly parent: LongString;
+  readonly start: number;
+  readonly end: number;
+  readonly text: string;
+}
+
+/** Slices that lie close together share one copy, which keeps `input.slice(position)` linear as the position moves. */
+function sliceOfCopy(realm: Realm, parent: LongString, start: number, end: number): JSString {
+  const length = end - start;
+  let stretch = realm.agent.copiedStretch;
+  if (stretch?.parent !== parent) {
+    stretch = copyStretch(realm, parent, start, end, 0);
+  } else if (start < stretch.start || end > stretch.end || 2 * length < stretch.end - stretch.start) {
+    const overlap = Math.min(end, stretch.end) - Math.max(start, stretch.start);
+    // A scan that has come this far may step back, or go on.
+    stretch = copyStretch(realm, parent, start, end, 2 * overlap > length ? length >> 2 : 0);
+  }
+  realm.meter.allocate(LONG_STRING_BYTES);
+  return boxString(sliceOf(stretch.text, start - stretch.start, end - stretch.start), lengthOf(stretch.text));
+}
+
+function copyStretch(realm: Realm, parent: LongString, from: number, to: number, margin: number): CopiedStretch {
+  const start = Math.max(0, from - margin);
+  const end = Math.min(lengthOf(parent.elements), to + margin);
+  const text = textOf(realm, copyOf(realm, sliceOf(parent.elements, start, end)));
+  realm.agent.copiedStretch = { parent, start, end, text };
+  return realm.agent.copiedStretch;
 }
 
 /** Builds text from many pieces in linear time, and pays for it as it grows. Root it if guest code runs meanwhile. */
@@ -177,6 +211,14 @@ export class StringBuilder {
     if (lengthOf(text) >= MIN_SHARED_SLICE) flatten(text);
     // A lone piece may be a slice that still holds its parent.
     return makeString(this.realm, this.joins === 1 && lengthOf(text) >= MIN_SHARED_SLICE ? ` ${text}`.slice(1) : text);
+  }
+
+  /** Ends the text with `input` from `start` on. Alone, that is a slice, which keeps `rest = rest.replace(head, "")` linear. */
+  finishWithRest(input: JSString, start: number): JSString {
+    const text = textOf(this.realm, input);
+    if (this.joins === 0) return substring(this.realm, input, start, lengthOf(text));
+    this.append(sliceOf(text, start, lengthOf(text)));
+    return this.finish();
   }
 
   /** Measuring the text as any other would flatten it, in one step. */

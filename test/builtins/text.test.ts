@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 import { Sandbox } from "../../src/index.ts";
+import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 
 const evaluate = (source, options) => new Sandbox(options).evaluate(source);
 
@@ -187,7 +188,7 @@ test("results count as memory while they are built", () => {
     "long.replace(/a/g, '$`')",
     "long.replaceAll('a', () => long)",
     "long.repeat(10).split('')",
-    "RegExp('(?=([^b]*))'.repeat(500)).exec(long + 'b' + long.repeat(2))",
+    "RegExp('(?=([^b]*))(?=[^b]*b([^c]*))'.repeat(250)).exec(long + 'b' + long + 'c' + long)",
     "/(?:(a)|b)*$/.test(long.repeat(20))",
     "for (const kept = []; ; ) kept.push(RegExp('[a-z]+(x|y)' + kept.length))",
   ];
@@ -262,4 +263,55 @@ test("a pattern's program counts as memory from its first match", () => {
   });
   assert.equal(box.evaluate(`patterns[12].test("fade12")`), true);
   assert.throws(() => box.evaluate(`for (const pattern of patterns) pattern.test("")`), { limit: "memory" });
+});
+
+test("slices that share a copy of their parent have their own text, wherever the next one falls", () => {
+  const prelude = `var text = Array.from({ length: 3000 }, (_, n) => n).join(), other = text.replaceAll("1", "€");
+    var places = Array.from({ length: 300 }, (_, n) => 5000 + n * 29 - (n % 7) * 150);`;
+  assertLikeHost(
+    [
+      "places.map((at) => text.slice(at))",
+      "places.map((at) => text.slice(0, at - 4000))",
+      "places.map((at) => text.slice(at, at + 700))",
+      "places.map((at, n) => (n % 5 ? text : other).slice(at))",
+    ],
+    prelude,
+  );
+});
+
+test("a scan by slices copies its input a few times, not once for each step", () => {
+  const box = new Sandbox();
+  const { meter } = box[ISOLATE].realm;
+  box.evaluate(`var text = "word ".repeat(20_000)`);
+  const { allocateLate } = meter;
+  let copied = 0;
+  meter.allocateLate = (bytes) => {
+    copied += bytes;
+    allocateLate.call(meter, bytes);
+  };
+  for (const scan of [
+    "for (let at = 0; at < text.length; at += 50) text.slice(at), text.slice(Math.max(0, at - 20))",
+    "for (let at = 0; at < text.length; at += 50) text.slice(0, at)",
+    "for (let rest = text; rest !== ''; ) rest = rest.replace(/^.{50}/, '')",
+    "for (let rest = text; rest !== ''; ) rest = rest.replace('word '.repeat(10), '')",
+  ]) {
+    copied = 0;
+    box.evaluate(scan, { result: false });
+    assert.ok(copied > 50_000 && copied < 1_000_000, `${scan}: ${copied}`);
+  }
+});
+
+test("a replacement that only removes a head gives the rest", () => {
+  const heads = ["/^a+/", "/a/g", "/^/", "/.*/", "'a'", "''"];
+  assertLikeHost(
+    heads.flatMap((head) =>
+      ["''", "() => ''", "'$1'"].map((by) => `texts.map((text) => text.replace(${head}, ${by}))`),
+    ),
+    `var texts = ["", "a", "aab", "aa" + "b".repeat(20), "a".repeat(900) + "b".repeat(300), "a" + "€".repeat(900)]`,
+  );
+});
+
+test("a letter means the same in each pattern, whatever flags an earlier one gave it", () => {
+  const flags = ["", "i", "iu", "u", "i", ""];
+  assertLikeHost(flags.map((each) => `[..."kK\\u212asS\\u017f"].map((text) => /k|s{1,2}/${each}.test(text))`));
 });

@@ -74,8 +74,7 @@ function replaceByTemplate(realm: Realm, pattern: Pattern, input: JSString, temp
       result.append(template);
     }
   } while (findNext(pattern, input, text, start, end));
-  result.append(sliceOf(text, end, lengthOf(text)));
-  return result.finish();
+  return result.finishWithRest(input, end);
 }
 
 /** Starts at the match in the registers. Finds every match before the first call, as `RegExp.$1` can tell. */
@@ -107,8 +106,7 @@ function replaceByFunction(realm: Realm, pattern: Pattern, input: JSString, repl
     realm.releaseRoots(mark);
   }
   realm.stack.leave();
-  result.append(sliceOf(text, end, lengthOf(text)));
-  return result.finish();
+  return result.finishWithRest(input, end);
 }
 
 function replacePlain(realm: Realm, regexp: JSRegExp, input: JSString, replacement: JSFunction | JSString): JSString {

@@ -72,8 +72,7 @@ function replace(realm: Realm, receiver: Value, pattern: Value, replaceValue: Va
     const from = Math.max(copied, position + 1);
     position = every && from <= length ? findText(realm.meter, text, needle, from) : -1;
   }
-  result.append(sliceOf(text, copied, length));
-  return result.finish();
+  return result.finishWithRest(input, copied);
 }
 
 /** https://tc39.es/ecma262/#sec-string.prototype.split */
