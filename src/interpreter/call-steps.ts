@@ -23,6 +23,8 @@ import {
   type JSFunction,
   type Value,
 } from "../runtime/values.ts";
+import { drive } from "./driven-calls.ts";
+import { DRIVERS } from "./drivers.ts";
 import { chargeEntry, type Step } from "./frames.ts";
 import { cacheHeld } from "./inline-caches.ts";
 import { adoptArray } from "./literals.ts";
@@ -56,6 +58,15 @@ function callOut(frame: Frame, callee: JSFunction, at: Decoded, pc: number): Val
   const second = registers[words[pc + 7]];
   if (count === 2) return entry.call(undefined, callee, receiver, 2, first, second);
   return entry.call(undefined, callee, receiver, 3, first, second, registers[words[pc + 8]]);
+}
+
+/** Apart from `callWithList`, whose way into a native takes more of the host's stack than `callOut` does. */
+function tryDriveNative(frame: Frame, callee: JSFunction, at: Decoded, pc: number): number | Frame | null {
+  if (isClosure(callee)) return null;
+  const { registers, executable } = frame;
+  const values = listAt(registers, executable.words, pc + 5);
+  const driver = DRIVERS().forCall(callee, registers[at.d], values);
+  return driver === null ? null : drive(frame, driver, at.a, pc + 6 + values.length);
 }
 
 /** The values of the register list whose count is at `at`. */
@@ -99,6 +110,8 @@ export function callWithList(
   const result = words[frame.pc + 1];
   if (isClosure(callee) && staysInterpreted(callee))
     return pushCall(createFrame(callee, receiver, values), result, nextPc);
+  const driver = realm.stack.isDeep ? DRIVERS().forCall(callee, receiver, values) : null;
+  if (driver !== null) return drive(frame, driver, result, nextPc);
   frame.registers[result] = enterWithList(callee, receiver, values);
   return nextPc;
 }
@@ -136,6 +149,8 @@ export const callStep: Step = (frame, at, pc) => {
   if (at.op === Op.Call) at.site.countCall();
   if (isCallable(callee)) {
     if (callee !== at.held) recordCallee(at, callee);
+    const driven = executable.realm.stack.isDeep ? tryDriveNative(frame, callee, at, pc) : null;
+    if (driven !== null) return driven;
     const value = callOut(frame, callee, at, pc);
     if (value !== HOLE) {
       registers[at.a] = value;

@@ -3,13 +3,16 @@ import { startCoroutine } from "../builtins/control/coroutines.ts";
 import { type FunctionCode, handlerAt } from "../bytecode/function-code.ts";
 import { Register, type Resumption, Suspension } from "../bytecode/opcodes.ts";
 import type { FrameEntry, Interpreter } from "../runtime/agent.ts";
+import { DEEP_REENTRIES } from "../runtime/call-stack.ts";
 import { enterWithList } from "../runtime/calls.ts";
+import { Form } from "../runtime/decoded.ts";
 import { caught, GuestThrow, isHostStackOverflow } from "../runtime/errors.ts";
 import { type Entry, Hint } from "../runtime/executable.ts";
 import { createFrame, type Frame, takeFrame } from "../runtime/frame.ts";
 import { type Closure, HOLE, type JSFunction, type Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
 import { dispatch } from "./dispatch.ts";
+import { abandonDrivers, unwindDriver } from "./driven-calls.ts";
 import { chargeEntry, offerFrame, spendPatience } from "./frames.ts";
 import { createDynamicFunction, evaluateIndirectly } from "./scripts.ts";
 import { warmUp } from "./warm-up.ts";
@@ -51,6 +54,7 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
       }
     }
   } finally {
+    if (reentries >= DEEP_REENTRIES) abandonDrivers(stack.frame, outerFrame);
     stack.top = outerTop;
     stack.frame = outerFrame;
     stack.heldReentries = heldReentries;
@@ -72,7 +76,7 @@ function takeResult(frame: Frame): Value {
 function unwind(bottom: Frame, thrown: unknown): boolean {
   if (!(thrown instanceof GuestThrow) && !isHostStackOverflow(thrown)) return false;
   const { stack, meter } = bottom.executable.realm;
-  for (let frame = stack.frame as Frame; ; frame = frame.parent as Frame) {
+  for (let frame = stack.frame as Frame; ; ) {
     const handler = handlerAt(frame.code, frame.pc);
     meter.tick(UNWIND_WORK);
     // A throw loses the loop's count of its work, so a function that always throws would never get hot.
@@ -86,6 +90,9 @@ function unwind(bottom: Frame, thrown: unknown): boolean {
     }
     if (frame === bottom) return false;
     stack.holdReentries(0 - frame.reentries);
+    const parent = frame.parent as Frame;
+    if (frame.returnTo.op === Form.Driven && unwindDriver(frame, thrown)) return true;
+    frame = parent;
   }
 }
 
@@ -97,16 +104,11 @@ function call(callee: Closure, receiver: Value, values: Value[]): Value {
 }
 
 function resume(frame: Frame, resumption: Resumption, value: Value): Value {
-  const { realm, words } = frame.executable;
+  const { realm } = frame.executable;
   const { reentries } = realm.stack;
   realm.stack.enter(realm);
   const isFresh = frame.suspension === Suspension.Done;
-  if (!isFresh) {
-    frame.registers[words[frame.pc + 1]] = value;
-    frame.resumption = resumption;
-    frame.suspension = Suspension.Done;
-    frame.pc += 4;
-  }
+  if (!isFresh) frame.wake(resumption, value);
   const { stack } = realm;
   const { top } = stack;
   const { executable, code } = frame;

@@ -18,6 +18,8 @@ import type { Variable } from "../syntax/scopes.ts";
 import { ARGUMENT_STEPS } from "./argument-steps.ts";
 import { callSpreadStep, callStep, constructSpreadStep, constructStep, listAt } from "./call-steps.ts";
 import { edgeStep } from "./decoder.ts";
+import { drive, drivenStep } from "./driven-calls.ts";
+import { DRIVERS } from "./drivers.ts";
 import { type Enumerator, nextEnumerated, openEnumerator } from "./enumeration.ts";
 import { offerFrame, type Step } from "./frames.ts";
 import { cacheHeld, cacheLoad, cacheShape, cacheStore, cacheStringLoad } from "./inline-caches.ts";
@@ -230,8 +232,13 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
     registers[at.a] = held(openCursor(executable.realm, at.site, registers[at.b]));
     return pc + 4;
   },
-  [Op.IteratorStep]: ({ registers, executable: { realm } }, at, pc) => {
-    registers[at.a] = stepCursor(realm, at.site, registers[at.b], registers[at.c] as Cursor);
+  [Op.IteratorStep]: (frame, at, pc) => {
+    const { registers } = frame;
+    const { realm } = frame.executable;
+    const cursor = registers[at.c] as Cursor;
+    const driver = realm.stack.isDeep && typeof cursor !== "number" ? DRIVERS().forStep(cursor) : null;
+    if (driver !== null) return drive(frame, driver, at.a, pc + 5);
+    registers[at.a] = stepCursor(realm, at.site, registers[at.b], cursor);
     return pc + 5;
   },
   [Op.IteratorAdvance]: ({ registers, executable }, at, pc) => {
@@ -262,6 +269,7 @@ function collectSteps(): Step[] {
   Object.assign(steps, VARIABLE_STEPS, PROPERTY_STEPS, CREATION_STEPS, ARGUMENT_STEPS, CONTROL_STEPS);
   for (const [op, step] of operatorSteps()) steps[op] = step;
   steps[Form.ShortCall] = callStep;
+  steps[Form.Driven] = drivenStep;
   steps[Form.Edge] = edgeStep;
   steps[Form.Dropped] = (_frame, _at, pc) => pc;
   return steps;

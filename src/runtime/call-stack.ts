@@ -24,7 +24,9 @@ export const MAX_INLINED_FRAMES = 12;
  * How deep accessors, built-ins and the host may call back into the guest. A level takes about 2 kB of the host's stack
  * before the host has optimized it, so a built-in that takes more counts as a level itself.
  */
-export const MAX_REENTRIES = 400;
+const MAX_REENTRIES = 400;
+/** From this level on only the interpreter runs, in every tier, and it makes what calls it can without re-entry: see driver.ts. */
+export const DEEP_REENTRIES = 300;
 
 const NO_MARKS = new Int32Array(0);
 /** Not by `**`, which gives a double. A field that turns double makes the host discard all code that uses a stack. */
@@ -67,7 +69,11 @@ export class CallStack {
   }
 
   updateLimit(): void {
-    this.limit = Math.min(HOST_STACK_SHARE, this.maxDepth - (this.frame?.depth ?? 0) - MAX_INLINED_FRAMES);
+    this.setLimitAt(this.frame?.depth ?? 0);
+  }
+
+  get isDeep(): boolean {
+    return this.reentries >= DEEP_REENTRIES;
   }
 
   allocateSlots(): void {
@@ -109,7 +115,7 @@ export class CallStack {
 
   /** Counts a level of recursion in the engine itself. An exception may skip the `leave`: whoever catches it resets the count. */
   enter(realm: Realm): void {
-    if (this.reentries >= MAX_REENTRIES) throw stackOverflow(realm);
+    if (this.reentries >= DEEP_REENTRIES - 1) this.enterDeep(realm);
     this.reentries++;
   }
 
@@ -216,7 +222,16 @@ export class CallStack {
       realm.meter.tick(this.top >> 2);
       if (exact > this.maxDepth) throw stackOverflow(realm);
     }
-    this.limit = Math.min(HOST_STACK_SHARE, this.maxDepth - depth - MAX_INLINED_FRAMES);
+    this.setLimitAt(depth);
+  }
+
+  private setLimitAt(depth: number): void {
+    this.limit = this.isDeep ? 0 : Math.min(HOST_STACK_SHARE, this.maxDepth - depth - MAX_INLINED_FRAMES);
+  }
+
+  private enterDeep(realm: Realm): void {
+    if (this.reentries >= MAX_REENTRIES) throw stackOverflow(realm);
+    this.limit = 0;
   }
 }
 

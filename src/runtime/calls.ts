@@ -18,7 +18,6 @@ import {
   isObject,
   type JSFunction,
   type JSObject,
-  Kind,
   type NativeObject,
   type Value,
 } from "./values.ts";
@@ -33,7 +32,9 @@ export function call(realm: Realm, callee: Value, receiver: Value, ...values: Va
   stack.enter(realm);
   try {
     const entry =
-      top < stack.limit || callee.shape.kind !== Kind.Closure ? callee.data.entry : realm.agent.interpreter.entry;
+      top < stack.limit || !isClosure(callee) || !callee.data.isCompiled
+        ? callee.data.entry
+        : realm.agent.interpreter.entry;
     return entry(callee, receiver, values.length, ...values);
   } finally {
     stack.top = top;

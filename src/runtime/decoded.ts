@@ -14,6 +14,8 @@ export const enum Form {
   Edge = 89,
   /** A census has dropped it, while the loop still held it. */
   Dropped,
+  /** Where a frame that a driver has asked for returns to. Its `held` is the call: see driven-calls.ts. */
+  Driven,
   /** A `Call` whose `b` is `Packed`. Its `held` is never a value that cannot be called. */
   ShortCall,
   /** `JumpIfStrictEqual` with a constant. */

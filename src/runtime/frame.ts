@@ -2,7 +2,7 @@ import { type FunctionCode, FunctionKind } from "../bytecode/function-code.ts";
 import { Register, Resumption, Suspension } from "../bytecode/opcodes.ts";
 import type { CallStack } from "./call-stack.ts";
 import type { Census } from "./census.ts";
-import { NOWHERE } from "./decoded.ts";
+import { Form, NOWHERE } from "./decoded.ts";
 import type { Executable } from "./executable.ts";
 import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import type { Closure, Value } from "./values.ts";
@@ -55,10 +55,19 @@ export class Frame {
     return FRAME_BYTES + this.registers.length * WORD_BYTES;
   }
 
+  /** For a suspended coroutine: its next run starts with `value`, after the instruction that suspended it. */
+  wake(resumption: Resumption, value: Value): void {
+    this.registers[this.executable.words[this.pc + 1]] = value;
+    this.resumption = resumption;
+    this.suspension = Suspension.Done;
+    this.pc += 4;
+  }
+
   trace(census: Census): void {
     census.add(this.bytes);
     census.visit(this.executable);
     census.visit(this.constructed);
+    if (this.returnTo.op === Form.Driven) census.visit(this.returnTo.held);
     census.registers(this);
   }
 }

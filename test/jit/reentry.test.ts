@@ -6,16 +6,26 @@ const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, bound = f.bin
   var o = { get deeper() { f() }, set deeper(x) { f() }, get odd() { depth++; depth--; flip + 1; f() } };
   var many = Array.from({ length: 8 }, (_, n) => eval("(function () { f() })").bind(n));
   var stepping = (next) => ({ next, [Symbol.iterator]() { return this } });
+  function* generate() { f() }
+  async function call() { try { f() } catch {} }
   function depthWithin(limit) { depth = 0; most = limit; try { f() } catch {} return depth }`;
 
 const REENTRIES = [
   "o.deeper",
   "o.deeper = 1",
   "o[key]",
-  "[1].forEach(bound)",
+  "[1].findLast(f)",
   "for (const _ of stepping(() => (f(), { done: true })));",
   "flip = depth % 50 ? 1 : 'exits'; o.odd",
+];
+const DRIVEN = [
   "flip = depth % 50 ? 1 : 'exits'; [1].some(() => { depth++; depth--; flip + 1; f() })",
+  "[1].forEach(bound)",
+  "[].map.call([1], f)",
+  "new Set([1]).forEach(f)",
+  "for (const _ of generate());",
+  "generate().next()",
+  "call()",
 ];
 const CALLS = ["f.call(null)", "f.apply(null, [])", "f.call.call(f)", "bound()", "many[depth % 8]()"];
 
@@ -41,6 +51,14 @@ test("a built-in with large frames counts twice, so that the cap comes before th
 
 test("a call through `call`, `apply` or a bound function is no re-entry, in any tier", () => {
   for (const step of CALLS) {
+    const depths = depthsOf(step);
+    assert.ok(depths[0] > 1400, step);
+    assert.equal(new Set(depths).size, 1, `${step}: ${depths}`);
+  }
+});
+
+test("array callbacks, generators and async calls nest past the cap, equally deep in every tier", () => {
+  for (const step of DRIVEN) {
     const depths = depthsOf(step);
     assert.ok(depths[0] > 1400, step);
     assert.equal(new Set(depths).size, 1, `${step}: ${depths}`);

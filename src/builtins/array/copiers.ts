@@ -221,7 +221,7 @@ const filter = method("filter", 1, (realm, receiver, callback, thisArgument) => 
 });
 
 /** https://tc39.es/ecma262/#sec-flattenintoarray. Gives the index after the last that it wrote. */
-function flattenInto(
+export function flattenInto(
   realm: Realm,
   target: JSObject,
   start: number,

@@ -12,12 +12,15 @@ import {
   type PropertyDefinition,
   toStringTag,
 } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
+import type { Driver } from "../../runtime/driver.ts";
+import type { Frame } from "../../runtime/frame.ts";
+import { emptyList, listOf } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { IteratorOpener, PairSteps } from "../../runtime/quiet-iterators.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { HOLE, type JSObject, type SpecialObject, type Value } from "../../runtime/values.ts";
+import { HOLE, type JSFunction, type JSObject, type SpecialObject, type Value } from "../../runtime/values.ts";
+import { createFrameThrough } from "../function/forwarding.ts";
 import { Cursor, OrderedTable } from "./ordered-table.ts";
 
 export const MAP = new ObjectClass<OrderedTable>("Map");
@@ -49,6 +52,37 @@ type TableIterator = SpecialObject<TableIteration>;
 export const MAP_ITERATOR = new ObjectClass<TableIteration>("Map Iterator");
 export const SET_ITERATOR = new ObjectClass<TableIteration>("Set Iterator");
 
+const VISIT_FUEL = 2;
+
+export class ForEachDriver implements Driver {
+  private readonly realm: Realm;
+  private readonly collection: Collection;
+  private readonly callback: JSFunction;
+  private readonly thisArgument: Value;
+  private readonly cursor: Cursor;
+
+  constructor(realm: Realm, collection: Collection, callback: JSFunction, thisArgument: Value) {
+    this.realm = realm;
+    this.collection = collection;
+    this.callback = callback;
+    this.thisArgument = thisArgument;
+    this.cursor = new Cursor(collection.data);
+  }
+
+  start(): Frame | undefined {
+    return this.resume();
+  }
+
+  resume(): Frame | undefined {
+    const { realm, collection, cursor } = this;
+    const position = cursor.advance(realm);
+    if (position < 0) return undefined;
+    const values = listOf<Value>(cursor.lastValue(), cursor.table.keys[position], collection);
+    realm.meter.charge(VISIT_FUEL);
+    return createFrameThrough(realm, { callee: this.callback, receiver: this.thisArgument, values });
+  }
+}
+
 /** `size`, `clear` and `forEach`. The methods that take a key are each class's own, so that the host sees one class in each. */
 export function sharedMembers(owner: ObjectClass<OrderedTable>): PropertyDefinition[] {
   const [size, clear, forEach] = ["size", "clear", "forEach"].map((name) => `${owner.name}.prototype.${name}`);
@@ -62,7 +96,7 @@ export function sharedMembers(owner: ObjectClass<OrderedTable>): PropertyDefinit
       const table = owner.require(realm, receiver, forEach).data;
       requireCallable(realm, callback);
       table.forEach(realm, (key, value) => {
-        realm.meter.charge(2);
+        realm.meter.charge(VISIT_FUEL);
         call(realm, callback, thisArgument, value, key, receiver);
       });
       return undefined;

@@ -1,6 +1,7 @@
 // Runs a frame from one `await` to the next, for async functions and async generators alike.
 import { Resumption, Suspension } from "../../bytecode/opcodes.ts";
 import type { Position } from "../../runtime/call-points.ts";
+import type { Driver } from "../../runtime/driver.ts";
 import { ERROR, GuestThrow } from "../../runtime/errors.ts";
 import type { Frame } from "../../runtime/frame.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -25,29 +26,42 @@ export abstract class AsyncDriver extends Reaction {
   protected advance(frame: Frame, firstResumption: Resumption, firstValue: Value): Stop {
     const { realm } = this;
     const { reentries } = realm.stack;
-    const mark = realm.markRoots();
     let resumption = firstResumption;
     let value = firstValue;
     for (;;) {
       try {
         value = realm.agent.interpreter.resume(frame, resumption, value);
       } catch (thrown) {
-        this.outcome = recover(realm, thrown, reentries);
-        this.noteThrow(thrown);
-        return Stop.Threw;
+        return this.stopAtThrow(thrown, reentries);
       }
-      if (frame.suspension !== Suspension.Await) {
-        this.outcome = value;
-        return frame.suspension === Suspension.Done ? Stop.Returned : Stop.Yielded;
-      }
-      try {
-        awaitValue(realm, value, this);
-        return Stop.Awaited;
-      } catch (thrown) {
-        realm.releaseRoots(mark);
-        resumption = Resumption.Throw;
-        value = recover(realm, thrown, reentries);
-      }
+      const stop = this.stopAt(frame, value);
+      if (stop !== null) return stop;
+      resumption = Resumption.Throw;
+      value = this.outcome;
+    }
+  }
+
+  protected stopAtThrow(thrown: unknown, reentries: number): Stop {
+    this.outcome = recover(this.realm, thrown, reentries);
+    this.noteThrow(thrown);
+    return Stop.Threw;
+  }
+
+  /** The frame has given `value`. `null` if awaiting that threw `outcome`, which the frame must get at once. */
+  protected stopAt({ suspension }: Frame, value: Value): Stop | null {
+    if (suspension !== Suspension.Await) {
+      this.outcome = value;
+      return suspension === Suspension.Done ? Stop.Returned : Stop.Yielded;
+    }
+    const { realm } = this;
+    const { reentries, rootCount } = realm.stack;
+    try {
+      awaitValue(realm, value, this);
+      return Stop.Awaited;
+    } catch (thrown) {
+      realm.releaseRoots(rootCount);
+      this.outcome = recover(realm, thrown, reentries);
+      return null;
     }
   }
 }
@@ -61,7 +75,7 @@ export function rejectionOf(realm: Realm, promise: JSPromise): GuestThrow {
   return new GuestThrow(promise.data.result, realm.state(createThrowSites).get(promise) ?? null);
 }
 
-class AsyncCall extends AsyncDriver {
+export class AsyncCall extends AsyncDriver implements Driver {
   readonly promise: JSPromise;
   private readonly frame: Frame;
 
@@ -78,7 +92,24 @@ class AsyncCall extends AsyncDriver {
   }
 
   react(isRejection: boolean, value: Value): void {
-    const stop = this.advance(this.frame, isRejection ? Resumption.Throw : Resumption.Next, value);
+    this.settle(this.advance(this.frame, isRejection ? Resumption.Throw : Resumption.Next, value));
+  }
+
+  start(): Frame {
+    return this.frame;
+  }
+
+  resume(result: Value): JSPromise {
+    this.settle(this.stopAt(this.frame, result) ?? this.advance(this.frame, Resumption.Throw, this.outcome));
+    return this.promise;
+  }
+
+  recover(thrown: unknown): JSPromise {
+    this.settle(this.stopAtThrow(thrown, this.realm.stack.reentries));
+    return this.promise;
+  }
+
+  private settle(stop: Stop): void {
     if (stop === Stop.Threw) rejectPromise(this.realm, this.promise, this.outcome);
     else if (stop === Stop.Returned) resolvePromise(this.realm, this.promise, this.outcome);
   }

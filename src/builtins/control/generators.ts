@@ -1,9 +1,10 @@
 // https://tc39.es/ecma262/#sec-generator-objects
 import { Resumption, Suspension } from "../../bytecode/opcodes.ts";
 import { intrinsic, method, nativeProperty, reference, toStringTag } from "../../runtime/definitions.ts";
+import type { Driver } from "../../runtime/driver.ts";
 import { GuestThrow } from "../../runtime/errors.ts";
 import type { Frame } from "../../runtime/frame.ts";
-import { createIteratorResult, valueUnlessDone } from "../../runtime/iteration.ts";
+import { createIteratorResult, type IteratorRecord, valueUnlessDone } from "../../runtime/iteration.ts";
 import { defineNative, type FixedCall } from "../../runtime/natives.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { Flags } from "../../runtime/property.ts";
@@ -49,19 +50,74 @@ function resumer(name: string, resumption: Resumption): FixedCall {
       if (resumption === Resumption.Throw) throw new GuestThrow(value);
       return createIteratorResult(realm, resumption === Resumption.Return ? value : undefined, true);
     }
-    const result = resume(realm, generator, frame, resumption, value);
-    if (frame.suspension === Suspension.YieldResult) return result;
-    return createIteratorResult(realm, result, frame.suspension === Suspension.Done);
+    return resultObject(realm, frame, resume(realm, generator, frame, resumption, value));
   };
+}
+
+function resultObject(realm: Realm, { suspension }: Frame, result: Value): Value {
+  if (suspension === Suspension.YieldResult) return result;
+  return createIteratorResult(realm, result, suspension === Suspension.Done);
+}
+
+/** `HOLE` at the end. */
+function steppedValue(realm: Realm, { suspension }: Frame, result: Value): Value {
+  if (suspension === Suspension.Yield) return result;
+  return suspension === Suspension.Done ? HOLE : valueUnlessDone(realm, result as JSObject);
 }
 
 function step(realm: Realm, receiver: Value): Value {
   const generator = GENERATOR.require(realm, receiver, "Generator.prototype.next").data;
   const { frame } = generator;
   if (frame === null) return HOLE;
-  const result = resume(realm, generator, frame, Resumption.Next, undefined);
-  if (frame.suspension === Suspension.Yield) return result;
-  return frame.suspension === Suspension.Done ? HOLE : valueUnlessDone(realm, result as JSObject);
+  return steppedValue(realm, frame, resume(realm, generator, frame, Resumption.Next, undefined));
+}
+
+/** Whether resuming it in this way runs its frame. */
+export function wouldRun({ frame, isRunning }: GeneratorData, resumption: Resumption): boolean {
+  return frame !== null && !isRunning && (resumption === Resumption.Next || frame.suspension !== Suspension.Start);
+}
+
+/** For a generator that `wouldRun`. With a `record` it is a step of that, and otherwise a call of a method. */
+export class GeneratorDriver implements Driver {
+  private readonly realm: Realm;
+  private readonly generator: GeneratorData;
+  private readonly frame: Frame;
+  private readonly record: IteratorRecord | null;
+
+  constructor(
+    realm: Realm,
+    generator: GeneratorData,
+    resumption: Resumption,
+    value: Value,
+    record: IteratorRecord | null,
+  ) {
+    this.realm = realm;
+    this.generator = generator;
+    this.frame = generator.frame as Frame;
+    this.record = record;
+    this.frame.wake(resumption, value);
+  }
+
+  start(): Frame {
+    this.generator.isRunning = true;
+    if (this.record !== null) this.record.isDone = true;
+    return this.frame;
+  }
+
+  resume(result: Value): Value {
+    const { realm, generator, frame, record } = this;
+    generator.isRunning = false;
+    if (frame.suspension === Suspension.Done) generator.frame = null;
+    if (record === null) return resultObject(realm, frame, result);
+    const value = steppedValue(realm, frame, result);
+    record.isDone = value === HOLE;
+    return value;
+  }
+
+  abandon(): void {
+    this.generator.isRunning = false;
+    this.generator.frame = null;
+  }
 }
 
 export const GENERATOR_PROTOTYPE = intrinsic(

@@ -1,6 +1,7 @@
 // `call`, `apply` and bound functions only pass a call on. Every tier looks through them, so they do not count as re-entry.
 import { construct, enterWithList } from "../../runtime/calls.ts";
 import type { Entry } from "../../runtime/executable.ts";
+import { createFrame, type Frame } from "../../runtime/frame.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { callNative, defineNative } from "../../runtime/natives.ts";
@@ -8,8 +9,10 @@ import { createListFromArrayLike, MAX_ARGUMENTS } from "../../runtime/objects.ts
 import type { Realm } from "../../runtime/realm.ts";
 import {
   argumentAt,
+  type Closure,
   isCallable,
   isClosure,
+  isNative,
   isNullish,
   type JSFunction,
   type NativeObject,
@@ -104,4 +107,18 @@ export function forward(realm: Realm, callee: JSFunction, receiver: Value, value
   if (!isForwarder(callee)) return enterWithList(callee, receiver, values);
   const call = followForwarders(realm, { callee, receiver, values });
   return enterWithList(call.callee, call.receiver, call.values);
+}
+
+/** Whether it is a closure that runs to its end, or is bound to one. */
+export function leadsToPlainClosure(realm: Realm, value: Value): value is JSFunction {
+  let callee = value;
+  for (; isNative(callee) && callee.data.definition === BOUND_FUNCTION; callee = targetOf(realm, callee))
+    realm.meter.tick(1);
+  return isClosure(callee) && !callee.data.isCoroutine;
+}
+
+/** The frame for a call of a function that `leadsToPlainClosure`. */
+export function createFrameThrough(realm: Realm, call: Call): Frame {
+  const { callee, receiver, values } = followForwarders(realm, call);
+  return createFrame(callee as Closure, receiver, values);
 }

@@ -9,7 +9,7 @@ import { type Graph, Node } from "../../ir/graph.ts";
 import { type ExitReason, Heap, type OpInfo, Trait } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
-import { MAX_REENTRIES } from "../../runtime/call-stack.ts";
+import { DEEP_REENTRIES } from "../../runtime/call-stack.ts";
 import { callCount } from "../../runtime/decoded.ts";
 import type { Executable, Hint } from "../../runtime/executable.ts";
 import { listOf, mapToList } from "../../runtime/host-lists.ts";
@@ -190,10 +190,10 @@ export class Builder {
     return node;
   }
 
-  /** Builds a call that the interpreter makes through the engine, and so under the cap on re-entry. */
+  /** Builds a call that the interpreter makes through the engine, and so as re-entry. It exits before that gets deep. */
   reenter(build: () => Outcome[]): Outcome[] {
     const reentries = this.add(OPS.LoadField, [this.constant(this.realm.stack)], REENTRIES, Type.Int32);
-    this.guard(OPS.CheckBounds, [reentries, this.constant(MAX_REENTRIES - this.reentries)]);
+    this.guard(OPS.CheckBounds, [reentries, this.constant(DEEP_REENTRIES - 1 - this.reentries)]);
     this.reentries++;
     const outcomes = build();
     this.reentries--;
