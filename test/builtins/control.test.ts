@@ -110,11 +110,11 @@ describe("generators and iterator helpers", () => {
     assert.equal(box.evaluate("stuck.next().done"), true);
   });
 
-  test("a very deep chain of helpers or generators gives a RangeError", () => {
+  test("a chain of helpers or generators that is deeper than the stack gives a RangeError", () => {
     for (const link of ["inner.map((n) => n)", "(function* (from) { yield* from; })(inner)"]) {
       const source = `
         let inner = [1].values();
-        for (let depth = 0; depth < 5000; depth++) inner = ${link};
+        for (let depth = 0; depth < 10_000; depth++) inner = ${link};
         try { inner.next(); } catch (error) { error.name }`;
       assert.equal(sandbox().evaluate(source), "RangeError");
     }
