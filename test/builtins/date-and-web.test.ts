@@ -72,6 +72,11 @@ for (const timeZone of ["UTC", "America/New_York", "Australia/Lord_Howe"]) {
   describe(`Date in ${timeZone}`, () => {
     const cases = {
       "reads the spellings that V8 reads": `return ${JSON.stringify(SPELLINGS)}.map((text) => [text, Date.parse(text)]);`,
+      "reads timestamps with any fraction and offset": `
+        const days = ["1000-01-01", "2021-02-31", "2021-03-14", "2021-11-07", "9999-12-31"];
+        const fractions = ["", ".007", ".9999", ".012345", ".123456789"], zones = ["", "Z", "+05:45", "-23:59", "-00:00"];
+        return days.map((day) => ["T00:00:00", " 01:30:59", "T02:30:00", " 23:59:59"].map((time) =>
+          fractions.map((fraction) => zones.map((zone) => Date.parse(day + time + fraction + zone)))));`,
       "has the right fields across the calendar": `
         return Array.from({ length: 60 }, (_, step) => new Date((step - 30) * 7.77e10 * (step % 7 ? 1 : 997))).map((date) =>
           [date.getFullYear(), date.getMonth(), date.getDate(), date.getDay(), date.getHours(), date.getMinutes(),

@@ -1,19 +1,22 @@
 // `Date.parse`: the standard's format, what `toString` and `toUTCString` print, and the loose spellings that V8 reads.
+import { unitAt } from "../../regexp/host-text.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { MS_PER_MINUTE, makeDate, makeDay, makeTime, timeClip } from "./calendar.ts";
 import { MONTH_NAMES } from "./format.ts";
 import { universalTime } from "./time-zone.ts";
+import { isTimestamp, readTimestamp } from "./timestamps.ts";
 
 /** Longer text is no date. The bound also keeps the host's matching short. */
 const MAX_LENGTH = 4096;
-/** What programs exchange. Hosts read it alike and several times faster, but some refuse a day past the month's end. */
-const EXCHANGED = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])(T([01]\d|2[0-3]):[0-5]\d:[0-5]\d(\.\d{3})?Z)?$/;
 const ISO_DATE = /^(\d{4}|[+-]\d{6})(?!\d)(?:-(0[1-9]|1[0-2])(?!\d)(?:-(0[1-9]|[12]\d|3[01])(?!\d))?)?/;
 const ISO_TIME = /^T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:(Z)|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/i;
 /** The loose rules would take an early year for one of two digits, and a negative one for a fault. */
 const PRINTED = /^\w{3},? (\w{3} \d\d|\d\d \w{3}) (-\d{4,6}|00\d\d)( \d\d:\d\d:\d\d GMT.*)$/;
 const TOKEN = /\d+|\s+|[^\0-@\s]+|./gs;
 
+const [ZERO, NINE, CAPITAL_A] = [0x30, 0x39, 0x41];
+
+const MONTHS: ReadonlyMap<string, number> = new Map(MONTH_NAMES.map((name, index) => [name.toLowerCase(), index + 1]));
 const ZONE_HOURS: ReadonlyMap<string, number> = new Map([
   ["z", 0],
   ["ut", 0],
@@ -32,8 +35,7 @@ const ZONE_HOURS: ReadonlyMap<string, number> = new Map([
 export function parseDate(realm: Realm, text: string): number {
   if (text.length > MAX_LENGTH) return NaN;
   realm.meter.charge(32 + 4 * text.length);
-  const exchanged = EXCHANGED.test(text) ? Date.parse(text) : NaN;
-  if (exchanged === exchanged) return exchanged;
+  if (isTimestamp(text)) return readTimestamp(realm, text);
   const reading = new DateReading();
   if (!reading.read(text)) return NaN;
   const time = reading.toTime();
@@ -42,7 +44,7 @@ export function parseDate(realm: Realm, text: string): number {
 }
 
 function isDigits(token: string): boolean {
-  return token >= "0" && token < ":";
+  return token !== "" && unitAt(token, 0) >= ZERO && unitAt(token, 0) <= NINE;
 }
 
 function isSign(token: string): boolean {
@@ -94,7 +96,7 @@ class DateReading {
   toTime(): number {
     if (this.dateNumbers.length === 0) return NaN;
     const [year, month, date] = this.orderDate();
-    const [statedHours, minutes, seconds, milliseconds] = [...this.clockNumbers, 0, 0, 0, 0];
+    const [statedHours = 0, minutes = 0, seconds = 0, milliseconds = 0] = this.clockNumbers;
     if (this.halfDayHours !== null && statedHours > 12) return NaN;
     const hours = this.halfDayHours === null ? statedHours : (statedHours % 12) + this.halfDayHours;
     const isEndOfDay = hours === 24 && minutes + seconds + milliseconds === 0;
@@ -106,7 +108,7 @@ class DateReading {
 
   /** Year, month and day. A first number that cannot be a day is the year. */
   private orderDate(): number[] {
-    const [first, second, third] = [...this.dateNumbers, 1, 1];
+    const [first, second = 1, third = 1] = this.dateNumbers;
     const isYearFirst = first < 1 || first > 31;
     if (this.namedMonth !== null)
       return isYearFirst ? [first, this.namedMonth, second] : [second, this.namedMonth, first];
@@ -132,7 +134,7 @@ class DateReading {
 
   private readToken(token: string): boolean {
     if (isDigits(token)) return this.readNumber(Number(token));
-    if (token >= "A" && token.trim() !== "") return this.readWord(token);
+    if (unitAt(token, 0) >= CAPITAL_A && token.trim() !== "") return this.readWord(token);
     if (isSign(token) && (this.offsetMinutes === 0 || this.clockNumbers.length > 0)) return this.readOffset(token);
     if (token === "(") this.skipComment();
     return !(this.hasNumber && (isSign(token) || token === ")"));
@@ -165,18 +167,20 @@ class DateReading {
     return true;
   }
 
-  private finishClock(...numbers: number[]): void {
-    this.clockNumbers.push(...numbers, 0, 0);
-    this.clockNumbers.length = 4;
+  private finishClock(number: number, next = 0): void {
+    const clock = this.clockNumbers;
+    clock.push(number);
+    if (clock.length < 4) clock.push(next);
+    if (clock.length < 4) clock.push(0);
   }
 
   private readWord(word: string): boolean {
-    const month = MONTH_NAMES.findIndex((name) => word.startsWith(name.toLowerCase()));
+    const month = MONTHS.get(word.slice(0, 3));
     const zoneHours = ZONE_HOURS.get(word);
     if ((word === "am" || word === "pm") && this.clockNumbers.length > 0) {
       this.halfDayHours = word === "am" ? 0 : 12;
-    } else if (month >= 0) {
-      this.namedMonth = month + 1;
+    } else if (month !== undefined) {
+      this.namedMonth = month;
       this.skip("-");
     } else if (zoneHours !== undefined && this.hasNumber) {
       this.offsetMinutes = 60 * zoneHours;
