@@ -311,6 +311,16 @@ test("a replacement that only removes a head gives the rest", () => {
   );
 });
 
+test("JSON.stringify of a lone string or number still consults a replacer and a gap", () => {
+  const values = `["", "a\\"\\n\\ud800", "\\0".repeat(256), -0, NaN, 1e21]`;
+  const gap = "Object.assign(Object(1), { valueOf() { throw Error() } })";
+  assertLikeHost(
+    ["", ", null, 2", ", (_, value) => typeof value", `, null, ${gap}`].map(
+      (rest) => `${values}.map((value) => JSON.stringify(value${rest}))`,
+    ),
+  );
+});
+
 test("a letter means the same in each pattern, whatever flags an earlier one gave it", () => {
   const flags = ["", "i", "iu", "u", "i", ""];
   assertLikeHost(flags.map((each) => `[..."kK\\u212asS\\u017f"].map((text) => /k|s{1,2}/${each}.test(text))`));

@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-json.stringify, with its own stack.
+import { lengthOf } from "../../regexp/host-text.ts";
 import { peek } from "../../runtime/access.ts";
 import { call } from "../../runtime/calls.ts";
 import { toIntegerOrInfinity, toNumber, toString } from "../../runtime/conversions.ts";
@@ -12,7 +13,7 @@ import { indexToKey, keyToValue, nameToKey } from "../../runtime/property-keys.t
 import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
-import { textOf } from "../../runtime/strings.ts";
+import { makeString, textOf } from "../../runtime/strings.ts";
 import {
   HOLE,
   isBigInt,
@@ -205,6 +206,11 @@ class Serializer {
 }
 
 export function stringifyJson(realm: Realm, value: Value, replacer: Value, space: Value): JSString | undefined {
+  if ((typeof value === "string" || typeof value === "number") && !isObject(replacer) && !isObject(space)) {
+    const text = JSON.stringify(value);
+    realm.meter.charge(lengthOf(text) >> 2);
+    return makeString(realm, text);
+  }
   realm.stack.enter(realm);
   const text = new Serializer(realm, replacer, space).serialize(value);
   realm.stack.leave();
