@@ -351,8 +351,8 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
     words,
     startTable,
     bytes,
-    // Translated code starts cold in the host, and is slower than the interpreter until the host has optimized it.
-    warmUp: 200_000 + 2_000 * out.here,
+    // Translated code gains only once the host has optimized it, which takes hundreds of milliseconds for a large pattern.
+    warmUp: Math.min(1_000_000 + 30_000 * out.here, UNBOUNDED),
     translated: null,
     trace: addProgramBytes,
   };

@@ -6,6 +6,7 @@ import { IMPATIENT, watched } from "./harness.ts";
 
 const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => { by = 2 })(); return (n) => n + by })();
   const kin = Array.from({ length: 8 }, (_, n) => { const o = {}; o.size = n; o["k" + n] = n; return o });
+  const LETTERS = "ab".repeat(80) + "c";
   const tally = { calls: 0, odd: 0, even: 0, last: 0 };
   const ended = { next: () => ({ done: true }), [Symbol.iterator]: () => ended };
   function f(n) {
@@ -15,7 +16,7 @@ const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => {
     for (const key in kin[n & 7]) tally.last = kin[n & 7][key];
     for (const last of ended) tally.last = last;
     tally.last = { ...SETTINGS }.scale;
-    return [1, 2].map((k) => k * SETTINGS.scale)[1] + Math.abs(step(n)) + kin[n & 7].size + +/(?<name>a|b)+c/.test("abababc");
+    return [1, 2].map((k) => k * SETTINGS.scale)[1] + Math.abs(step(n)) + kin[n & 7].size + +/(?<name>a|b)+c/.test(LETTERS);
   }
   let sum = 0;
   for (let n = 0; n < 20_000; n++) sum += f(n);

@@ -107,10 +107,10 @@ test("a pattern is translated once it is hot, and only where that is allowed", (
   const searchOften = (matcher, times) => {
     for (let i = 0; i < times; i++) assert.ok(matcher.search(program, "xxabcbcd", 0, false));
   };
-  searchOften(new Matcher(meterUnder(), Translation.Never), 50_000);
+  searchOften(new Matcher(meterUnder(), Translation.Never), 200_000);
   searchOften(new Matcher(meterUnder(), Translation.WhenHot), 10);
   assert.equal(program.translated, null);
-  searchOften(new Matcher(meterUnder(), Translation.WhenHot), 50_000);
+  searchOften(new Matcher(meterUnder(), Translation.WhenHot), 200_000);
   assert.notEqual(program.translated, null);
 });
 
