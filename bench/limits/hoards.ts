@@ -42,12 +42,20 @@ export const HOARDS: Readonly<Record<string, string>> = {
   doubling: "kept[0] = 'āb'; for (;;) (kept[0] += kept[0]).at(-1)",
   slices: keeping("('x'.repeat(1e5) + i).slice(-20), new Array(2e3).fill(0)"),
   "short-slices": keeping("('ā'.repeat(240) + i).slice(-14)"),
+  "neighbouring-slices": keeping(
+    "(text = 'ā'.repeat(1e5) + i, text.slice(0, 4e4), text.slice(99, 40_099), text.slice(999, 31_000))",
+    "var text",
+  ),
   matches: keeping("/x{20}/.exec('x'.repeat(1e4) + i)[0], new Array(200).fill(0)"),
   symbols: keeping("Symbol('s' + i)"),
   "registered-symbols": "for (let i = 0; ; i++) Symbol.for('s' + i)",
   bigints: keeping("BigInt(i) << 200n"),
   "large-bigints": keeping("BigInt(i) << 99999n"),
   copies: keeping("{ ...record, a: i, ...record }", "const record = { a: 1, b: 2, c: 3, d: 4 }"),
+  "table-copies": keeping(
+    "{ ...table }",
+    "const table = {}; for (let n = 0; n < 99; n++) table['k' + n] = table[n * n] = n",
+  ),
   closures: keeping("() => i"),
   "bound-functions": keeping("Object.bind(null, i)"),
   classes: keeping("class { #a = i; m() {} }"),
@@ -56,6 +64,7 @@ export const HOARDS: Readonly<Record<string, string>> = {
   errors: keeping("new Error('e' + i)"),
   dates: keeping("new Date(i)"),
   map: "const m = (kept[0] = new Map()); for (let i = 0; ; i++) m.set(i, i)",
+  "long-map-keys": "const m = (kept[0] = new Map()), k = 'ā'.repeat(300); for (let i = 0; ; i++) m.set(k + i, i)",
   "small-maps": keeping("new Map([[i, i]])"),
   set: "const s = (kept[0] = new Set()); for (let i = 0; ; i++) s.add('s' + i)",
   "weak-map": keeping(

@@ -5,6 +5,7 @@ import { ATTEMPTS, MAX_OVERRUN_MS, Stopwatch } from "./stopwatch.ts";
 const LIMITS = { timeoutMs: Infinity, memoryBytes: 512 * MIB };
 const NUMBERS = "new Array(3e6).fill(1)";
 const WIDE_TEXT = `"āb".repeat(2.5e7)`;
+const TABLE = `Object.fromEntries(Array.from({ length: 1e6 }, (_, n) => ["k" + n, n]))`;
 const BIGINT = "7n ** 370_000n";
 
 /** Each is an input, which the step knows as `big`, and the step. */
@@ -16,6 +17,9 @@ const STEPS: readonly (readonly [input: string, step: string])[] = [
   [NUMBERS, "for (const key in big) break"],
   [NUMBERS, "[...big]"],
   [NUMBERS, "big.concat(big)"],
+  [`{ ...${NUMBERS} }`, "({ ...big })"],
+  [TABLE, "({ ...big })"],
+  [TABLE, "Object.isFrozen(Object.preventExtensions(big))"],
   [NUMBERS, "big[0] = 0.5; big[1] = null"],
   ["6e6", "Array.from({ length: big })"],
   ["2e6", "const map = new Map(); for (let i = 0; i < big; i++) map.set(i, i)"],
