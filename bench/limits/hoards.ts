@@ -24,6 +24,10 @@ export const HOARDS: Readonly<Record<string, string>> = {
   keys: "const o = (kept[0] = {}); for (let i = 0; ; i++) o['key' + i] = i",
   "long-keys": "const o = (kept[0] = {}), k = 'k'.repeat(9999); for (let i = 0; ; i++) o[i + k] = i",
   shapes: keeping("{ ['key' + i]: i }"),
+  "dead-keys": keeping(
+    "(o = { ['k' + i]: i }, { ...o, [long + i]: i }, Object.preventExtensions(o))",
+    "var o; const long = 'ā'.repeat(9999)",
+  ),
   prototypes: keeping("Object.create({ i })"),
   accessors: keeping("{ get a() { return i }, set a(v) {} }"),
   "short-strings": keeping("'item number ' + i"),
@@ -94,6 +98,7 @@ export const HOARDS: Readonly<Record<string, string>> = {
     "var f",
   ),
   modules: "for (let i = 0; ; i++) await import('m' + i)",
+  "import-meta": "const { keep } = await import('keeper'); for (;;) keep(new Array(1e4).fill(0))",
   frames: "(function dive() { const big = new Array(1e4).fill(0.5); dive(); return big })()",
   "hot-locals": "(function fill() { let list = null; for (let i = 0; i < 1e15; i++) list = { list }; return list })()",
   "parsed-json": keeping("JSON.parse(text)", "const text = '[' + '{\"a\":[]},'.repeat(1e6) + '0]'"),

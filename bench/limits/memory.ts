@@ -7,6 +7,7 @@ import { HOARDS } from "./hoards.ts";
 
 const LIMIT_BYTES = 64 * MIB;
 const HOST_FLAGS = ["--max-old-space-size=256", "--expose-gc"];
+const KEEPER = "export const keep = (value) => void (import.meta.kept ??= []).push(value)";
 
 /** Runs in the child. The heap is measured at the moment when the limit strikes, while the guest still holds it all. */
 export async function fillMemory(name: string): Promise<void> {
@@ -17,7 +18,7 @@ export async function fillMemory(name: string): Promise<void> {
     never: () => new Promise((resolve) => held.push(resolve)),
     keep: (value: unknown) => void (Array.isArray(value) || held.push(value)),
   };
-  const modules = { load: () => "export const list = [1, 2, 3]" };
+  const modules = { load: (name: string) => (name === "keeper" ? KEEPER : "export const list = [1, 2, 3]") };
   const box = new Sandbox({ limits: { memoryBytes: LIMIT_BYTES, timeoutMs: 600_000 }, globals: { host }, modules });
   const before = heapBytes();
   let growth = 0;

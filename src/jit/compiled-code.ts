@@ -63,10 +63,11 @@ export class CompiledCode implements Dependent {
     this.owner.onInvalidated(this);
   }
 
-  /** For code with a running frame, which keeps its guest constants alive. */
+  /** For code with a running frame, which keeps all its constants alive, even once the code is discarded. */
   trace(census: Census): void {
     census.visit(this.executable);
     for (const constant of this.guestConstants) census.visit(constant);
+    for (const constant of this.engineConstants) census.visit(constant);
   }
 
   /** Code must not keep a guest's garbage alive. It is discarded when something that it has folded dies. */

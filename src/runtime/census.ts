@@ -22,7 +22,7 @@ import { MarkedCells } from "./marked-cells.ts";
 import { PLAIN } from "./object-class.ts";
 import { Flags, type Property } from "./property.ts";
 import { DICTIONARY_BYTES, ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
-import { pruneShape } from "./shape-pruning.ts";
+import { pruneShapes } from "./shape-pruning.ts";
 import { LONG_STRING_BYTES, LONG_STRING_SHAPE, STRING_BYTES } from "./strings.ts";
 import {
   type Cell,
@@ -248,7 +248,7 @@ export class Census {
   private isNew(held: unknown): boolean {
     if (this.others.has(held)) return false;
     this.others.add(held);
-    if (typeof held === "symbol") this.revive(held);
+    if (this.waiting.size > 0) this.revive(held);
     return true;
   }
 
@@ -380,7 +380,7 @@ export class Census {
     const isLiveDependent = (dependent: Dependent): boolean =>
       this.keptDependents.has(dependent) || this.isLive(dependent instanceof Access ? dependent.shape : dependent);
     for (const watchpoint of this.watchpoints) watchpoint.sweep(isLiveDependent);
-    for (const shape of this.shapes) pruneShape(shape, isLiveShape);
+    pruneShapes(this.shapes, isLiveShape);
     for (const tidy of this.tidiers) tidy();
   }
 }

@@ -1,14 +1,19 @@
-import type { Shape } from "./shape.ts";
+// Makes the shapes of garbage be garbage too. A dead shape is left whole, since a built-in may still hold a small
+// temporary that no census can see.
+import type { PropertyList, Shape } from "./shape.ts";
 
-/** Cuts a live shape's links to dead ones, so that the shapes of garbage are garbage too. */
-export function pruneShape(shape: Shape, isLive: (shape: Shape) => boolean): void {
+export function pruneShapes(liveShapes: readonly Shape[], isLive: (shape: Shape) => boolean): void {
+  for (const shape of liveShapes) cutDeadLinks(shape, isLive);
+  dropDeadProperties(liveShapes);
+}
+
+function cutDeadLinks(shape: Shape, isLive: (shape: Shape) => boolean): void {
   const { dictionary, transitions, variants } = shape;
   shape.recentTransition = null;
   shape.lastAddition = null;
   if (dictionary?.roots) dictionary.roots = dictionary.roots.filter(isLive);
   // Every variant holds this same list.
   variants?.splice(0, variants.length, ...variants.filter(isLive));
-  let isListExtended = false;
   for (const [key, first] of transitions ?? []) {
     let head: Shape | null = null;
     for (let next: Shape | null = first; next !== null; ) {
@@ -17,10 +22,19 @@ export function pruneShape(shape: Shape, isLive: (shape: Shape) => boolean): voi
       if (!isLive(candidate)) continue;
       candidate.sibling = head;
       head = candidate;
-      isListExtended ||= candidate.list === shape.list;
     }
     if (head === null) transitions?.delete(key);
     else transitions?.set(key, head);
   }
-  if (!isListExtended && (variants === null || variants.length === 1)) shape.list.truncate(shape.count);
+}
+
+/** Where only dead shapes use the end of a list, the live ones move to a copy of its start. */
+function dropDeadProperties(liveShapes: readonly Shape[]): void {
+  const longestUsers = new Map<PropertyList, Shape>();
+  for (const shape of liveShapes) {
+    if (shape.count > (longestUsers.get(shape.list)?.count ?? -1)) longestUsers.set(shape.list, shape);
+  }
+  const shortened = new Map<PropertyList, PropertyList>();
+  for (const [list, { count }] of longestUsers) if (count < list.items.length) shortened.set(list, list.prefix(count));
+  for (const shape of liveShapes) shape.list = shortened.get(shape.list) ?? shape.list;
 }

@@ -72,11 +72,10 @@ export class PropertyList {
     this.keys.push(property.key);
   }
 
-  truncate(count: number): void {
-    if (this.items.length <= count) return;
-    this.items.length = count;
-    this.keys.length = count;
-    this.positions = null;
+  prefix(count: number): PropertyList {
+    const list = new PropertyList(this.items.slice(0, count));
+    list.isGrowing = this.isGrowing;
+    return list;
   }
 
   private positionOf(key: NamedKey): number {
