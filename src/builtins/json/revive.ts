@@ -28,7 +28,7 @@ function createContext(realm: Realm, text: string, record: ParseRecord | undefin
 
 export function parseAndRevive(realm: Realm, text: string, reviver: JSFunction): Value {
   const parsed = canSeeContext(reviver) ? parseJsonWithRecords(realm, text) : undefined;
-  const root = createObject(realm);
+  const root = realm.root(createObject(realm));
   addProperty(realm, root, "", parsed === undefined ? parseJson(realm, text) : parsed.value);
   const rootRecord = parsed && new ParseRecord(root, 0, 0, new Map([["", parsed]]));
   const cursors = realm.root([new Cursor(root, [""], 1, rootRecord)]);

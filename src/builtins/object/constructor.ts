@@ -47,9 +47,10 @@ type Definition = readonly [key: PropertyKey, descriptor: Descriptor];
 
 function appendDefinition(realm: Realm, definitions: Definition[], key: PropertyKey, value: Value): void {
   const mark = realm.markRoots();
+  realm.root(value);
   realm.meter.charge(16);
   realm.meter.allocate(160);
-  definitions.push([key, toPropertyDescriptor(realm, realm.root(value))]);
+  definitions.push([key, toPropertyDescriptor(realm, value)]);
   realm.releaseRoots(mark);
 }
 

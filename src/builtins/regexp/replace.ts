@@ -68,7 +68,8 @@ function replaceByTemplate(realm: Realm, pattern: Pattern, input: JSString, temp
     end = bounds[1];
     if (hasReferences) {
       const captures = groupTexts(realm, input, bounds, program.groupCount);
-      appendSubstitution(realm, result, template, text, start, captures, namedGroups(realm, program, captures));
+      const groups = realm.root(namedGroups(realm, program, captures));
+      appendSubstitution(realm, result, template, text, start, captures, groups);
       realm.releaseRoots(mark);
     } else {
       result.append(template);
