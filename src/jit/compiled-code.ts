@@ -1,12 +1,11 @@
 import type { FrameEntry } from "../runtime/agent.ts";
-import { type Census, isScope } from "../runtime/census.ts";
+import { type Census, isScope, type Spare } from "../runtime/census.ts";
 import { Executable } from "../runtime/executable.ts";
 import { Shape } from "../runtime/shape.ts";
-import type { Dependent } from "../runtime/watchpoint.ts";
 import type { Exit } from "./deoptimizer.ts";
 
 /** With its exits, and the bytecode and machine code that the host makes of it. */
-export const BYTES_PER_CHARACTER = 16;
+const BYTES_PER_CHARACTER = 16;
 
 /** What compiled code needs of the tiering policy. */
 export interface CodeOwner {
@@ -15,7 +14,7 @@ export interface CodeOwner {
 }
 
 /** One compilation of one function. */
-export class CompiledCode implements Dependent {
+export class CompiledCode implements Spare {
   /** Its running frames check this after their calls, and leave. */
   isValid = false;
   readonly id: number;
@@ -49,6 +48,10 @@ export class CompiledCode implements Dependent {
     this.entryPc = entryPc;
   }
 
+  get bytes(): number {
+    return BYTES_PER_CHARACTER * this.textLength;
+  }
+
   setConstants(constants: readonly unknown[]): void {
     const { marks } = this.executable.realm.stack;
     this.guestConstants = constants.filter((constant) => constant !== marks && isGuestData(constant));
@@ -65,6 +68,7 @@ export class CompiledCode implements Dependent {
 
   /** For code with a running frame, which keeps all its constants alive, even once the code is discarded. */
   trace(census: Census): void {
+    if (!this.isValid) census.add(this.bytes);
     census.visit(this.executable);
     for (const constant of this.guestConstants) census.visit(constant);
     for (const constant of this.engineConstants) census.visit(constant);
@@ -72,8 +76,7 @@ export class CompiledCode implements Dependent {
 
   /** Code must not keep a guest's garbage alive. It is discarded when something that it has folded dies. */
   traceWeakly(census: Census): void {
-    census.add(BYTES_PER_CHARACTER * this.textLength);
-    census.keepDependent(this);
+    census.spare(this);
     for (const constant of this.engineConstants) census.visit(constant);
     census.afterward(() => {
       if (this.guestConstants.some((constant) => !census.isLive(constant))) this.invalidate();

@@ -12,7 +12,7 @@ import type { Closure } from "../runtime/values.ts";
 import { assemble } from "./assemble.ts";
 import { Bailout, type BuildOptions, Compilation } from "./build/compilation.ts";
 import { buildFrameEntry, buildFunction } from "./build/entries.ts";
-import { BYTES_PER_CHARACTER, type CodeOwner, CompiledCode } from "./compiled-code.ts";
+import { type CodeOwner, CompiledCode } from "./compiled-code.ts";
 import type { Exit } from "./deoptimizer.ts";
 import type { EventListener } from "./events.ts";
 import { CALL_ENTRY, recordOf } from "./function-record.ts";
@@ -289,7 +289,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     // Building can weaken a fact that it had already relied on.
     if (!code.isValid) return null;
 
-    meter.allocateLate(BYTES_PER_CHARACTER * text.length);
+    meter.allocateLate(code.bytes);
     if (entryPc === CALL_ENTRY)
       executable.setCompiledEntry(stress?.watchEntry(code, instantiate<Entry>()) ?? instantiate<Entry>());
     else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();

@@ -34,8 +34,8 @@ const DOUBLE_ZERO = -0;
 
 /** What the meter asks of the engine that it limits. */
 export interface Metered {
-  /** Walks the heap. May stop early, once past `ceiling`. */
-  measureLiveBytes(ceiling: number): number;
+  /** Walks the heap. May stop early, once past `ceiling`. Drops what it can spare, if that brings it within `room`. */
+  measureLiveBytes(ceiling: number, room: number): number;
   describeStack(): string;
   /** A budget with a finite amount of fuel is being entered. */
   onFuelLimit?(): void;
@@ -210,10 +210,10 @@ export class Meter {
   }
 
   /** Resets the account to what is live, and returns that. */
-  census(ceiling = Infinity): number {
+  census(ceiling = Infinity, room = Infinity): number {
     this.isMeasuring = true;
     try {
-      this.liveBytes = this.subject.measureLiveBytes(ceiling);
+      this.liveBytes = this.subject.measureLiveBytes(ceiling, room);
     } finally {
       this.isMeasuring = false;
     }
@@ -260,7 +260,7 @@ export class Meter {
     else if (growth < this.liveBytes * CENSUS_SPACING && this.reserveCeiling === 0) return;
 
     if (this.liveBytes + growth > limit) this.subject.onHeapFull?.();
-    const live = this.census(2 * limit);
+    const live = this.census(2 * limit, limit - comingBytes);
     if (live + comingBytes <= memoryBytes) this.reserveCeiling = 0;
     if (live + comingBytes <= limit) {
       this.notePeak(live + comingBytes);

@@ -147,10 +147,10 @@ export class Agent implements Metered {
   }
 
   /** `observe` is told of everything reached, for tests of isolation. */
-  measureLiveBytes(ceiling: number, observe: ((held: unknown) => void) | null = null): number {
+  measureLiveBytes(ceiling: number, room: number, observe: ((held: unknown) => void) | null = null): number {
     this.accessCache.clear();
     this.copiedStretch = null;
-    return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling);
+    return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling, room);
   }
 
   onLongRun(): void {

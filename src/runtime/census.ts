@@ -41,6 +41,11 @@ export interface Traceable {
   trace(census: Census): void;
 }
 
+/** What only makes the guest faster, as compiled code does. */
+export interface Spare extends Dependent {
+  readonly bytes: number;
+}
+
 /** A reached cell has this for its shape, and a reached scope for its layout, until the census ends. */
 const MARKED = new Shape(PLAIN, null, Capacity.Special, ElementsKind.None);
 const BOXED_NUMBER_BYTES = 16;
@@ -74,7 +79,7 @@ export class Census {
   /** The values of weak entries, by the key that they wait for. */
   private readonly waiting = new Map<unknown, unknown[]>();
   private readonly revived: unknown[] = listOf();
-  private readonly keptDependents = new Set<Dependent>();
+  private readonly spares = new Set<Spare>();
   private readonly watchpoints: Watchpoint[] = listOf();
   private readonly finishers: (() => void)[] = [];
   private readonly tidiers: (() => void)[] = [];
@@ -85,14 +90,14 @@ export class Census {
     this.observe = observe;
   }
 
-  /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. */
-  run(root: Traceable, ceiling: number): number {
+  /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. For `room`, see `spare`. */
+  run(root: Traceable, ceiling: number, room: number): number {
     this.ceiling = ceiling;
     // With nothing marked, this only shows that the host's stack has room for the call that must not fail.
     this.marked.restoreShapes();
     try {
       this.visit(root);
-      if (this.drain()) this.sweep();
+      if (this.drain()) this.sweep(room);
     } finally {
       const { scopes, scopeLayouts } = this;
       this.marked.restoreShapes();
@@ -183,13 +188,17 @@ export class Census {
     return (Array.isArray(held) && held.at(ScopeSlot.Layout) === MARKED) || this.others.has(held);
   }
 
-  /** Keeps it on its watchpoints, without walking it. */
-  keepDependent(dependent: Dependent): void {
-    this.keptDependents.add(dependent);
+  /**
+   * Counts it and keeps it on its watchpoints, without walking it. Unless something visits it, it is given up where the
+   * guest would otherwise not fit.
+   */
+  spare(spare: Spare): void {
+    this.bytes += spare.bytes;
+    this.spares.add(spare);
   }
 
   isKept(dependent: Dependent): boolean {
-    return this.keptDependents.has(dependent);
+    return this.spares.has(dependent as Spare);
   }
 
   watchpoint(watchpoint: Watchpoint | null): void {
@@ -374,14 +383,26 @@ export class Census {
   }
 
   /** Drops what is only held weakly. */
-  private sweep(): void {
+  private sweep(room: number): void {
     for (const finish of this.finishers) finish();
+    this.makeRoom(room);
     const isLiveShape = (shape: Shape): boolean => shape.mark === this.mark;
     const isLiveDependent = (dependent: Dependent): boolean =>
-      this.keptDependents.has(dependent) || this.isLive(dependent instanceof Access ? dependent.shape : dependent);
+      this.isKept(dependent) || this.isLive(dependent instanceof Access ? dependent.shape : dependent);
     for (const watchpoint of this.watchpoints) watchpoint.sweep(isLiveDependent);
     pruneShapes(this.shapes, isLiveShape);
     for (const tidy of this.tidiers) tidy();
+  }
+
+  private makeRoom(room: number): void {
+    if (this.bytes <= room) return;
+    const unused = [...this.spares].filter((spare) => !this.isLive(spare));
+    if (unused.reduce((rest, { bytes }) => rest - bytes, this.bytes) > room) return;
+    for (const spare of unused.sort((first, second) => second.bytes - first.bytes)) {
+      if (this.bytes <= room) return;
+      this.bytes -= spare.bytes;
+      spare.invalidate();
+    }
   }
 }
 

@@ -76,3 +76,25 @@ test("discarded code that is still running keeps the shapes that it allocates", 
   assert.deepEqual(box.evaluate("f(true)"), [1.5]);
   assert.equal(variantCount, 2);
 });
+
+test("compiled code gives way to a guest that fits without it", () => {
+  const source = `var functions = Array.from({ length: 40 }, (_, index) =>
+      Function("o", "return " + "Math.max(o.a, String(o.b).length) + ".repeat(20) + index));
+    var runAll = () => functions.reduce((sum, f) => sum + f({ a: 1, b: 22 }), 0);
+    for (let n = 0; n < 150; n++) runAll();`;
+  const interpreted = new Sandbox({ tier: "interpreter" });
+  interpreted.evaluate(source);
+  const { box, names } = watched({ compiler: { patience: 1e-4 } });
+  box.evaluate(source);
+  const codeBytes = census(box) - census(interpreted);
+  assert.ok(codeBytes > MIB, `${codeBytes}`);
+  names("discarded");
+
+  const limits = { memoryBytes: census(box) + MIB };
+  const holding = (bytes) => `new ArrayBuffer(${bytes}).byteLength && runAll()`;
+  assert.throws(() => box.evaluate(holding(2 * MIB + codeBytes), { limits }), { limit: "memory" });
+  assert.equal(names("discarded").length, 0);
+  assert.equal(box.evaluate(holding(MIB + (codeBytes >> 1)), { limits }), 2380);
+  const { length } = names("discarded");
+  assert.ok(length > 10 && length < 30, `${length}`);
+});

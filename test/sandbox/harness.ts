@@ -60,7 +60,7 @@ export function assertOnlyGuestValues(box) {
   }
   // The census also finds what only internal slots, jobs and timers hold.
   assert.equal(loop.running, null);
-  realm.agent.measureLiveBytes(Infinity, (held) => {
+  realm.agent.measureLiveBytes(Infinity, Infinity, (held) => {
     assert.ok(
       !(held instanceof Promise || held instanceof Error || held === globalThis),
       "the heap holds a host object",
