@@ -385,13 +385,13 @@ export class Census {
   /** Drops what is only held weakly. */
   private sweep(room: number): void {
     for (const finish of this.finishers) finish();
-    this.makeRoom(room);
     const isLiveShape = (shape: Shape): boolean => shape.mark === this.mark;
     const isLiveDependent = (dependent: Dependent): boolean =>
       this.isKept(dependent) || this.isLive(dependent instanceof Access ? dependent.shape : dependent);
     for (const watchpoint of this.watchpoints) watchpoint.sweep(isLiveDependent);
-    pruneShapes(this.shapes, isLiveShape);
+    pruneShapes(this.meter, this.shapes, isLiveShape);
     for (const tidy of this.tidiers) tidy();
+    this.makeRoom(room);
   }
 
   private makeRoom(room: number): void {
