@@ -11,6 +11,22 @@ export type Patch = readonly [original: string | RegExp, replacement: string];
  */
 const NO_HOST_REGEXP: Patch = ["new RegExp(pattern, flags)", "null"];
 
+/**
+ * A host's slice of 13 characters or more keeps its whole parent alive. A name or a literal can outlive its source, which
+ * no census would then count. So each token is a copy.
+ */
+const TOKENS_AS_COPIES: readonly Patch[] = [
+  [/\b((?:parser\.)?source|(?:this\.)?input)\.slice\(/g, "copySlice($1, "],
+  [
+    /$/g,
+    `
+function copySlice(text, start, end) {
+  const part = text.slice(start, end);
+  return part.length < 13 ? part : (" " + part).slice(1);
+}`,
+  ],
+];
+
 /** Babel's plugins for Flow, JSX and the like are never turned on, and are a quarter of its text. */
 const NO_OTHER_DIALECTS: readonly Patch[] = [
   [/^var (?:flow|jsx|placeholders|v8intrinsic) = superClass => [\s\S]*?^\};$/gm, ""],
@@ -19,8 +35,8 @@ const NO_OTHER_DIALECTS: readonly Patch[] = [
 ];
 
 const PATCHES = new Map<string, readonly Patch[]>([
-  ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_PATCHES]],
-  ["@babel/parser", [NO_HOST_REGEXP, ...NO_OTHER_DIALECTS]],
+  ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_PATCHES, ...TOKENS_AS_COPIES]],
+  ["@babel/parser", [NO_HOST_REGEXP, ...NO_OTHER_DIALECTS, ...TOKENS_AS_COPIES]],
 ]);
 
 /** Bundles the parsers, in tests too, with changes that they have no option for. Fails if a change no longer applies. */
