@@ -92,6 +92,14 @@ export const HOARDS: Readonly<Record<string, string>> = {
   backtracking: keeping("/^(?:(a)|b)*$/.test('a'.repeat(2 ** Math.min(27, i + 20))), new ArrayBuffer(4e6)"),
   evaluated: keeping("eval('() => ' + i)"),
   "evaluated-and-run": keeping("(f = Function('a', 'return ' + 'a.b + '.repeat(300) + i), f({}), f)", "var f"),
+  "source-tokens": keeping(
+    "(0, eval)(`(function ${'f'.repeat(20)}${i}() {})//${comment}`).name, new Array(200).fill(0)",
+    "const comment = 'ā'.repeat(2e4)",
+  ),
+  "looked-up-names": keeping(
+    "Function('o', `return o.k${i}${name}`)(kept), new Array(200).fill(0)",
+    "const name = 'ā'.repeat(5e3)",
+  ),
   "huge-source": keeping("eval('[' + '{a:1},'.repeat(5e5) + ']')"),
   "compiled-code": keeping(
     "(f = Function('n', 'let s = 0; while (n--) s += n * ' + i + '; return s'), f(2e4), f), new Array(2e3).fill(0)",

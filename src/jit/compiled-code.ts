@@ -1,7 +1,9 @@
 import type { FrameEntry } from "../runtime/agent.ts";
-import { type Census, isScope, type Spare } from "../runtime/census.ts";
+import { type Census, isScope } from "../runtime/census.ts";
 import { Executable } from "../runtime/executable.ts";
 import { Shape } from "../runtime/shape.ts";
+import type { Spare } from "../runtime/spares.ts";
+import type { Dependent } from "../runtime/watchpoint.ts";
 import type { Exit } from "./deoptimizer.ts";
 
 /** With its exits, and the bytecode and machine code that the host makes of it. */
@@ -14,7 +16,7 @@ export interface CodeOwner {
 }
 
 /** One compilation of one function. */
-export class CompiledCode implements Spare {
+export class CompiledCode implements Dependent, Spare {
   /** Its running frames check this after their calls, and leave. */
   isValid = false;
   readonly id: number;

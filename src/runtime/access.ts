@@ -1,10 +1,12 @@
 // What reading or writing one name does, for every object of one shape. Inline caches and the compiler share these.
+import type { Census } from "./census.ts";
 import { appendSlot, WORD_BYTES } from "./layouts.ts";
 import { findOwn, isFunctionOwnName, readProperty, resolveLazy } from "./named-properties.ts";
 import { isIntercepted } from "./ordinary.ts";
 import { Flags, IN_DICTIONARY, Property } from "./property.ts";
 import type { Realm } from "./realm.ts";
 import type { Shape } from "./shape.ts";
+import { bytesOfKey } from "./spares.ts";
 import { HOLE, type JSObject, Kind, type NamedKey, type PropertyKey, type Value } from "./values.ts";
 import { Watchpoint } from "./watchpoint.ts";
 
@@ -21,7 +23,7 @@ export const enum AccessKind {
   Uncacheable,
 }
 
-export const ACCESS_BYTES = 160;
+const ACCESS_BYTES = 160;
 const MAX_CACHED_DEPTH = 24;
 /** About as many lookups as take the time that the host's collector spends on a dictionary that caches have kept. */
 const LOOKUPS_BEFORE_CACHING = 128;
@@ -58,6 +60,28 @@ export class Access extends Watchpoint {
 
 /** Matches no shape. */
 export const NO_ACCESS = new Access(null, "", AccessKind.Uncacheable, ABSENT);
+
+/** A table of accesses keeps no shape alive, and is itself a spare. */
+export function traceAccesses(census: Census, table: Map<NamedKey, Access>): void {
+  let bytes = 0;
+  let hasAdditions = false;
+  for (const [key, access] of table) {
+    if (!access.isValid) table.delete(key);
+    bytes += ACCESS_BYTES + bytesOfKey(key);
+    hasAdditions ||= access.next !== null;
+    census.watchpoint(access);
+  }
+  census.cache(bytes, () => dropAccesses(table, () => true));
+  if (hasAdditions) census.afterward(() => dropAccesses(table, ({ next }) => next !== null && !census.isLive(next)));
+}
+
+function dropAccesses(table: Map<NamedKey, Access>, isUnwanted: (access: Access) => boolean): void {
+  for (const [key, access] of table) {
+    if (!isUnwanted(access)) continue;
+    access.invalidate();
+    table.delete(key);
+  }
+}
 
 export function loadAccess(realm: Realm, shape: Shape, key: NamedKey, depth = 0): Access {
   const known = shape.loads?.get(key);

@@ -4,7 +4,7 @@
 import { ScopeSlot } from "../bytecode/function-code.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf, unitAt } from "../regexp/host-text.ts";
-import { ACCESS_BYTES, Access } from "./access.ts";
+import { Access, traceAccesses } from "./access.ts";
 import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
 import type { Frame } from "./frame.ts";
 import { listOf } from "./host-lists.ts";
@@ -23,6 +23,7 @@ import { PLAIN } from "./object-class.ts";
 import { Flags, type Property } from "./property.ts";
 import { DICTIONARY_BYTES, ElementsKind, PROPERTY_BYTES, SHAPE_BYTES, Shape } from "./shape.ts";
 import { pruneShapes } from "./shape-pruning.ts";
+import { MIN_SPARE_BYTES, type Spare, shed } from "./spares.ts";
 import { LONG_STRING_BYTES, LONG_STRING_SHAPE, STRING_BYTES } from "./strings.ts";
 import {
   type Cell,
@@ -30,7 +31,6 @@ import {
   Kind,
   type LargeBigInt,
   type LongString,
-  type NamedKey,
   type SpecialObject,
   type Value,
 } from "./values.ts";
@@ -39,11 +39,6 @@ import type { Dependent, Watchpoint } from "./watchpoint.ts";
 /** `trace` may call only the census's methods: while it runs, cells do not have their own shapes. */
 export interface Traceable {
   trace(census: Census): void;
-}
-
-/** What only makes the guest faster, as compiled code does. */
-export interface Spare extends Dependent {
-  readonly bytes: number;
 }
 
 /** A reached cell has this for its shape, and a reached scope for its layout, until the census ends. */
@@ -90,7 +85,7 @@ export class Census {
     this.observe = observe;
   }
 
-  /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. For `room`, see `spare`. */
+  /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. Spares must fit in `room`. */
   run(root: Traceable, ceiling: number, room: number): number {
     this.ceiling = ceiling;
     // With nothing marked, this only shows that the host's stack has room for the call that must not fail.
@@ -188,30 +183,23 @@ export class Census {
     return (Array.isArray(held) && held.at(ScopeSlot.Layout) === MARKED) || this.others.has(held);
   }
 
-  /**
-   * Counts it and keeps it on its watchpoints, without walking it. Unless something visits it, it is given up where the
-   * guest would otherwise not fit.
-   */
+  /** Keeps it on its watchpoints, without walking it. Unless something also visits it, it may be given up: see spares.ts. */
   spare(spare: Spare): void {
-    this.bytes += spare.bytes;
     this.spares.add(spare);
   }
 
-  isKept(dependent: Dependent): boolean {
-    return this.spares.has(dependent as Spare);
+  /** Counts a cache, which `drop` empties. */
+  cache(bytes: number, drop: () => void): void {
+    if (bytes < MIN_SPARE_BYTES) this.bytes += bytes;
+    else this.spare({ bytes, invalidate: drop });
+  }
+
+  isKept(held: object): boolean {
+    return this.spares.has(held as Spare);
   }
 
   watchpoint(watchpoint: Watchpoint | null): void {
     if (watchpoint !== null) this.watchpoints.push(watchpoint);
-  }
-
-  accesses(cache: Map<NamedKey, Access> | null): void {
-    for (const [key, access] of cache ?? []) {
-      if (!access.isValid) cache?.delete(key);
-      this.bytes += ACCESS_BYTES;
-      this.visit(access.next);
-      this.watchpoints.push(access);
-    }
   }
 
   /** Objects lie near those that they were made with, so it reads on at once, as deep as the host's stack can spare. */
@@ -332,10 +320,10 @@ export class Census {
     this.bytes += SHAPE_BYTES + (shape.keyLists?.bytes ?? 0);
     this.visit(shape.prototype);
     this.visit(shape.parent);
-    this.watchpoint(shape.absentKeys);
+    shape.absentKeys?.trace(this);
     this.watchpoint(shape.keepsObjects);
-    this.accesses(shape.loads);
-    this.accesses(shape.stores);
+    if (shape.loads !== null) traceAccesses(this, shape.loads);
+    if (shape.stores !== null) traceAccesses(this, shape.stores);
     if (shape.dictionary !== null) {
       this.bytes += DICTIONARY_BYTES;
       this.visit(shape.dictionary.realm);
@@ -395,14 +383,10 @@ export class Census {
   }
 
   private makeRoom(room: number): void {
+    for (const { bytes } of this.spares) this.bytes += bytes;
     if (this.bytes <= room) return;
     const unused = [...this.spares].filter((spare) => !this.isLive(spare));
-    if (unused.reduce((rest, { bytes }) => rest - bytes, this.bytes) > room) return;
-    for (const spare of unused.sort((first, second) => second.bytes - first.bytes)) {
-      if (this.bytes <= room) return;
-      this.bytes -= spare.bytes;
-      spare.invalidate();
-    }
+    this.bytes -= shed(unused, this.bytes - room);
   }
 }
 

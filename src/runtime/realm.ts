@@ -1,5 +1,5 @@
 import type { Meter } from "../limits/meter.ts";
-import { type Access, NO_ACCESS } from "./access.ts";
+import { type Access, NO_ACCESS, traceAccesses } from "./access.ts";
 import type { Agent } from "./agent.ts";
 import { arrayShapeFor } from "./array-exotic.ts";
 import type { CallStack } from "./call-stack.ts";
@@ -216,7 +216,7 @@ export class Realm {
       census.visit(held);
     for (const table of [this.intrinsics, this.natives, this.states])
       for (const held of table.values()) census.visit(held);
-    for (const cache of [this.globalLoads, this.globalStores]) census.accesses(cache);
+    for (const cache of [this.globalLoads, this.globalStores]) traceAccesses(census, cache);
   }
 
   private createIntrinsic(name: string): JSObject {

@@ -1,6 +1,8 @@
 // A family is a shared shape of plain objects, its head, and all that descend from it. They have the head's properties in
 // the same slots, so one check covers objects that gain properties late, or that start alike and then differ.
+import type { Census } from "./census.ts";
 import type { Shape } from "./shape.ts";
+import { bytesOfKey } from "./spares.ts";
 import { Kind, type NamedKey } from "./values.ts";
 import { type Dependent, Watchpoint } from "./watchpoint.ts";
 
@@ -10,6 +12,18 @@ const MAX_SEARCHED_SHAPES = 400;
 /** Keys that compiled code takes some family under one root to lack. */
 export class AbsentKeys extends Watchpoint {
   readonly keys = new Set<NamedKey>();
+
+  trace(census: Census): void {
+    let bytes = 0;
+    for (const key of this.keys) bytes += bytesOfKey(key);
+    census.watchpoint(this);
+    census.cache(bytes, () => this.invalidate());
+  }
+
+  protected override expire(): void {
+    super.expire();
+    this.keys.clear();
+  }
 }
 
 export function canHeadFamily({ kind, dictionary, isExtensible }: Shape): boolean {

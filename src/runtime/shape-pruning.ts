@@ -16,6 +16,8 @@ function cutDeadLinks(shape: Shape, isLive: (shape: Shape) => boolean): void {
   const { dictionary, transitions, variants } = shape;
   shape.recentTransition = null;
   shape.lastAddition = null;
+  shape.lastPeek = null;
+  shape.earlierPeek = null;
   if (dictionary?.roots) dictionary.roots = dictionary.roots.filter(isLive);
   // Every variant holds this same list.
   variants?.splice(0, variants.length, ...variants.filter(isLive));

@@ -1,10 +1,8 @@
 // The limits, in code that is already hot when it runs away.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import { thrownBy } from "../sandbox/harness.ts";
+import { heapUsed, thrownBy } from "../sandbox/harness.ts";
 import { IMPATIENT, TIERS, watched } from "./harness.ts";
 
 const MIB = 2 ** 20;
@@ -117,12 +115,6 @@ const PINS = {
 
 for (const [where, definition] of Object.entries(PINS)) {
   test(`deep compiled frames do not keep garbage in the host's heap through ${where}`, () => {
-    setFlagsFromString("--expose-gc");
-    const collect = runInNewContext("gc");
-    const heapUsed = () => {
-      collect();
-      return process.memoryUsage().heapUsed;
-    };
     const { box, names } = watched({ limits: { memoryBytes: 4 * MIB }, compiler: IMPATIENT, globals: { heapUsed } });
     box.evaluate(`var make = Array.bind(null), probe = (size) => size > 1 ? (globalThis.deepest = heapUsed()) : 0;
       ${definition}; for (let n = 0; n < 200; n++) Reflect.apply(subject, null, [3])`);

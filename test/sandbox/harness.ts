@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { ScopeSlot } from "../../src/bytecode/function-code.ts";
 import { Sandbox } from "../../src/index.ts";
 import { indexedStoreOf } from "../../src/runtime/indexed-store.ts";
@@ -15,6 +17,13 @@ export const PATIENT_MS = 120_000;
 export const MIB = 2 ** 20;
 
 export const sleep = (ms, value?) => new Promise((resolve) => setTimeout(resolve, ms, value));
+
+/** The host's heap after a full collection. */
+export function heapUsed() {
+  setFlagsFromString("--expose-gc");
+  runInNewContext("gc")();
+  return process.memoryUsage().heapUsed;
+}
 
 const HOST_SYMBOLS = new Set(Object.getOwnPropertyNames(Symbol).map((name) => Symbol[name]));
 

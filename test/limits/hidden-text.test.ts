@@ -1,0 +1,59 @@
+// Text that the guest has let go of must not stay in the host's heap, nor count against the guest.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Sandbox } from "../../src/index.ts";
+import { IMPATIENT } from "../jit/harness.ts";
+import { heapUsed, MIB, PATIENT_MS } from "../sandbox/harness.ts";
+
+const ROUNDS = 240;
+/** Over all rounds, six times the limit. */
+const BULK = "b".repeat(100_000);
+const ROOM_FOR_A_TREE = { memoryBytes: 8 * MIB };
+
+function assertNothingStays(round) {
+  const box = new Sandbox({ limits: { memoryBytes: 4 * MIB, timeoutMs: PATIENT_MS }, compiler: IMPATIENT });
+  box.evaluate(
+    `var kept = [], record = { a: 1 }, family = Array.from({ length: 9 }, (_, n) => ({ a: 1, ["k" + n]: 2 }))`,
+  );
+  round(box, ROUNDS);
+  const before = heapUsed();
+  for (let index = 0; index < ROUNDS; index++) round(box, index);
+  const growth = heapUsed() - before;
+  assert.ok(growth < 8 * MIB, `${growth} bytes`);
+  box.dispose();
+}
+
+/** `NAME` is a name of its own in each round. */
+const KEPT_TOKENS = {
+  "a function's name": "(function NAME() {}).name",
+  "a string": "'NAME'",
+  "a string that is most of a function": "[() => 'NAME'][0]()",
+  "a key": "({ NAME: 1 })",
+  "a template": "((strings) => strings.raw[0])`NAME`",
+  "a pattern": "/NAME/",
+};
+
+for (const [what, expression] of Object.entries(KEPT_TOKENS)) {
+  test(`${what} does not keep its source alive`, () => {
+    assertNothingStays((box, index) => {
+      const source = `kept.push(${expression.replace("NAME", "n".repeat(70) + index)}); //${BULK}`;
+      if (index % 2 === 0) box.evaluate(source);
+      else box.evaluate(`${source}\nnull as unknown`, { language: "ts", limits: ROOM_FOR_A_TREE });
+    });
+  });
+}
+
+const LOOKUPS = {
+  "a read": "record.NAME",
+  "an addition": "for (let n = 0; n < 3; n++) ({ a: 1 }).NAME = n",
+  "an assigned copy": "for (let n = 0; n < 3; n++) Object.assign({ a: 1 }, { NAME: n })",
+  "a global": "NAME = 1; NAME = 2; delete globalThis.NAME",
+  "a read that a family lacks": "{ const read = (o) => o.NAME; for (let n = 0; n < 300; n++) read(family[n % 9]) }",
+  "a read by a symbol": "{ const key = Symbol('NAME'); for (let n = 0; n < 300; n++) record[key] }",
+};
+
+for (const [what, source] of Object.entries(LOOKUPS)) {
+  test(`caches let go of the key of ${what}`, () => {
+    assertNothingStays((box, index) => box.evaluate(`${source.replaceAll("NAME", `k${index}${BULK}`)}; 0`));
+  });
+}
