@@ -14,7 +14,7 @@ import { createClosure, GLOBAL_SCOPE } from "../runtime/closures.ts";
 import { createError, GuestThrow } from "../runtime/errors.ts";
 import { Executable } from "../runtime/executable.ts";
 import type { Realm } from "../runtime/realm.ts";
-import { makeString } from "../runtime/strings.ts";
+import { ownString } from "../runtime/strings.ts";
 import type { JSFunction, Scope, Value } from "../runtime/values.ts";
 import type { EvalSite } from "../syntax/analyze.ts";
 import { BYTES_PER_UNIT, type Tick } from "../syntax/source.ts";
@@ -43,7 +43,7 @@ function positionIn(source: SourceFile, offset: number): Position {
 /** A guest `SyntaxError` whose stack points into the text at fault. */
 export function syntaxErrorAt(realm: Realm, message: string, source: SourceFile, offset: number): GuestThrow {
   const prototype = realm.intrinsic("SyntaxError.prototype");
-  return new GuestThrow(createError(realm, prototype, makeString(realm, message), [positionIn(source, offset)]));
+  return new GuestThrow(createError(realm, prototype, ownString(realm, message), [positionIn(source, offset)]));
 }
 
 /**

@@ -8,7 +8,7 @@ import { Flags } from "./property.ts";
 import { createSpecial } from "./prototypes.ts";
 import type { Realm } from "./realm.ts";
 import { formatStack } from "./stack-trace.ts";
-import { makeString, textOf } from "./strings.ts";
+import { ownString, textOf } from "./strings.ts";
 import { isString, type JSObject, type JSString, type SpecialObject, type Value } from "./values.ts";
 
 /** A guest exception on its way up the host's stack. A guest `catch` takes nothing else. */
@@ -72,7 +72,7 @@ export function stackText(realm: Realm, error: JSObject, message: Value, positio
     .map((part) => textOf(realm, part).slice(0, MAX_HEADER_LENGTH))
     .filter((part) => part !== "")
     .join(": ");
-  return makeString(realm, positions.length === 0 ? header : `${header}\n${formatStack(positions)}`);
+  return ownString(realm, positions.length === 0 ? header : `${header}\n${formatStack(positions)}`);
 }
 
 /** An error with its `stack`, and its `message` if there is one. */

@@ -14,7 +14,7 @@ import { PLAIN } from "./object-class.ts";
 import { Flags } from "./property.ts";
 import { createObject, rootShape, standBehindLists } from "./prototypes.ts";
 import { PROPERTY_BYTES, type Shape } from "./shape.ts";
-import { makeString } from "./strings.ts";
+import { ownString } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
 import { isString, type JSObject, type NamedKey, type NativeObject, type Primitive, type Value } from "./values.ts";
 
@@ -192,7 +192,7 @@ export class Realm {
 
   /** `name` is that of an error constructor. */
   error(name: string, message: string): GuestThrow {
-    return new GuestThrow(createError(this, this.intrinsic(`${name}.prototype`), makeString(this, message)));
+    return new GuestThrow(createError(this, this.intrinsic(`${name}.prototype`), ownString(this, message)));
   }
 
   typeError(message: string): GuestThrow {

@@ -137,14 +137,16 @@ function longerSubstring(realm: Realm, string: JSString, text: string, start: nu
     return sliceOf(text, start, middle) + sliceOf(text, middle, end);
   }
   const part = sliceOf(text, start, end);
-  if (typeof string === "string" || length <= MAX_SHORT_STRING_LENGTH) return copyOf(realm, part);
+  if (typeof string === "string" || length <= MAX_SHORT_STRING_LENGTH) return ownString(realm, part);
   // Sharing only while half of the parent is in use keeps `rest = rest.slice(n)` linear, and the waste bounded.
   if (2 * length < string.data) return sliceOfCopy(realm, string, start, end);
   realm.meter.allocate(LONG_STRING_BYTES);
   return length === lengthOf(text) ? string : boxString(part, string.data);
 }
 
-function copyOf(realm: Realm, part: string): JSString {
+/** As `makeString`, for host text that may be a slice of some larger text, or be joined from one. */
+export function ownString(realm: Realm, part: string): JSString {
+  if (lengthOf(part) < MIN_SHARED_SLICE) return makeString(realm, part);
   realm.meter.tick(lengthOf(part) >> 4);
   expectCopying(realm, lengthOf(part));
   return makeString(realm, ` ${part}`.slice(1));
@@ -176,7 +178,7 @@ function sliceOfCopy(realm: Realm, parent: LongString, start: number, end: numbe
 function copyStretch(realm: Realm, parent: LongString, from: number, to: number, margin: number): CopiedStretch {
   const start = Math.max(0, from - margin);
   const end = Math.min(lengthOf(parent.elements), to + margin);
-  const text = textOf(realm, copyOf(realm, sliceOf(parent.elements, start, end)));
+  const text = textOf(realm, ownString(realm, sliceOf(parent.elements, start, end)));
   realm.agent.copiedStretch = { parent, start, end, text };
   return realm.agent.copiedStretch;
 }

@@ -43,6 +43,24 @@ for (const [what, expression] of Object.entries(KEPT_TOKENS)) {
   });
 }
 
+/** `bulk` is a long string of its own in each round. */
+const KEPT_PARTS = {
+  "an error's message": "try { null[bulk] } catch (error) { kept.push(Symbol(error.message)) }",
+  "a long string that ends in a message":
+    "try { BigInt(bulk) } catch (error) { kept.push('a'.repeat(300) + error.message) }",
+  "a padding": "kept.push(''.padStart(40, bulk), ''.padEnd(400, bulk))",
+  "a host function's result": "kept.push(head(bulk, 40), head(bulk, 400))",
+};
+
+for (const [what, statement] of Object.entries(KEPT_PARTS)) {
+  test(`${what} does not keep alive the text that it was cut from`, () => {
+    assertNothingStays((box, index) => {
+      box.set("head", (text, length) => text.slice(0, length));
+      box.evaluate(`{ const bulk = "k${index}".padEnd(${BULK.length}, "b"); ${statement} } 0`);
+    });
+  });
+}
+
 const LOOKUPS = {
   "a read": "record.NAME",
   "an addition": "for (let n = 0; n < 3; n++) ({ a: 1 }).NAME = n",
@@ -57,3 +75,13 @@ for (const [what, source] of Object.entries(LOOKUPS)) {
     assertNothingStays((box, index) => box.evaluate(`${source.replaceAll("NAME", `k${index}${BULK}`)}; 0`));
   });
 }
+
+test("the logs do not keep alive the text that they show a part of", async () => {
+  const box = new Sandbox({ limits: { memoryBytes: 4 * MIB, timeoutMs: PATIENT_MS } });
+  const before = heapUsed();
+  const { logs } = await box.tryRun(`for (let n = 0; n < ${ROUNDS}; n++)
+    console.log(...Object.values({ [("k" + n).padEnd(${BULK.length}, "b")]() {} }))`);
+  const growth = heapUsed() - before;
+  assert.equal(logs.length, ROUNDS);
+  assert.ok(growth < 8 * MIB, `${growth} bytes`);
+});

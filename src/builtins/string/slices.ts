@@ -4,7 +4,15 @@ import { codePointAfter } from "../../regexp/utf16.ts";
 import { toIntegerOrInfinity, toJSString, toLength, toRelativeIndex } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition, variadicMethod } from "../../runtime/definitions.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { concatenate, makeString, reserveString, stringLength, substring, textOf } from "../../runtime/strings.ts";
+import {
+  concatenate,
+  makeString,
+  ownString,
+  reserveString,
+  stringLength,
+  substring,
+  textOf,
+} from "../../runtime/strings.ts";
 import type { Value } from "../../runtime/values.ts";
 import { thisString, thisText, toClampedIndex, toRootedText } from "./receiver.ts";
 
@@ -22,7 +30,8 @@ function padMethod(name: string, atStart: boolean): PropertyDefinition {
     if (filler === "") return string;
     reserveString(realm, length);
     const text = textOf(realm, string);
-    return makeString(realm, atStart ? text.padStart(length, filler) : text.padEnd(length, filler));
+    const padded = atStart ? text.padStart(length, filler) : text.padEnd(length, filler);
+    return lengthOf(filler) > 1 ? ownString(realm, padded) : makeString(realm, padded);
   });
 }
 

@@ -6,7 +6,7 @@ import { addProperty } from "../../runtime/named-properties.ts";
 import { get, set } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { makeString } from "../../runtime/strings.ts";
+import { ownString } from "../../runtime/strings.ts";
 import { isNullish, isObject, type Value } from "../../runtime/values.ts";
 
 /** How much text or how many bytes the host converts in one step, which nothing can interrupt. */
@@ -21,7 +21,7 @@ export function enumerable(members: readonly PropertyDefinition[]): PropertyDefi
 
 /** Stands for a `DOMException`: an `Error` with that name. */
 export function namedError(realm: Realm, name: string, text: string): GuestThrow {
-  const message = makeString(realm, text);
+  const message = ownString(realm, text);
   const error = createError(realm, realm.intrinsic("Error.prototype"), message);
   addProperty(realm, error, "name", name, Flags.Method);
   set(realm, error, "stack", stackText(realm, error, message, error.data.positions));

@@ -1,7 +1,7 @@
 // The list of names and values behind a `URLSearchParams`. The host parses and escapes them.
 import { ObjectClass } from "../../runtime/object-class.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { makeString, StringBuilder, stringLength, textOf } from "../../runtime/strings.ts";
+import { ownString, StringBuilder, stringLength, textOf } from "../../runtime/strings.ts";
 import type { JSString } from "../../runtime/values.ts";
 
 const PAIR_BYTES = 56;
@@ -77,11 +77,6 @@ export class Query {
     });
     this.isAheadOfUrl = true;
   }
-}
-
-/** The host may share a part's characters with the whole that it was cut from, so each is copied. */
-export function ownString(realm: Realm, text: string): JSString {
-  return makeString(realm, ` ${text}`.slice(1));
 }
 
 function makePair(realm: Realm, name: string, value: string): Pair {

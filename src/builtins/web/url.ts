@@ -6,10 +6,10 @@ import { ObjectClass } from "../../runtime/object-class.ts";
 import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { textOf } from "../../runtime/strings.ts";
+import { ownString, textOf } from "../../runtime/strings.ts";
 import { argumentAt, type JSObject, type SpecialObject, type Value } from "../../runtime/values.ts";
 import { checkUrlLength, enumerable, toUrlText } from "./interfaces.ts";
-import { ownString, Query, SEARCH_PARAMS } from "./query.ts";
+import { Query, SEARCH_PARAMS } from "./query.ts";
 
 const URL_BYTES = 400;
 const PARSING_UNITS = 300;

@@ -17,7 +17,7 @@ import { nameToKey } from "../../runtime/property-keys.ts";
 import { createObject } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
-import { MAX_SHORT_STRING_LENGTH, makeString, reserveString } from "../../runtime/strings.ts";
+import { MAX_SHORT_STRING_LENGTH, ownString, reserveString } from "../../runtime/strings.ts";
 import { type JSObject, type JSString, Kind, type Value } from "../../runtime/values.ts";
 import { GuestError } from "../errors.ts";
 import { copyBytesIn, copyViewIn } from "./binary.ts";
@@ -37,6 +37,7 @@ export class Inbound extends Crossing<object, JSObject> {
   private keys: string[] | null = null;
   /** Host text has no identity. This makes one cell of a long string that repeats. */
   private lastLongString: JSString = "";
+  private lastLongText = "";
 
   constructor(boundary: Boundary) {
     super();
@@ -77,11 +78,12 @@ export class Inbound extends Crossing<object, JSObject> {
   }
 
   private copyText(text: string): JSString {
-    const { realm, lastLongString } = this;
-    if (lengthOf(text) <= MAX_SHORT_STRING_LENGTH) return makeString(realm, text);
-    if (typeof lastLongString !== "string" && lastLongString.elements === text) return lastLongString;
+    const { realm } = this;
+    if (lengthOf(text) <= MAX_SHORT_STRING_LENGTH) return ownString(realm, text);
+    if (text === this.lastLongText) return this.lastLongString;
     reserveString(realm, text.length);
-    this.lastLongString = realm.root(makeString(realm, text));
+    this.lastLongString = realm.root(ownString(realm, text));
+    this.lastLongText = text;
     return this.lastLongString;
   }
 
@@ -116,7 +118,7 @@ export class Inbound extends Crossing<object, JSObject> {
     const name = String(error instanceof GuestError ? error.guestName : error.name);
     const className = errorClassFor(name).name;
     const copy = createError(realm, realm.intrinsic(`${className}.prototype`), this.copyText(String(error.message)));
-    if (name !== className) addProperty(realm, copy, "name", makeString(realm, name), Flags.Method);
+    if (name !== className) addProperty(realm, copy, "name", ownString(realm, name), Flags.Method);
     return copy;
   }
 

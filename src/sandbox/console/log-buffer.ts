@@ -12,10 +12,8 @@ export class LogBuffer {
   add(level: LogLevel, text: string): void {
     if (this.isCut) return;
     this.isCut = text.length > this.room || this.lines.length === MAX_LOG_LINES;
-    // The copy lets go of the rest of a long line.
-    if (!this.isCut) this.lines.push({ level, text });
-    else if (this.lines.length < MAX_LOG_LINES)
-      this.lines.push({ level, text: ` ${text.slice(0, this.room)}`.slice(1) });
+    // The copy lets go of any long text that the line shows a part of.
+    if (this.lines.length < MAX_LOG_LINES) this.lines.push({ level, text: ` ${text.slice(0, this.room)}`.slice(1) });
     this.room -= text.length;
   }
 
