@@ -46,7 +46,7 @@ const WHOLE_NODES: readonly Patch[] = [
   ],
 ];
 
-/** `onToken` gets no arguments, and is called once for each `tokensPerCall` tokens. */
+/** `onToken` gets no arguments, and is called once for each `tokensPerCall` tokens. A long token counts as several. */
 const CHEAP_TOKENS: readonly Patch[] = [
   ["lastOnToken = null;\n    options;", "tokensLeft = 0;\n    options;"],
   [
@@ -55,7 +55,8 @@ const CHEAP_TOKENS: readonly Patch[] = [
   ],
   [
     "parser.setToken(scanSingleToken(parser, context, 0));",
-    `if (--parser.tokensLeft < 0) { parser.tokensLeft = parser.options.tokensPerCall; parser.options.onToken(); }
+    `parser.tokensLeft -= 1 + ((parser.index - parser.tokenIndex) >> 8);
+    if (parser.tokensLeft < 0) { parser.tokensLeft = parser.options.tokensPerCall; parser.options.onToken(); }
     parser.token = scanSingleToken(parser, context, 0);`,
   ],
   ["parser.getToken()", "parser.token"],

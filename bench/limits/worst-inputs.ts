@@ -38,6 +38,7 @@ export function noise(): Float64Array {
 export const WORST_INPUTS: readonly WorstInput[] = [
   input("bigint", /^BigInt\.prototype/, "7n ** 370_000n"),
   input("many-keys", ANY, built("{}", 2 ** 18, "made['k' + i] = i")),
+  input("huge-keys", ANY, built("{}", 500, "made['k'.repeat(17_000) + (1000 + i)] = i")),
   input("sparse", ARRAYS, built("new Array(2 ** 32 - 1)", 2 ** 18, "made[(i * 104729) % 4e9] = i")),
   list("objects", built("[]", 2 ** 18, "made.push([i, { i }])")),
   input("floats", TYPED, "noise()"),

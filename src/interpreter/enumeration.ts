@@ -5,6 +5,7 @@ import { denseIndices } from "../runtime/array-exotic.ts";
 import { isArrayObject } from "../runtime/array-storage.ts";
 import { toObject } from "../runtime/conversions.ts";
 import { emptyList } from "../runtime/host-lists.ts";
+import { unitsToLookUp } from "../runtime/huge-keys.ts";
 import { indexedStoreOf } from "../runtime/indexed-store.ts";
 import { keyListsOf } from "../runtime/key-lists.ts";
 import { NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
@@ -118,7 +119,7 @@ function collectKeys(realm: Realm, object: JSObject): PropertyKey[] {
   const answersForIndices = !object.shape.exotic?.getPrototypeOf;
   for (let link: JSObject | null = object; link !== null; link = getPrototypeOf(realm, link)) {
     for (const key of ownKeysOf(realm, link)) {
-      realm.meter.tick(16);
+      realm.meter.tick(unitsToLookUp(key));
       if (typeof key === "symbol" || seen.has(key)) continue;
       const isAnswered = answersForIndices && typeof key === "number";
       if (isAnswered && link !== object && getOwnProperty(realm, object, key) !== undefined) continue;

@@ -64,6 +64,8 @@ export class Meter {
   clock = DOUBLE_ZERO;
   /** Runs before each check of the clock. It may spend the budget, and must not throw. */
   onPoll: (() => void) | null = null;
+  /** Any one unit of the engine's work may be slow, so each `charge` and `tick` reads the clock. */
+  isWary = false;
 
   private readonly subject: Metered;
   private slice = SLICE;
@@ -97,6 +99,7 @@ export class Meter {
 
   /** Pays for work whose amount depends only on source and values. Call it before mutating: it may throw. */
   charge(units: number): void {
+    if (this.isWary) this.checkClock();
     const left = this.fuel - units;
     if (left >= 0) {
       this.fuel = left | 0;
@@ -110,7 +113,7 @@ export class Meter {
   tick(units: number): void {
     const left = this.ticksLeft - units;
     this.ticksLeft = left >= 0 ? left | 0 : SLICE;
-    if (left < 0) this.checkClock();
+    if (left < 0 || this.isWary) this.checkClock();
   }
 
   /** Call it before a step that cannot be interrupted. If the step would end well past the deadline, time is up now. */

@@ -1,5 +1,6 @@
 // What reading or writing one name does, for every object of one shape. Inline caches and the compiler share these.
 import type { Census } from "./census.ts";
+import { isHugeKey } from "./huge-keys.ts";
 import { appendSlot, WORD_BYTES } from "./layouts.ts";
 import { findOwn, isFunctionOwnName, readProperty, resolveLazy } from "./named-properties.ts";
 import { isIntercepted } from "./ordinary.ts";
@@ -86,6 +87,7 @@ function dropAccesses(table: Map<NamedKey, Access>, isUnwanted: (access: Access)
 export function loadAccess(realm: Realm, shape: Shape, key: NamedKey, depth = 0): Access {
   const known = shape.loads?.get(key);
   if (known?.isValid) return known;
+  if (isHugeKey(key)) return new Access(shape, key, AccessKind.Uncacheable, ABSENT);
   const access = findLoad(realm, shape, key, depth, true);
   realm.meter.allocate(ACCESS_BYTES);
   shape.loads ??= new Map();
@@ -138,7 +140,7 @@ export function storeAccess(realm: Realm, shape: Shape, key: NamedKey): Access |
   if (known?.isValid) return known;
   const load = loadAccess(realm, shape, key);
   const access = findStore(shape, load);
-  if (access === null) return null;
+  if (access === null || isHugeKey(key)) return access;
   load.watch(access);
   realm.meter.allocate(ACCESS_BYTES);
   shape.stores ??= new Map();

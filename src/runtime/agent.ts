@@ -7,6 +7,7 @@ import { CallStack } from "./call-stack.ts";
 import { Census } from "./census.ts";
 import type { Entry, Executable } from "./executable.ts";
 import type { Frame } from "./frame.ts";
+import { HugeKeys } from "./huge-keys.ts";
 import type { IntrinsicTable } from "./intrinsic-table.ts";
 import type { Realm } from "./realm.ts";
 import { settleFields } from "./settle-fields.ts";
@@ -132,6 +133,8 @@ export class Agent implements Metered {
   copiedStretch: CopiedStretch | null = null;
   realmCount = 0;
   private censusCount = 0;
+  /** Those that the last census found, and those added since. */
+  private hugeKeys: HugeKeys | null = null;
 
   constructor(intrinsics: IntrinsicTable, interpreter: Interpreter, compiler: Compiler, host: Host) {
     this.intrinsics = intrinsics;
@@ -150,7 +153,18 @@ export class Agent implements Metered {
   measureLiveBytes(ceiling: number, room: number, observe: ((held: unknown) => void) | null = null): number {
     this.accessCache.clear();
     this.copiedStretch = null;
-    return new Census(this.meter, ++this.censusCount, observe).run(this, ceiling, room);
+    const census = new Census(this.meter, ++this.censusCount, observe);
+    census.afterward(() => {
+      this.hugeKeys = census.hugeKeys;
+      this.meter.isWary = this.hugeKeys?.areCrowded ?? false;
+    });
+    return census.run(this, ceiling, room);
+  }
+
+  noteHugeKey(key: string): void {
+    this.hugeKeys ??= new HugeKeys();
+    this.hugeKeys.add(key);
+    this.meter.isWary = this.hugeKeys.areCrowded;
   }
 
   onLongRun(): void {

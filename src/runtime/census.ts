@@ -8,6 +8,7 @@ import { Access, traceAccesses } from "./access.ts";
 import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
 import type { Frame } from "./frame.ts";
 import { listOf } from "./host-lists.ts";
+import { HugeKeys, isHugeKey } from "./huge-keys.ts";
 import {
   bytesOfCell,
   Capacity,
@@ -53,6 +54,7 @@ const MIN_SCANNED_LENGTH = 13;
 const WIDE_CHARACTER = /[^\0-\xff]/;
 
 export class Census {
+  hugeKeys: HugeKeys | null = null;
   private bytes = 0;
   private readonly meter: Meter;
   private readonly mark: number;
@@ -339,6 +341,10 @@ export class Census {
     this.meter.tick(8);
     this.bytes += PROPERTY_BYTES;
     this.visit(property.key);
+    if (isHugeKey(property.key)) {
+      this.hugeKeys ??= new HugeKeys();
+      this.hugeKeys.add(property.key);
+    }
     this.watchpoint(property.watchpoint);
     const { value } = property;
     if (typeof value !== "string") this.visit(property.flags & Flags.Lazy ? null : value);

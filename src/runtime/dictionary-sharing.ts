@@ -1,4 +1,5 @@
 // Brings a dictionary that is read by name back to a shared shape, so that one cache serves all the objects like it.
+import { isHugeKey } from "./huge-keys.ts";
 import { appendSlot, WORD_BYTES } from "./layouts.ts";
 import { MAX_SHARED_PROPERTIES } from "./named-properties.ts";
 import { rootShape } from "./prototypes.ts";
@@ -20,10 +21,13 @@ export function noteNamedRead(realm: Realm, object: JSObject, dictionary: Dictio
   if (isPrompt || ++dictionary.readsSinceChange >= properties.size) toSharedShape(realm, object, dictionary);
 }
 
-function toSharedShape(realm: Realm, object: JSObject, { properties }: Dictionary): void {
+function toSharedShape(realm: Realm, object: JSObject, dictionary: Dictionary): void {
   const { meter } = realm;
   const { shape } = object;
+  const { properties } = dictionary;
   meter.tick(32 * properties.size);
+  for (const key of properties.keys()) if (isHugeKey(key)) dictionary.sharing = Sharing.Never;
+  if (dictionary.sharing === Sharing.Never) return;
   meter.allocateLate(2 * properties.size * WORD_BYTES);
   let next = rootShape(realm, shape.objectClass, shape.prototype, shape.capacity);
   for (const { key, flags, value } of properties.values()) {

@@ -4,6 +4,7 @@ import { lengthOf } from "../regexp/host-text.ts";
 import { finishFunction } from "./closures.ts";
 import type { PropertyDefinition } from "./definitions.ts";
 import { emptyList, listOf } from "./host-lists.ts";
+import { isHugeKey } from "./huge-keys.ts";
 import { bitOfKey } from "./key-filter.ts";
 import { appendSlot, Capacity, NO_VALUES, readSlot, WORD_BYTES, writeSlot } from "./layouts.ts";
 import { Flags, IN_DICTIONARY, Property, type Stored } from "./property.ts";
@@ -109,7 +110,7 @@ export function addProperty(
   const shape = finishedShape(object);
   if (shape.dictionary === null) {
     let next = shape.findTransition(key, flags);
-    if (next === null && mayLeadToNewShape(shape, isComputed)) {
+    if (next === null && mayLeadToNewShape(shape, isComputed) && !isHugeKey(key)) {
       realm.meter.allocate(keyBytes(key));
       next = shape.withProperty(realm.meter, key, flags, typeof stored === "number");
     }
@@ -119,6 +120,7 @@ export function addProperty(
     }
     toDictionaryForNow(realm, object);
   }
+  if (isHugeKey(key)) realm.agent.noteHugeKey(key);
   realm.meter.allocate(PROPERTY_BYTES + keyBytes(key));
   addToDictionary(object.shape, key, stored, flags);
   forgetAccesses(object.shape, key);

@@ -144,6 +144,7 @@ export class Binder {
   declareVar(identifier: Ast.Identifier, isFunction: boolean): void {
     const { name } = identifier;
     const { owner } = this.scope;
+    this.scope.checkName(name);
     if (owner === this.top) (isFunction ? this.escaping.functions : this.escaping.variables).add(name);
     if (this.leaksVariables(owner)) {
       if (this.blocksVar(name, owner.scope.parent)) {

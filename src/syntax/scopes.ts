@@ -2,6 +2,8 @@
 import type * as Ast from "./ast.ts";
 import type { Origin } from "./parse.ts";
 import type { Goal, Source } from "./source.ts";
+import { MAX_NAME_LENGTH } from "./source.ts";
+import { SourceError } from "./syntax-error.ts";
 import { VariableList } from "./variable-list.ts";
 
 export const enum VariableKind {
@@ -128,7 +130,14 @@ export class Scope {
     return null;
   }
 
+  checkName(name: string): void {
+    if (name.length <= MAX_NAME_LENGTH) return;
+    const { unit, start } = this.owner;
+    throw new SourceError(`A name may have at most ${MAX_NAME_LENGTH} characters`, unit.source, start);
+  }
+
   declare(name: string, kind: VariableKind): Variable {
+    this.checkName(name);
     let variable = this.variables.get(name);
     if (variable === undefined) {
       variable = new Variable(name, kind, this);

@@ -40,6 +40,9 @@ export class Source {
 /** In UTF-16 code units. A syntax tree takes some tens of bytes for each while it lasts. */
 export const MAX_SOURCE_LENGTH = 2 ** 24;
 
+/** Of a declared name. The host hashes longer text by its length alone, so tables of such names take quadratic time. */
+export const MAX_NAME_LENGTH = 16_000;
+
 /**
  * Statements and expressions inside one another. A chain of binary operators is one level, however long. The parser
  * recurses, so on Node's default stack it stops first for brackets (past 600) and for `else if` and `?:` (past 1,000).

@@ -8,6 +8,8 @@ import { heapUsed, MIB, PATIENT_MS } from "../sandbox/harness.ts";
 const ROUNDS = 240;
 /** Over all rounds, six times the limit. */
 const BULK = "b".repeat(100_000);
+/** About the longest that is cached. Three take as much as `BULK`. */
+const LONG_NAME = "ā".repeat(15_900);
 const ROOM_FOR_A_TREE = { memoryBytes: 8 * MIB };
 
 function assertNothingStays(round) {
@@ -72,7 +74,10 @@ const LOOKUPS = {
 
 for (const [what, source] of Object.entries(LOOKUPS)) {
   test(`caches let go of the key of ${what}`, () => {
-    assertNothingStays((box, index) => box.evaluate(`${source.replaceAll("NAME", `k${index}${BULK}`)}; 0`));
+    assertNothingStays((box, index) => {
+      for (let part = 0; part < 3; part++)
+        box.evaluate(`${source.replaceAll("NAME", `k${3 * index + part}${LONG_NAME}`)}; 0`);
+    });
   });
 }
 

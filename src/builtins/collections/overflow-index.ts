@@ -1,5 +1,6 @@
 // Finds the keys of an `OrderedTable` that its one host table cannot: those compared by content, and those past its size.
 import { isStrictlyEqual } from "../../runtime/equality.ts";
+import { MAX_HOST_HASHED_LENGTH } from "../../runtime/huge-keys.ts";
 import { LIST_BYTES } from "../../runtime/layouts.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { stringLength, textOf } from "../../runtime/strings.ts";
@@ -12,8 +13,6 @@ const SHARD_BITS = 6;
 const SHARD_BYTES = HOST_TABLE_BYTES + 2 * LIST_BYTES;
 const BUCKET_BYTES = HOST_ENTRY_BYTES + LIST_BYTES + 16;
 const HASH_CHUNK = 4096;
-/** The host hashes much longer text by its length alone. */
-const MAX_HOST_HASHED_LENGTH = 16_000;
 /** The greatest prime below `MAX_HOST_ENTRIES`. */
 const BIGINT_MODULUS = 262139n;
 

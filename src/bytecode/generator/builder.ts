@@ -2,6 +2,7 @@ import type * as Ast from "../../syntax/ast.ts";
 import type { Origin } from "../../syntax/parse.ts";
 import { type FunctionSummary, Readiness, type Scope, type Variable } from "../../syntax/scopes.ts";
 import type { Tick } from "../../syntax/source.ts";
+import { MAX_NAME_LENGTH } from "../../syntax/source.ts";
 import { interned } from "../canonical.ts";
 import { MAX_SHORT_STRING_LENGTH } from "../function-code.ts";
 import { Op, Register } from "../opcodes.ts";
@@ -103,6 +104,7 @@ export class Builder extends Assembler {
   /** For an instruction that looks the name up. */
   site(name: string): number {
     const { names } = this.summary.unit;
+    if (name.length > MAX_NAME_LENGTH) return this.sites.push(name) - 1;
     let known = name.length < 2 ? name : names.get(name);
     if (known === undefined) {
       known = interned(name);

@@ -1,7 +1,9 @@
 // Array, object and template literals.
+
 import type * as Ast from "../../syntax/ast.ts";
 import { isAnonymousDefinition, setsPrototype, staticKey } from "../../syntax/ast.ts";
 import { Hidden } from "../../syntax/scopes.ts";
+import { MAX_NAME_LENGTH } from "../../syntax/source.ts";
 import { canonical } from "../canonical.ts";
 import { HOLE, type Immediate, type ObjectCopy, type ObjectLiteral } from "../function-code.ts";
 import { Op } from "../opcodes.ts";
@@ -148,7 +150,7 @@ function leadingKeys(parts: Parts): string[] {
   const keys: string[] = [];
   for (const part of parts) {
     const name = plainName(part);
-    if (name === null || keys.length === CHUNK_LENGTH || keys.includes(name)) break;
+    if (name === null || name.length > MAX_NAME_LENGTH || keys.length === CHUNK_LENGTH || keys.includes(name)) break;
     keys.push(name);
   }
   return keys;

@@ -1,0 +1,33 @@
+// The host hashes huge text by its length alone, so a lookup compares it with every key of that length in the table.
+// Such keys stay out of shapes and caches, and once many share a length, the meter reads the clock at every step.
+import { lengthOf } from "../regexp/host-text.ts";
+import type { NamedKey, PropertyKey } from "./values.ts";
+
+export const MAX_HOST_HASHED_LENGTH = 16_000;
+/** What the host compares in a few milliseconds. */
+const TOLERATED_CHARACTERS = 2 ** 25;
+
+export function isHugeKey(key: NamedKey): key is string {
+  return typeof key === "string" && lengthOf(key) > MAX_HOST_HASHED_LENGTH;
+}
+
+/** The work of one lookup in a host table that is no object's, where the keys may be huge. */
+export function unitsToLookUp(key: PropertyKey): number {
+  return typeof key === "string" ? 16 + lengthOf(key) : 16;
+}
+
+export class HugeKeys {
+  private readonly countsByLength = new Map<number, number>();
+  /** To look each of them up once, were they all in one table. */
+  private comparedCharacters = 0;
+
+  get areCrowded(): boolean {
+    return this.comparedCharacters > TOLERATED_CHARACTERS;
+  }
+
+  add({ length }: string): void {
+    const count = this.countsByLength.get(length) ?? 0;
+    this.countsByLength.set(length, count + 1);
+    this.comparedCharacters += count * length;
+  }
+}
