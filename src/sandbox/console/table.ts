@@ -1,10 +1,11 @@
 import { enumerableOwnKeys } from "../../builtins/object/enumeration.ts";
 import { toString } from "../../runtime/conversions.ts";
 import { abbreviate } from "../../runtime/describe.ts";
+import { unitsToLookUp } from "../../runtime/huge-keys.ts";
 import { createListFromArrayLike, get, hasOwnProperty } from "../../runtime/objects.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { isCallable, isObject, type JSObject, type Value } from "../../runtime/values.ts";
+import { isCallable, isObject, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 import { inspect } from "./inspect.ts";
 import { countOf } from "./primitives.ts";
 
@@ -31,15 +32,19 @@ function draw(realm: Realm, rows: readonly (readonly string[])[]): string {
 export function formatTable(realm: Realm, data: JSObject, wanted: Value): string {
   const allKeys = enumerableOwnKeys(realm, data);
   const keys = allKeys.slice(0, MAX_ROWS);
-  const rows = keys.map((key) => realm.root(get(realm, data, key)));
+  const paced = <Key extends PropertyKey>(key: Key): Key => {
+    realm.meter.tick(unitsToLookUp(key));
+    return key;
+  };
+  const rows = keys.map((key) => realm.root(get(realm, data, paced(key))));
   const columns = new Set<string | number>();
   if (isObject(wanted)) {
     for (const name of createListFromArrayLike(realm, wanted).slice(0, MAX_COLUMNS)) {
-      columns.add(nameToKey(toString(realm, name)));
+      columns.add(paced(nameToKey(toString(realm, name))));
     }
   } else {
     for (const row of rows.filter(isRow)) {
-      for (const key of enumerableOwnKeys(realm, row)) if (columns.size < MAX_COLUMNS) columns.add(key);
+      for (const key of enumerableOwnKeys(realm, row)) if (columns.size < MAX_COLUMNS) columns.add(paced(key));
     }
   }
   const cell = (value: Value): string => abbreviate(inspect(realm, value, 0).replace(/\n */g, " "));
@@ -47,7 +52,9 @@ export function formatTable(realm: Realm, data: JSObject, wanted: Value): string
   const header = ["(index)", ...[...columns].map((key) => abbreviate(String(key))), ...(hasValues ? ["Values"] : [])];
   const body = rows.map((row, index) => [
     abbreviate(String(keys[index])),
-    ...[...columns].map((key) => (isRow(row) && hasOwnProperty(realm, row, key) ? cell(get(realm, row, key)) : "")),
+    ...[...columns].map((key) =>
+      isRow(row) && hasOwnProperty(realm, row, paced(key)) ? cell(get(realm, row, key)) : "",
+    ),
     ...(hasValues ? [isRow(row) ? "" : cell(row)] : []),
   ]);
   const rest = allKeys.length > keys.length ? `\n... ${countOf(allKeys.length - keys.length, "more row")}` : "";
