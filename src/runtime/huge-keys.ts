@@ -1,9 +1,10 @@
 // The host hashes huge text by its length alone, so a lookup compares it with every key of that length in the table.
 // Such keys stay out of shapes and caches, and once many share a length, the meter reads the clock at every step.
 import { lengthOf } from "../regexp/host-text.ts";
+import { MAX_NAME_LENGTH } from "../syntax/source.ts";
 import type { NamedKey, PropertyKey } from "./values.ts";
 
-export const MAX_HOST_HASHED_LENGTH = 16_000;
+export const MAX_HOST_HASHED_LENGTH = MAX_NAME_LENGTH;
 /** What the host compares in a few milliseconds. */
 const TOLERATED_CHARACTERS = 2 ** 25;
 

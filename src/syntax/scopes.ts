@@ -1,8 +1,7 @@
 // What scope analysis keeps once the syntax tree is gone.
 import type * as Ast from "./ast.ts";
 import type { Origin } from "./parse.ts";
-import type { Goal, Source } from "./source.ts";
-import { MAX_NAME_LENGTH } from "./source.ts";
+import { type Goal, MAX_NAME_LENGTH, type Source } from "./source.ts";
 import { SourceError } from "./syntax-error.ts";
 import { VariableList } from "./variable-list.ts";
 

@@ -1,8 +1,7 @@
 import type * as Ast from "../../syntax/ast.ts";
 import type { Origin } from "../../syntax/parse.ts";
 import { type FunctionSummary, Readiness, type Scope, type Variable } from "../../syntax/scopes.ts";
-import type { Tick } from "../../syntax/source.ts";
-import { MAX_NAME_LENGTH } from "../../syntax/source.ts";
+import { MAX_NAME_LENGTH, type Tick } from "../../syntax/source.ts";
 import { interned } from "../canonical.ts";
 import { MAX_SHORT_STRING_LENGTH } from "../function-code.ts";
 import { Op, Register } from "../opcodes.ts";

@@ -1,5 +1,4 @@
 // Array, object and template literals.
-
 import type * as Ast from "../../syntax/ast.ts";
 import { isAnonymousDefinition, setsPrototype, staticKey } from "../../syntax/ast.ts";
 import { Hidden } from "../../syntax/scopes.ts";
