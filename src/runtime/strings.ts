@@ -212,7 +212,7 @@ export class StringBuilder {
     expectCopying(this.realm, lengthOf(text));
     if (lengthOf(text) >= MIN_SHARED_SLICE) flatten(text);
     // A lone piece may be a slice that still holds its parent.
-    return makeString(this.realm, this.joins === 1 && lengthOf(text) >= MIN_SHARED_SLICE ? ` ${text}`.slice(1) : text);
+    return this.joins === 1 ? ownString(this.realm, text) : makeString(this.realm, text);
   }
 
   /** Ends the text with `input` from `start` on. Alone, that is a slice, which keeps `rest = rest.replace(head, "")` linear. */

@@ -1,5 +1,6 @@
 // `Date.parse`: the standard's format, what `toString` and `toUTCString` print, and the loose spellings that V8 reads.
 import { unitAt } from "../../regexp/host-text.ts";
+import { mayBeIndex } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { MS_PER_MINUTE, makeDate, makeDay, makeTime, timeClip } from "./calendar.ts";
 import { MONTH_NAMES } from "./format.ts";
@@ -14,7 +15,7 @@ const ISO_TIME = /^T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:(Z)|([+-])([01]\d|2[
 const PRINTED = /^\w{3},? (\w{3} \d\d|\d\d \w{3}) (-\d{4,6}|00\d\d)( \d\d:\d\d:\d\d GMT.*)$/;
 const TOKEN = /\d+|\s+|[^\0-@\s]+|./gs;
 
-const [ZERO, NINE, CAPITAL_A] = [0x30, 0x39, 0x41];
+const CAPITAL_A = 0x41;
 
 const MONTHS: ReadonlyMap<string, number> = new Map(MONTH_NAMES.map((name, index) => [name.toLowerCase(), index + 1]));
 const ZONE_HOURS: ReadonlyMap<string, number> = new Map([
@@ -43,8 +44,9 @@ export function parseDate(realm: Realm, text: string): number {
   return timeClip(offset === null ? universalTime(realm, time) : time - offset * MS_PER_MINUTE);
 }
 
+/** A token that starts with a digit has nothing else. */
 function isDigits(token: string): boolean {
-  return token !== "" && unitAt(token, 0) >= ZERO && unitAt(token, 0) <= NINE;
+  return mayBeIndex(token);
 }
 
 function isSign(token: string): boolean {
