@@ -123,6 +123,36 @@ test("files and kept output count against the memory limit, until they are delet
   await assert.rejects(guest({ files: { big: chunk + chunk } }, limits), isLimit("memory"));
 });
 
+test("a listing outlives the files in it, and counts by the length of their names", async () => {
+  const name = "n".repeat(250);
+  const files = Object.fromEntries(Array.from({ length: 20 }, (_, index) => [name + index, ""]));
+  const { bytes, call, open, result } = await guest({ files }, { memoryBytes: 2 * 65_536 + 100_000 });
+  const list = (directory, cookie) => call("fd_readdir", directory, 65_536, 24 + 251, cookie, RESULT);
+  list(ROOT, 0n);
+  assert.equal(call("path_unlink_file", ROOT, `${name}0`), 0);
+  assert.equal(list(ROOT, 2n), 0);
+  assert.equal(bytes.toString("utf8", 65_536 + 24, 65_536 + result()), `${name}0`);
+  assert.throws(() => Array.from({ length: 10 }, () => list(open(".", DIRECTORY), 0n)), isLimit("memory"));
+});
+
+test("the paths of deep files cannot take far more memory than the files did", async () => {
+  const { wasi, call, open, result, tryOpen } = await guest({}, { memoryBytes: 2 ** 20 });
+  const name = "d".repeat(250);
+  let directory = open(".", DIRECTORY);
+  const deepen = (levels) => {
+    for (let level = 0; level < levels; level++) {
+      assert.equal(tryOpen("file", CREATE, directory), 0);
+      call("path_create_directory", directory, name);
+      assert.equal(tryOpen(name, DIRECTORY, directory), 0);
+      directory = result();
+    }
+  };
+  deepen(20);
+  assert.equal(Object.keys(wasi.files).length, 20);
+  deepen(200);
+  assert.throws(() => wasi.files, isLimit("memory"));
+});
+
 test("names an option that makes no sense", () => {
   assert.throws(() => createWasi({ preopens: {} }), /Unknown option preopens/);
   assert.throws(() => createWasi({ args: [1] }), /args\[0]/);

@@ -146,7 +146,7 @@ export function createWasi(options: WasiOptions = {}): Wasi {
       instance.exports._initialize?.();
     },
     get files(): Record<string, Uint8Array> {
-      return process.files.snapshot();
+      return process.files.snapshot(process.memoryLimit);
     },
     get stdout(): string {
       return new TextDecoder().decode(stdout.content);

@@ -1,7 +1,7 @@
 // The system calls on open descriptors.
 import { Errno, fail } from "./errno.ts";
 import { FileType, type Node, realTime } from "./file-system.ts";
-import { type Descriptor, DescriptorFlag, type Process, type SystemCalls } from "./process.ts";
+import { type Descriptor, DescriptorFlag, type ListedEntry, type Process, type SystemCalls } from "./process.ts";
 
 export const READ_RIGHT = 1n << 1n;
 export const WRITE_RIGHT = 1n << 6n;
@@ -33,14 +33,14 @@ function toPosition(value: bigint): number {
   return value < 0n || value > Number.MAX_SAFE_INTEGER ? fail(Errno.Invalid) : Number(value);
 }
 
-function directoryEntry(name: string, node: Node, next: number): Uint8Array {
+function directoryEntry({ name, id, type }: ListedEntry, next: number): Uint8Array {
   const encoded = new TextEncoder().encode(name);
   const entry = new Uint8Array(24 + encoded.length);
   const view = new DataView(entry.buffer);
   view.setUint32(0, next, true);
-  view.setUint32(8, node.id, true);
+  view.setUint32(8, id, true);
   view.setUint32(16, encoded.length, true);
-  view.setUint8(20, node.type);
+  view.setUint8(20, type);
   entry.set(encoded, 24);
   return entry;
 }
@@ -171,13 +171,17 @@ export function descriptorCalls(process: Process): SystemCalls {
       const directory = process.directory(number);
       const descriptor = process.descriptor(number);
       if (cookie === 0n || descriptor.listing === undefined) {
-        process.setListing(descriptor, [[".", directory], ["..", directory.parent ?? directory], ...directory.entries]);
+        const nodes = [[".", directory], ["..", directory.parent ?? directory], ...directory.entries] as const;
+        process.setListing(
+          descriptor,
+          nodes.map(([name, { id, type }]) => ({ name, id, type })),
+        );
       }
       const { listing = [] } = descriptor;
       const buffer = process.bytes(address, length);
       let used = 0;
       for (let index = toPosition(cookie); index < listing.length && used < length; index++) {
-        const entry = directoryEntry(...listing[index], index + 1).subarray(0, length - used);
+        const entry = directoryEntry(listing[index], index + 1).subarray(0, length - used);
         buffer.set(entry, used);
         used += entry.length;
       }

@@ -1,3 +1,4 @@
+import { LimitError } from "../../limits/limit-error.ts";
 import { Errno, fail } from "./errno.ts";
 
 export const enum FileType {
@@ -7,11 +8,12 @@ export const enum FileType {
   Link = 7,
 }
 
-const NODE_BYTES = 256;
+const NODE_BYTES = 512;
 const ENTRY_BYTES = 64;
 const LONGEST_NAME = 255;
 const LARGEST_FILE = 2 ** 31 - 1;
 const MOST_LINK_HOPS = 32;
+const NO_BYTES = new Uint8Array(0);
 
 /** Where the file system's size is counted. `charge` throws at the memory limit. */
 export interface Ledger {
@@ -28,7 +30,7 @@ export class Node {
   accessed: bigint;
   modified: bigint;
   /** A file's content or a link's target. Bytes past `size` are zero. */
-  data = new Uint8Array(0);
+  data = NO_BYTES;
   size = 0;
   /** A directory's. */
   readonly entries = new Map<string, Node>();
@@ -50,6 +52,10 @@ export interface Location {
   readonly directory: Node;
   readonly name: string;
   readonly node: Node | undefined;
+}
+
+export function entryBytes(name: string): number {
+  return ENTRY_BYTES + 2 * name.length;
 }
 
 export function realTime(): bigint {
@@ -119,7 +125,7 @@ export class FileSystem {
   link(location: Location, node: Node): void {
     this.checkFree(location);
     const { directory, name } = location;
-    this.charge(ENTRY_BYTES + 2 * name.length);
+    this.charge(entryBytes(name));
     // A copy, since a slice would keep the whole of its path alive.
     directory.entries.set([...name].join(""), node);
     directory.modified = realTime();
@@ -130,7 +136,7 @@ export class FileSystem {
   unlink({ directory, name, node }: Location): void {
     if (node === undefined) fail(Errno.NoEntry);
     if (!directory.entries.delete(name)) fail(Errno.Invalid);
-    this.charge(-ENTRY_BYTES - 2 * name.length);
+    this.charge(-entryBytes(name));
     directory.modified = realTime();
     node.links--;
     this.releaseIfUnused(node);
@@ -199,14 +205,17 @@ export class FileSystem {
     if (content !== null) this.write(node, 0, content);
   }
 
-  /** A copy of every regular file, by absolute path. */
-  snapshot(): Record<string, Uint8Array> {
+  /** A copy of every regular file, by absolute path. Paths repeat their directories, so they get only `room` bytes. */
+  snapshot(room: number): Record<string, Uint8Array> {
     const files: [string, Uint8Array][] = [];
     const copies = new Map<Node, Uint8Array>();
     const pending: [string, Node][] = [["", this.root]];
+    let pathBytes = 0;
     for (const [path, node] of pending) {
       for (const [name, child] of node.entries) pending.push([`${path}/${name}`, child]);
       if (node.type !== FileType.Regular) continue;
+      pathBytes += 2 * path.length;
+      if (pathBytes > room) throw new LimitError(`The paths of the files need more than ${room} bytes`, "memory");
       const copy = copies.get(node) ?? node.content.slice();
       copies.set(node, copy);
       files.push([path, copy]);

@@ -3,7 +3,7 @@ import type { WasmMemory } from "../api/interface.ts";
 import type { InstanceState } from "../api/namespace.ts";
 import { Cost, Governor } from "../store/governor.ts";
 import { Errno, fail } from "./errno.ts";
-import { FileSystem, FileType, type Node } from "./file-system.ts";
+import { entryBytes, FileSystem, FileType, type Node } from "./file-system.ts";
 
 const DESCRIPTOR_BYTES = 128;
 const LONGEST_PATH = 4_096;
@@ -24,7 +24,18 @@ export interface Descriptor {
   readonly push?: (chunk: Uint8Array) => void;
   readonly isPreopen?: boolean;
   /** The directory's entries as they were when the reading of it began. */
-  listing?: readonly (readonly [string, Node])[];
+  listing?: readonly ListedEntry[];
+}
+
+/** It must not hold the node, whose content stops counting once it is deleted. */
+export interface ListedEntry {
+  readonly name: string;
+  readonly id: number;
+  readonly type: FileType;
+}
+
+function listingBytes(listing: readonly ListedEntry[] = []): number {
+  return listing.reduce((bytes, { name }) => bytes + entryBytes(name), 0);
 }
 
 /** The state that a WASI program's system calls share, and their access to its memory. */
@@ -38,6 +49,10 @@ export class Process {
 
   get isBound(): boolean {
     return this.memory !== null;
+  }
+
+  get memoryLimit(): number {
+    return this.state?.governor.limits.memoryBytes ?? Infinity;
   }
 
   /** An instance of another engine has no limits. */
@@ -125,8 +140,8 @@ export class Process {
     this.forget(from);
   }
 
-  setListing(descriptor: Descriptor, listing: NonNullable<Descriptor["listing"]>): void {
-    this.files.charge(DESCRIPTOR_BYTES * (listing.length - (descriptor.listing?.length ?? 0)));
+  setListing(descriptor: Descriptor, listing: readonly ListedEntry[]): void {
+    this.files.charge(listingBytes(listing) - listingBytes(descriptor.listing));
     descriptor.listing = listing;
   }
 
