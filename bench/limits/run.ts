@@ -5,6 +5,7 @@ import { measureLeaks } from "./leaks.ts";
 import { fillMemory, measureMemory } from "./memory.ts";
 import { measureSteps } from "./steps.ts";
 import { measureTime, type TimeOptions } from "./time.ts";
+import { measureWasm } from "./wasm.ts";
 
 const EVERYTHING = /(?:)/;
 const TIME_DEFAULTS: TimeOptions = { limit: 100, inputs: EVERYTHING, builtins: EVERYTHING };
@@ -23,6 +24,7 @@ program.name("bench:limits").action(async () => {
     await measureLeaks(EVERYTHING),
     measureMemory(EVERYTHING),
     measureSteps(),
+    await measureWasm(),
     measureTime(TIME_DEFAULTS),
   );
 });
@@ -51,5 +53,9 @@ program
   .command("growth")
   .description("run jobs at ten times their size")
   .action(async () => conclude(await measureGrowth()));
+program
+  .command("wasm")
+  .description("run WebAssembly that makes the most of each instruction")
+  .action(async () => conclude(await measureWasm()));
 program.command("fill <name>", { hidden: true }).action(fillMemory);
 await program.parseAsync();

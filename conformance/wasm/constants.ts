@@ -1,6 +1,7 @@
 // The values that a script passes and expects.
 import { decodeModule } from "../../src/wasm/binary/decode-module.ts";
 import { TypeRegistry } from "../../src/wasm/binary/type-registry.ts";
+import { BodyValidator } from "../../src/wasm/binary/validate-body.ts";
 import { joinWords } from "../../src/wasm/store/global.ts";
 import { assemble } from "./assemble.ts";
 import { type List, lists, words } from "./script-text.ts";
@@ -34,10 +35,15 @@ export class Constants {
     );
     const module = decodeModule(await assemble(`(module ${globals.join("\n")})`), new TypeRegistry());
     const constants = new Constants();
-    for (const [index, [text, head]] of [...found].entries()) {
-      const [instruction] = module.globalInitializers.get(index) ?? [];
-      const bits = head === "i32.const" ? BigInt(instruction.index) : joinWords([...instruction.words]);
-      constants.bits.set(text, BigInt.asUintN(WIDTHS.get(head) ?? 0, bits));
+    const validator = new BodyValidator(module);
+    const entries = [...found];
+    for (const [index, { start, type }] of module.globalInitializers) {
+      const [text, head] = entries[index];
+      validator.reader.position = start;
+      validator.constantExpression(type, (instruction) => {
+        const bits = head === "i32.const" ? BigInt(instruction.index) : joinWords([...instruction.words]);
+        constants.bits.set(text, BigInt.asUintN(WIDTHS.get(head) ?? 0, bits));
+      });
     }
     return constants;
   }

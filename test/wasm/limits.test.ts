@@ -188,6 +188,18 @@ describe("the memory limit on GC objects", () => {
       ${repeat(`(global.set $kept (block (result exnref)
         (try_table (catch_all_ref 0) (throw $tag (global.get $kept) (call $block))) unreachable))`)})`,
   };
+  const SHARED_PLACES = {
+    table: {
+      declaration: "(table 200 externref)",
+      create: (wasm) => new wasm.Table({ element: "externref", initial: 200 }),
+      keep: "(table.set (local.get 0) (extern.convert_any (call $block)))",
+    },
+    global: {
+      declaration: "(global (mut externref))",
+      create: (wasm) => new wasm.Global({ value: "externref", mutable: true }, null),
+      keep: "(global.set 0 (extern.convert_any (struct.new $node (call $block) (any.convert_extern (global.get 0)))))",
+    },
+  };
   for (const [place, text] of Object.entries(KEEPERS)) {
     test(`what is held counts: ${place}`, async () => {
       const { run } = await load(TYPES + text, { limits });
@@ -195,6 +207,24 @@ describe("the memory limit on GC objects", () => {
       assert.throws(() => run(100), isLimit("memory"));
     });
   }
+
+  for (const [place, { declaration, create, keep }] of Object.entries(SHARED_PLACES)) {
+    test(`what is held counts: an imported ${place}`, async () => {
+      const text = `(import "host" "place" ${declaration}) ${TYPES} (func (export "run") (param i32) ${repeat(keep)})`;
+      const { run } = await load(text, { limits, imports: (wasm) => ({ host: { place: create(wasm) } }) });
+      run(10);
+      assert.throws(() => run(100), isLimit("memory"));
+    });
+  }
+
+  test("objects are made at instantiation under limits of its own", async () => {
+    const { wasm, spin } = await load(SPIN, { backend: "js", limits: { fuel: 10_000 } });
+    const withArray = (length) =>
+      assemble(`(module ${TYPES} (global (export "made") anyref (array.new_default $bytes (i32.const ${length}))))`);
+    assert.throws(spin, isLimit("fuel"));
+    assert.notEqual((await wasm.instantiate(await withArray(1_000))).instance.exports.made.value, null);
+    await assert.rejects(wasm.instantiate(await withArray(1_000_000)), isLimit("fuel"));
+  });
 
   test("garbage does not count", async () => {
     const text = `(func (export "run") (param i32) (result i32) (local anyref)

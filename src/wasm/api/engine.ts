@@ -3,6 +3,7 @@ import { decodeModule } from "../binary/decode-module.ts";
 import { Kind, type ModuleInfo, PAGE_BYTES } from "../binary/module.ts";
 import { validateBodies } from "../binary/validate-body.ts";
 import { CompileError } from "../errors.ts";
+import { HOST_COMPILER_BYTES } from "../host/compile-cost.ts";
 import { HostBackend } from "../host/host-backend.ts";
 import { meterModule } from "../host/meter-module.ts";
 import { type AnyFunction, hostWebAssembly } from "../host-api.ts";
@@ -120,8 +121,12 @@ export class Engine implements Backends {
       validateBodies(info, null);
       return backend;
     }
-    const { bytes, allocates } = meterModule(info);
-    if (allocates && this.store.governor.limits.memoryBytes !== Infinity) {
+    const { memoryBytes } = this.store.governor.limits;
+    const { bytes, allocates, compilerBytes } = meterModule(info);
+    if (compilerBytes > Math.max(HOST_COMPILER_BYTES, memoryBytes)) {
+      return `compiling it could take ${Math.ceil(compilerBytes / 2 ** 20)} MiB there, which is over the memory limit`;
+    }
+    if (allocates && memoryBytes !== Infinity) {
       return "it allocates GC objects, which a memory limit cannot count there";
     }
     try {

@@ -1,9 +1,12 @@
 import { type BodyVisitor, type Instruction, Opcode } from "./instruction.ts";
+import type { LocalTypes } from "./local-types.ts";
 import type { ModuleInfo } from "./module.ts";
 
 /** A call weighs this much, which pays for a callee that is too small to pay for itself. */
 const CALL_WEIGHT = 16;
 const HEAVIEST_PREPAID = 8 * CALL_WEIGHT;
+/** Clearing 2^3 locals takes about as long as an instruction. */
+const LOCALS_SHIFT = 3;
 
 /** A function's body or a loop's. Its weight includes one pass through the loops inside it. */
 export class Region {
@@ -40,12 +43,12 @@ export class BodySummary implements BodyVisitor {
   /** The longest path to the instruction being read. */
   private length = 0;
 
-  begin(): void {
+  begin(_functionIndex: number, locals: LocalTypes): void {
     this.body = this.region = new Region();
     this.loops = [];
     this.assignments = [];
     this.hasTailCalls = false;
-    this.length = 0;
+    this.length = locals.count >> LOCALS_SHIFT;
     this.open(null);
   }
 
@@ -54,6 +57,7 @@ export class BodySummary implements BodyVisitor {
     this.length++;
     if (opcode < Opcode.LocalGet) this.control(instruction);
     else if (opcode === Opcode.LocalSet || opcode === Opcode.LocalTee) this.assignments.push(instruction.index);
+    else if (opcode === Opcode.StructNewDefault) this.length += instruction.second;
     else if (opcode >= Opcode.BrOnNull && isReferenceBranch(opcode)) this.branch(instruction.index);
   }
 
@@ -72,16 +76,16 @@ export class BodySummary implements BodyVisitor {
         this.region.assignedFrom = this.assignments.length;
         this.region.entryLength = this.length;
         this.loops.push(this.region);
-        this.open(region);
+        this.openBlock(instruction, region);
         break;
       case Opcode.Block:
       case Opcode.If:
-        this.open(null);
+        this.openBlock(instruction, null);
         break;
       case Opcode.Try:
       case Opcode.TryTable:
         region.calls = true;
-        this.open(null);
+        this.openBlock(instruction, null);
         break;
       case Opcode.Else:
         this.branch(0);
@@ -118,12 +122,21 @@ export class BodySummary implements BodyVisitor {
       case Opcode.Call:
       case Opcode.CallIndirect:
       case Opcode.CallRef:
+        this.length += Math.max(CALL_WEIGHT, valuesMoved(instruction));
+        region.calls = true;
+        break;
       case Opcode.Throw:
       case Opcode.ThrowRef:
       case Opcode.Rethrow:
         this.length += CALL_WEIGHT;
         region.calls = true;
     }
+  }
+
+  private openBlock(instruction: Instruction, outer: Region | null): void {
+    // A block's first value is free: one instruction has made it, and another will take it.
+    this.length += Math.max(0, valuesMoved(instruction) - 1);
+    this.open(outer);
   }
 
   private open(outer: Region | null): void {
@@ -152,6 +165,10 @@ export class BodySummary implements BodyVisitor {
     region.weight = Math.max(region.weight, this.length - region.entryLength);
     this.length = length;
   }
+}
+
+function valuesMoved({ signature }: Instruction): number {
+  return signature.params.length + signature.results.length;
 }
 
 export function isReferenceBranch(opcode: Opcode): boolean {

@@ -1,3 +1,4 @@
+import { allocatesObject, Opcode } from "./instruction.ts";
 import {
   type ConstantExpression,
   type GlobalType,
@@ -16,7 +17,7 @@ import {
 import { TypeCode, type TypeReader } from "./read-types.ts";
 import { Reader } from "./reader.ts";
 import type { TypeRegistry } from "./type-registry.ts";
-import { type DefinedType, FUNCREF, Heap, isNullable, nonNull, Type } from "./types.ts";
+import { type DefinedType, FUNCREF, Heap, isNullable, nonNull, Type, type ValueType } from "./types.ts";
 import { BodyValidator } from "./validate-body.ts";
 
 const enum LimitFlag {
@@ -204,6 +205,14 @@ class ModuleDecoder {
     return type.results.length === 0 ? type : this.reader.fail("non-empty tag result type");
   }
 
+  private constant(type: ValueType): ConstantExpression {
+    const { module } = this;
+    return this.validator.constantExpression(type, ({ opcode, index, start, end }) => {
+      if (opcode === Opcode.GlobalGet) module.constantGlobalReads.push({ index, start, end });
+      module.constantsAllocate ||= allocatesObject(opcode);
+    });
+  }
+
   private table(): void {
     const { module, reader } = this;
     const initialized = reader.peek() === TypeCode.Empty;
@@ -212,8 +221,7 @@ class ModuleDecoder {
       if (reader.byte() !== 0) reader.fail("zero byte expected");
     }
     const type = this.tableType();
-    if (initialized)
-      module.tableInitializers.set(module.tables.length, this.validator.constantExpression(type.element));
+    if (initialized) module.tableInitializers.set(module.tables.length, this.constant(type.element));
     else if (!isNullable(type.element)) reader.fail("type mismatch: a table of non-null references needs a value");
     module.tables.push(type);
   }
@@ -221,7 +229,7 @@ class ModuleDecoder {
   private global(): void {
     const { module } = this;
     const type = this.globalType();
-    module.globalInitializers.set(module.globals.length, this.validator.constantExpression(type.type));
+    module.globalInitializers.set(module.globals.length, this.constant(type.type));
     module.globals.push(type);
   }
 
@@ -229,7 +237,7 @@ class ModuleDecoder {
     if (flags & SegmentFlag.NotActive) return null;
     const index = flags & SegmentFlag.ExplicitIndex ? this.reader.u32() : 0;
     if (index >= space.length) this.reader.fail(`unknown ${what} ${index}`);
-    return { index, offset: this.validator.constantExpression(space[index].address) };
+    return { index, offset: this.constant(space[index].address) };
   }
 
   private elementSegment(): void {
@@ -245,7 +253,7 @@ class ModuleDecoder {
     }
     if (placement !== null) validator.stack.expect(type, module.tables[placement.index].element);
     const items = reader.vector(Most.Segments, "elements", (): number | ConstantExpression => {
-      if (expressions) return validator.constantExpression(type);
+      if (expressions) return this.constant(type);
       const index = reader.index(module.functions.length, "function");
       module.referenced.add(index);
       return index;

@@ -114,6 +114,11 @@ export const enum Opcode {
   Count = 0x2c0,
 }
 
+export function allocatesObject(opcode: Opcode): boolean {
+  if (opcode === Opcode.StructNew || opcode === Opcode.StructNewDefault) return true;
+  return opcode >= Opcode.ArrayNew && opcode <= Opcode.ArrayNewElem;
+}
+
 export interface CatchClause {
   /** Or -1 for every exception. */
   readonly tag: number;
@@ -131,9 +136,11 @@ export class Instruction {
   opcode: Opcode = Opcode.Nop;
   start = 0;
   end = 0;
+  /** The operands on the stack before it, in all blocks. */
+  height = 0;
   /** The first index: a label, local, global, function, tag, type, or the table or memory written. Or an `i32`. */
   index = 0;
-  /** The second index: a field, lane, segment or count, the table called through, or the source of a copy. */
+  /** The second index: a field, lane, segment or count of values, the table called through, or the source of a copy. */
   second = 0;
   /** The bytes of its label. */
   labelStart = 0;
@@ -149,12 +156,6 @@ export class Instruction {
   /** Of a `br_table`, the default last. */
   labels: readonly number[] = [];
   catches: readonly CatchClause[] = [];
-
-  copy(): Instruction {
-    const copy = Object.assign(new Instruction(), this);
-    copy.words = this.words.slice();
-    return copy;
-  }
 }
 
 /** What the validator drives. It sees each instruction once that is known to be valid, unreachable ones too. */

@@ -1,4 +1,3 @@
-import type { Instruction } from "./instruction.ts";
 import type { TypeRegistry } from "./type-registry.ts";
 import type { DefinedType, Type, ValueType } from "./types.ts";
 
@@ -80,8 +79,11 @@ export interface GlobalType {
   readonly mutable: boolean;
 }
 
-/** Its instructions, without the final `end`. */
-export type ConstantExpression = readonly Instruction[];
+/** Read again to be evaluated, since decoded instructions would be a hundred times the size of their bytes. */
+export interface ConstantExpression {
+  readonly start: number;
+  readonly type: ValueType;
+}
 
 export interface Import {
   readonly module: string;
@@ -146,8 +148,10 @@ export class ModuleInfo {
   readonly customSections: { readonly name: string; readonly bytes: Uint8Array }[] = [];
   /** The functions that can become references. */
   readonly referenced = new Set<number>();
-  /** Every instruction outside the code section, in the order of their bytes. */
-  readonly constantInstructions: Instruction[] = [];
+  /** Each `global.get` outside the code section, in the order of their bytes. */
+  readonly constantGlobalReads: (Span & { readonly index: number })[] = [];
+  /** Whether a constant expression makes a struct or an array. */
+  constantsAllocate = false;
   start: number | undefined = undefined;
   dataCount: number | undefined = undefined;
 

@@ -33,6 +33,8 @@ export const enum TypeCode {
   I32 = 0x7f,
 }
 
+const NONE: readonly never[] = [];
+
 /** Reads types in the scope of one module. */
 export class TypeReader {
   private readonly reader: Reader;
@@ -113,17 +115,27 @@ export class TypeReader {
     const final = !this.skip(TypeCode.Sub);
     const hasParents = !final || this.skip(TypeCode.FinalSub);
     const parent = hasParents && reader.count(1, "supertypes") === 1 ? this.heapAt(reader.u32()) : -1;
-    const base = { final, parent, params: [], results: [], fields: [] };
+    const ofFields = (kind: Heap.Struct | Heap.Array, fields: readonly Field[]): TypeDefinition => ({
+      kind,
+      params: NONE,
+      results: NONE,
+      fields,
+      final,
+      parent,
+    });
     switch (reader.byte()) {
       case TypeCode.Func: {
         const params = reader.vector(Most.Params, "parameters", () => this.valueType());
         const results = reader.vector(Most.Params, "results", () => this.valueType());
-        return { ...base, kind: Heap.Func, params, results };
+        return { kind: Heap.Func, params, results, fields: NONE, final, parent };
       }
       case TypeCode.Struct:
-        return { ...base, kind: Heap.Struct, fields: reader.vector(Most.Fields, "fields", () => this.field()) };
+        return ofFields(
+          Heap.Struct,
+          reader.vector(Most.Fields, "fields", () => this.field()),
+        );
       case TypeCode.Array:
-        return { ...base, kind: Heap.Array, fields: [this.field()] };
+        return ofFields(Heap.Array, [this.field()]);
       default:
         return reader.fail("malformed type definition");
     }

@@ -87,13 +87,12 @@ export class TypeRegistry {
     return kind === wanted || this.top(kind) === wanted;
   }
 
-  private add(definition: TypeDefinition): DefinedType {
-    const heap = this.nextHeap;
-    const ancestors = definition.parent < 0 ? [] : this.defined(definition.parent).ancestry;
-    const defaultable = definition.fields.every((field) => isDefaultable(field.type));
-    const ancestry = [...ancestors];
-    const type = { ...definition, heap, ancestry, defaultable };
-    ancestry.push(type);
+  /** A module may have a million types, and neither a spread object nor a grown array is compact. */
+  private add({ kind, params, results, fields, final, parent }: TypeDefinition): DefinedType {
+    const ancestry = parent < 0 ? [] : this.defined(parent).ancestry;
+    const defaultable = fields.every((field) => isDefaultable(field.type));
+    const type = { kind, params, results, fields, final, parent, heap: this.nextHeap, ancestry, defaultable };
+    type.ancestry = ancestry.concat(type);
     this.types.push(type);
     return type;
   }

@@ -24,7 +24,10 @@ export class TypeStack {
   private readonly reader: Reader;
   private readonly registry: TypeRegistry;
   private readonly operands: ValueType[] = [];
-  private size = 0;
+  /** The height of the operand stack. */
+  size = 0;
+  /** How many more values may be handled in lists. Three bytes can name a list of a thousand. */
+  allowance = Infinity;
   /** The height of the innermost frame. */
   private floor = 0;
 
@@ -37,12 +40,18 @@ export class TypeStack {
     return this.frames[this.frames.length - 1];
   }
 
+  spend(count: number): void {
+    this.allowance -= count;
+    if (this.allowance < 0) this.reader.fail("the module declares and passes too many values for its size");
+  }
+
   push(type: ValueType): void {
     this.operands[this.size++] = type;
   }
 
   pushAll(types: readonly ValueType[]): void {
     if (this.size + types.length > MOST_OPERANDS) this.reader.fail("too many operands on the stack");
+    this.spend(types.length);
     for (let index = 0; index < types.length; index++) this.operands[this.size++] = types[index];
   }
 
@@ -64,6 +73,7 @@ export class TypeStack {
   }
 
   popAll(types: readonly ValueType[]): void {
+    this.spend(types.length);
     for (let index = types.length - 1; index >= 0; index--) this.pop(types[index]);
   }
 
@@ -86,6 +96,7 @@ export class TypeStack {
   }
 
   expectAll(types: readonly ValueType[], wanted: readonly ValueType[]): void {
+    this.spend(types.length);
     if (this.registry.areSubtypes(types, wanted)) return;
     this.reader.fail(`type mismatch: expected [${wanted.map(typeName)}], found [${types.map(typeName)}]`);
   }

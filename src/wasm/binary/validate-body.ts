@@ -29,7 +29,8 @@ const PREFIX_RANGES = [
   [Opcode.AtomicBase, Opcode.VectorBase],
 ];
 const CONSTANT_ARITHMETIC = /^i(32|64)\.(add|sub|mul)$/;
-const CONSTANT_OPCODES: readonly Opcode[] = [
+const CONSTANT_OPCODES: ReadonlySet<Opcode> = new Set([
+  ...OPERATIONS.flatMap((operation, opcode) => (CONSTANT_ARITHMETIC.test(operation?.name ?? "") ? [opcode] : [])),
   Opcode.I32Const,
   Opcode.I64Const,
   Opcode.F32Const,
@@ -46,7 +47,10 @@ const CONSTANT_OPCODES: readonly Opcode[] = [
   Opcode.ArrayNewFixed,
   Opcode.AnyConvertExtern,
   Opcode.ExternConvertAny,
-];
+]);
+/** The values that a module's functions may declare and pass, so that reading them takes time linear in its size. */
+const VALUES_IN_ANY_MODULE = 2 ** 24;
+const VALUES_PER_BYTE = 16;
 
 /** Validates code in one pass, and shows each instruction to a visitor. Not for use again after it has thrown. */
 export class BodyValidator {
@@ -79,6 +83,7 @@ export class BodyValidator {
       this.locals.add(reader.u32(), this.types.valueType());
       if (this.locals.count > Most.Locals) reader.fail("too many locals");
     }
+    stack.spend(this.locals.count);
     visitor?.begin(functionIndex, this.locals, reader.position);
     stack.open(Opcode.Block, { params: [], results }, results, 0);
     while (stack.frames.length > 0) {
@@ -89,23 +94,20 @@ export class BodyValidator {
     if (reader.position < body.end) reader.fail("code follows the end of the function");
   }
 
-  /** Reads a constant expression at the reader's position. */
-  constantExpression(type: ValueType): ConstantExpression {
+  /** Reads a constant expression at the reader's position, and shows `visit` all of it but the final `end`. */
+  constantExpression(type: ValueType, visit: (instruction: Instruction) => void): ConstantExpression {
     const { module, reader, stack, instruction } = this;
-    const expression: Instruction[] = [];
+    const start = reader.position;
     stack.open(Opcode.Block, { params: [], results: [type] }, [type], 0);
     for (this.step(); stack.frames.length > 0; this.step()) {
       const { opcode, index } = instruction;
-      const allowed = CONSTANT_OPCODES.includes(opcode) || CONSTANT_ARITHMETIC.test(OPERATIONS[opcode]?.name ?? "");
-      if (!allowed || (opcode === Opcode.GlobalGet && module.globals[index].mutable)) {
+      if (!CONSTANT_OPCODES.has(opcode) || (opcode === Opcode.GlobalGet && module.globals[index].mutable)) {
         reader.fail("constant expression required");
       }
-      const copy = instruction.copy();
-      expression.push(copy);
-      module.constantInstructions.push(copy);
+      visit(instruction);
     }
     reader.instructionStart = -1;
-    return expression;
+    return { start, type };
   }
 
   /** Reads a label into the instruction, and returns what a branch to it carries. */
@@ -120,6 +122,7 @@ export class BodyValidator {
   private step(): void {
     const { reader, instruction } = this;
     instruction.start = reader.instructionStart = reader.position;
+    instruction.height = this.stack.size;
     let opcode = reader.byte();
     if (opcode >= Opcode.GcPrefix) opcode = this.readPrefixed(opcode);
     instruction.opcode = opcode;
@@ -408,6 +411,7 @@ export class BodyValidator {
 /** Validates every function of a decoded module. */
 export function validateBodies(module: ModuleInfo, visitor: BodyVisitor | null): void {
   const validator = new BodyValidator(module);
+  validator.stack.allowance = VALUES_IN_ANY_MODULE + VALUES_PER_BYTE * module.bytes.length;
   for (let index = module.importCounts[Kind.Function]; index < module.functions.length; index++) {
     validator.validateFunction(index, visitor);
   }

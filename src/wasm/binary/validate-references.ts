@@ -134,6 +134,7 @@ function onStruct(validator: BodyValidator, opcode: Opcode, type: DefinedType): 
   const { reader, stack, instruction } = validator;
   const { fields, heap } = type;
   if (opcode <= Opcode.StructNewDefault) {
+    instruction.second = fields.length;
     if (opcode === Opcode.StructNew) stack.popEach(fields.length, (index) => unpacked(fields[index].type));
     else if (!type.defaultable) reader.fail("field type is not defaultable");
     stack.push(reference(heap, false));

@@ -1,5 +1,5 @@
 import { BodySummary, isReferenceBranch, type Region } from "../binary/body-summary.ts";
-import { type BodyVisitor, type Instruction, Opcode } from "../binary/instruction.ts";
+import { allocatesObject, type BodyVisitor, type Instruction, Opcode } from "../binary/instruction.ts";
 import type { LocalTypes } from "../binary/local-types.ts";
 import { Kind, type ModuleInfo, type Span } from "../binary/module.ts";
 import { TypeCode } from "../binary/read-types.ts";
@@ -7,6 +7,7 @@ import { Reader } from "../binary/reader.ts";
 import { Type } from "../binary/types.ts";
 import { copyLengthType } from "../binary/validate-storage.ts";
 import { Cost } from "../store/governor.ts";
+import { CompileCost } from "./compile-cost.ts";
 import { type Layout, Request } from "./layout.ts";
 import { MeterWriter } from "./meter-writer.ts";
 
@@ -15,6 +16,8 @@ const UNROLLED_BYTES = 768;
 const MOST_COPIES = 4;
 /** The host gives very large functions a worse register allocator, so large ones are not made larger. */
 const LARGEST_UNROLLED_FUNCTION = 8_192;
+/** Each block in a copy costs the host's compiler a copy of the frame. */
+const WIDEST_UNROLLED_FRAME = 256;
 
 interface Label {
   /** The depth of the block that branches to it now reach, among the blocks written. */
@@ -41,6 +44,7 @@ export class BodyMeter implements BodyVisitor {
   /** Whether any function makes a struct or an array, and whether any takes a reference to an exception. */
   allocates = false;
   keepsExceptions = false;
+  readonly compileCost = new CompileCost();
 
   private readonly module: ModuleInfo;
   private readonly layout: Layout;
@@ -61,7 +65,8 @@ export class BodyMeter implements BodyVisitor {
   }
 
   begin(functionIndex: number, locals: LocalTypes, codeStart: number): void {
-    this.summary.begin();
+    this.summary.begin(functionIndex, locals);
+    this.compileCost.begin(locals.count);
     this.functionIndex = functionIndex;
     this.codeStart = this.copied = codeStart;
     this.out.length = 0;
@@ -71,6 +76,7 @@ export class BodyMeter implements BodyVisitor {
 
   visit(instruction: Instruction): void {
     this.summary.visit(instruction);
+    this.compileCost.add(instruction, this.depth);
     const { opcode } = instruction;
     if (opcode < Opcode.LocalGet) {
       this.control(instruction);
@@ -246,7 +252,8 @@ export class BodyMeter implements BodyVisitor {
   private closeLoop(instruction: Instruction, { pollStart, bodyStart, catches }: Label, loop: Region): void {
     const out = this.replace(instruction).op(Opcode.Br, 3).byte(Opcode.End);
     const { start, end } = this.body;
-    const unrolls = !loop.hasLoops && !loop.calls && end - start <= LARGEST_UNROLLED_FUNCTION;
+    const isSmall = end - start <= LARGEST_UNROLLED_FUNCTION && this.compileCost.widestFrame <= WIDEST_UNROLLED_FRAME;
+    const unrolls = !loop.hasLoops && !loop.calls && isSmall;
     const pass = out.finish().subarray(bodyStart);
     const copies = unrolls ? Math.max(1, Math.min(MOST_COPIES, Math.floor(UNROLLED_BYTES / pass.length))) : 1;
     for (let copy = 1; copy < copies; copy++) out.bytes(pass);
@@ -278,9 +285,4 @@ export class BodyMeter implements BodyVisitor {
     if (calls) code.leaveFrame();
     code.byte(Opcode.End);
   }
-}
-
-export function allocatesObject(opcode: Opcode): boolean {
-  if (opcode === Opcode.StructNew || opcode === Opcode.StructNewDefault) return true;
-  return opcode >= Opcode.ArrayNew && opcode <= Opcode.ArrayNewElem;
 }

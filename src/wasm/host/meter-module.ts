@@ -5,7 +5,7 @@ import { Reader } from "../binary/reader.ts";
 import { Heap, type HeapType, type Signature, Type } from "../binary/types.ts";
 import { validateBodies } from "../binary/validate-body.ts";
 import { exportName, Layout, METER_IMPORTS, Numeric, Request } from "./layout.ts";
-import { allocatesObject, BodyMeter } from "./meter-body.ts";
+import { BodyMeter } from "./meter-body.ts";
 import { Writer } from "./writer.ts";
 
 export const HOOK_SIGNATURE: Signature = { params: [Type.F64, Type.I32, Type.I32], results: [Type.F64] };
@@ -14,6 +14,8 @@ export interface MeteredModule {
   readonly bytes: Uint8Array;
   /** Whether it can fill the host's heap with objects, which nothing here can count. */
   readonly allocates: boolean;
+  /** An estimate of the memory that the host needs to compile it. */
+  readonly compilerBytes: number;
 }
 
 /**
@@ -29,9 +31,9 @@ export function meterModule(module: ModuleInfo): MeteredModule {
   const stored = [...module.tables.map((table) => table.element), ...module.tags.flatMap((tag) => tag.params)];
   const allocates =
     meter.allocates ||
-    module.constantInstructions.some(({ opcode }) => allocatesObject(opcode)) ||
+    module.constantsAllocate ||
     (meter.keepsExceptions && stored.some((type) => module.registry.isIn(type, Heap.Exception)));
-  return { bytes, allocates };
+  return { bytes, allocates, compilerBytes: meter.compileCost.bytesNeeded(module.bytes.length) };
 }
 
 /** The indices in one space that JavaScript can come to hold. */
@@ -107,10 +109,10 @@ class ModuleMeter {
     out.section(section, () => {
       out.unsigned(count + (start === end ? 0 : reader.u32()));
       let { position } = reader;
-      for (const instruction of module.constantInstructions) {
-        if (instruction.opcode !== Opcode.GlobalGet || instruction.start < start || instruction.start >= end) continue;
-        out.copy(module.bytes, position, instruction.start).op(Opcode.GlobalGet, this.layout.global(instruction.index));
-        position = instruction.end;
+      for (const read of module.constantGlobalReads) {
+        if (read.start < start || read.start >= end) continue;
+        out.copy(module.bytes, position, read.start).op(Opcode.GlobalGet, this.layout.global(read.index));
+        position = read.end;
       }
       out.copy(module.bytes, position, end);
       add();

@@ -1,4 +1,4 @@
-import { type Instruction, Opcode } from "../binary/instruction.ts";
+import { allocatesObject, type Instruction, Opcode } from "../binary/instruction.ts";
 import type { ConstantExpression } from "../binary/module.ts";
 import { OPERATIONS } from "../binary/operations.ts";
 import { Type, type ValueType } from "../binary/types.ts";
@@ -8,12 +8,13 @@ import { Frame, type Machine } from "./machine.ts";
 import { defaultWords, taggedArray, toWords } from "./words.ts";
 
 export function evaluateConstant(instance: JsInstance, expression: ConstantExpression): unknown {
-  const { machine } = instance;
+  const { machine, validator } = instance;
   const { frame } = machine;
   const stack = taggedArray();
   machine.frame = new Frame(frame, { roots: () => stack }, 0);
   try {
-    for (const instruction of expression) stack.push(evaluate(instance, instruction, stack));
+    validator.reader.position = expression.start;
+    validator.constantExpression(expression.type, (instruction) => stack.push(evaluate(instance, instruction, stack)));
   } finally {
     machine.frame = frame;
   }
@@ -38,6 +39,8 @@ function elementWords({ numerics }: Machine, values: unknown[], element: ValueTy
 
 function evaluate({ module, spaces, heap, machine }: JsInstance, instruction: Instruction, stack: unknown[]): unknown {
   const { opcode, index, second, words } = instruction;
+  // Making an object takes time that no length of code bounds.
+  if (allocatesObject(opcode)) machine.governor.checkClock();
   const take = (count: number): unknown[] => stack.splice(stack.length - count);
   switch (opcode) {
     case Opcode.I32Const:

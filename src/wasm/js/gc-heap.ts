@@ -128,7 +128,7 @@ export class GcHeap {
       trap(TRAPS.arrayTooLarge);
     }
     this.reserve(isReference(element) ? OBJECT_BYTES + SLOT_BYTES * length : TYPED_ARRAY_BYTES + bytes, held);
-    this.machine.governor.charge(bytes >>> Cost.ByteShift);
+    this.machine.governor.charge((bytes >>> Cost.ByteShift) + (isReference(element) ? 0 : Cost.NumberArray));
     let slots: Slots;
     if (isReference(element)) slots = new Array(length).fill(null);
     else if (element === Type.I8) slots = new Int8Array(length);

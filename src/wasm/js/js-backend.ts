@@ -58,7 +58,15 @@ export class JsBackend {
     const cache = spaces.globals.some((global) => global.native !== null) ? this.codeWithNativeGlobals : this.code;
     const code = cache.get(module) ?? new ModuleCode(module, this.machine, cache !== this.code);
     cache.set(module, code);
-    new JsInstance(this.store, code, spaces).initialize();
+    const instance = new JsInstance(this.store, code, spaces);
+    // An entry, since constant expressions can allocate.
+    const { governor } = this.store;
+    const outerCalls = governor.enter();
+    try {
+      instance.initialize();
+    } finally {
+      governor.calls = outerCalls;
+    }
   }
 
   codeOf(callee: FunctionInstance): AnyFunction {

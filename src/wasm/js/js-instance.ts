@@ -1,4 +1,6 @@
 import { type ConstantExpression, type ElementSegment, Kind, type ModuleInfo } from "../binary/module.ts";
+import { Heap, type ValueType } from "../binary/types.ts";
+import { BodyValidator } from "../binary/validate-body.ts";
 import type { AnyFunction } from "../host-api.ts";
 import { GlobalInstance } from "../store/global.ts";
 import { MemoryInstance } from "../store/memory.ts";
@@ -18,6 +20,8 @@ export class JsInstance implements FunctionOwner {
   readonly module: ModuleInfo;
   readonly spaces: Spaces;
   readonly heap: GcHeap;
+  /** Reads the module's constant expressions. */
+  readonly validator: BodyValidator;
   /** A dropped segment is an empty one. */
   readonly elements: unknown[][] = [];
   readonly data: Uint8Array[];
@@ -34,6 +38,7 @@ export class JsInstance implements FunctionOwner {
     this.module = code.module;
     this.spaces = spaces;
     this.heap = new GcHeap(code.machine, spaces.account, this);
+    this.validator = new BodyValidator(code.module);
     this.data = code.module.data.map((segment) => segment.bytes);
     this.define();
     this.memory = spaces.memories.at(0);
@@ -78,8 +83,12 @@ export class JsInstance implements FunctionOwner {
   *roots(): Iterable<unknown> {
     const { functions, tables, globals } = this.spaces;
     yield* functions;
-    for (const global of globals) yield global.reference;
-    for (const table of tables) yield* table.elements;
+    for (const global of globals) yield this.mayHoldObjects(global.type.type) ? global.get() : global.reference;
+    for (const table of tables) {
+      yield* table.elements;
+      if (table.native === null || !this.mayHoldObjects(table.type.element)) continue;
+      for (let index = 0; index < table.length; index++) yield table.get(index);
+    }
     for (const elements of this.elements) yield* elements;
   }
 
@@ -89,6 +98,12 @@ export class JsInstance implements FunctionOwner {
 
   dropData(index: number): void {
     this.data[index] = new Uint8Array(0);
+  }
+
+  /** An `externref` may be a struct or an array, so even the host's engine can hold one. */
+  private mayHoldObjects(type: ValueType): boolean {
+    const { registry } = this.store;
+    return registry.isIn(type, Heap.Extern) || registry.isIn(type, Heap.Any);
   }
 
   private define(): void {

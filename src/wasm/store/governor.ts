@@ -11,6 +11,9 @@ const DEEPEST_STACK = 1 << 28;
 /** Fuel for what takes far longer than an instruction. */
 export const enum Cost {
   Throw = 1_000,
+  /** On the JavaScript back end: each word that is put in an exception or taken out, and each array of numbers. */
+  PayloadWord = 32,
+  NumberArray = 256,
   /** Bulk operations cost one unit for each 2^3 bytes, and 2^4 units for each table element. */
   ByteShift = 3,
   ElementShift = 4,

@@ -58,6 +58,7 @@ export class Exceptions {
   throwNew(tag: number): void {
     const { code } = this;
     const words = code.popAll(code.module.tags[tag].params.length).flat();
+    this.payForPayload(words.length);
     this.throw(code.check(newException, OBJECT_REFERENCE, code.entry("tags", tag), ...words));
   }
 
@@ -125,14 +126,19 @@ export class Exceptions {
     return [matched, unmatched];
   }
 
+  private payForPayload(wordCount: number): void {
+    const { code } = this;
+    if (wordCount > 0) code.path.add(OPS.Charge, [code.constant(wordCount * Cost.PayloadWord)], code.machine.governor);
+  }
+
   private payload(exception: Node, tag: number): Node[] {
     const { code } = this;
-    return code
-      .wordTypes(code.module.tags[tag].params)
-      .map((type, position) =>
-        position > 0
-          ? code.readRegister(position, type)
-          : code.check(payloadOf, type, code.instance, exception, code.entry("tags", tag)),
-      );
+    const types = code.wordTypes(code.module.tags[tag].params);
+    this.payForPayload(types.length);
+    return types.map((type, position) =>
+      position > 0
+        ? code.readRegister(position, type)
+        : code.check(payloadOf, type, code.instance, exception, code.entry("tags", tag)),
+    );
   }
 }

@@ -9,6 +9,7 @@ import { Kind } from "../../binary/module.ts";
 import { OPERATIONS, type Operation } from "../../binary/operations.ts";
 import { BodyValidator } from "../../binary/validate-body.ts";
 import { RuntimeError, TRAPS } from "../../errors.ts";
+import type { Governor } from "../../store/governor.ts";
 import { checkCompiler } from "../compiler-limits.ts";
 import type { ModuleCode } from "../module-code.ts";
 import { findCallee } from "../storage.ts";
@@ -42,11 +43,22 @@ function unreachableError(): Error {
   return new RuntimeError(TRAPS.unreachable);
 }
 
+function onTheClock(visitor: BodyVisitor, governor: Governor): BodyVisitor {
+  let count = 0;
+  return {
+    begin: (...start) => visitor.begin(...start),
+    visit(instruction: Instruction): void {
+      if (++count % INSTRUCTIONS_PER_CHECK === 0) governor.checkClock();
+      visitor.visit(instruction);
+    },
+  };
+}
+
 /** Reads a body twice: first for what its loops assign and weigh, then to build its graph. */
 export function buildFunction(shared: ModuleCode, index: number): BuiltFunction {
   const validator = new BodyValidator(shared.module);
   const summary = new BodySummary();
-  validator.validateFunction(index, summary);
+  validator.validateFunction(index, onTheClock(summary, shared.machine.governor));
   const builder = new GraphBuilder(shared, summary);
   validator.validateFunction(index, builder);
   const { graph, instance } = builder.code;
