@@ -12,8 +12,8 @@ const MAX_UNPAID = 24;
 function addBits(table: Uint8Array, start: number, members: Outlook, value: number): void {
   let rest = members;
   for (let base = 0; base < Table.Size && rest !== 0n; base += 26, rest >>= 26n) {
-    for (let bits = Number(rest & 0x3ffffffn), at = start + base; bits !== 0; bits >>= 1, at++) {
-      if ((bits & 1) === 1) table[at] |= value;
+    for (let bits = Number(rest & 0x3ffffffn); bits !== 0; bits &= bits - 1) {
+      table[start + base + 31 - Math.clz32(bits & -bits)] |= value;
     }
   }
 }

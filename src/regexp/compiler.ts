@@ -334,7 +334,7 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
   const bytes = 800 + 2 * source.length + 16 * out.here + tableBytes + setBytes + 64 * groupCount;
   meter.reserve(bytes);
   return {
-    code: Int32Array.from(out.code),
+    code: new Int32Array(out.code),
     tables: out.buildTables(),
     sets: out.sets,
     stringTests: out.stringTests,
