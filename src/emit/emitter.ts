@@ -44,7 +44,7 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
   const isSplit = splitting !== null && needsParts(graph, splitting);
   const parts = isSplit ? new PartWriter(graph, target, statements, variables, splitting) : null;
   const writer = new StructureWriter(graph, target, statements, variables, parts);
-  const body = statements.finish(writer.tree(graph.entry, null));
+  const body = statements.finish(writer.body());
   const locals = target.constants.localsFor(body);
   const names = ["t", "e", "x", "f"];
   for (let index = target.parameterCount; index < variables.count; index++) names.push(`v${index}`);
@@ -62,6 +62,10 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
   };
 }
 
+function hasTerminator({ blocks }: Graph, op: Node["op"]): boolean {
+  return blocks.some(({ nodes }) => nodes[nodes.length - 1].op === op);
+}
+
 class StructureWriter {
   private readonly graph: Graph;
   private readonly target: Target;
@@ -76,6 +80,7 @@ class StructureWriter {
   private readonly weights: Int32Array;
   /** What the last `code` left to be written straight after it. */
   private next: Block | null = null;
+  private readonly throwsFromLoop: boolean;
 
   constructor(
     graph: Graph,
@@ -89,6 +94,7 @@ class StructureWriter {
     this.statements = statements;
     this.variables = variables;
     this.parts = parts;
+    this.throwsFromLoop = parts === null && !hasTerminator(graph, OPS.Return) && hasTerminator(graph, OPS.Throw);
     this.followers = mapToList(graph.blocks, () => listOf());
     this.loopFollowers = mapToList(graph.blocks, () => listOf());
     this.isLabelled = new Uint8Array(graph.blocks.length);
@@ -98,6 +104,15 @@ class StructureWriter {
       if (block.dominator !== null && this.isLabelled[block.index] === 0)
         this.weights[block.dominator.index] += this.weights[block.index];
     }
+  }
+
+  /**
+   * The host counts a function's work only when it returns or goes round a loop, and until it has counted some it does not
+   * even cache accesses. So one that always throws, as an interpreter's `return` statement may, goes round once first.
+   */
+  body(): string {
+    const text = this.tree(this.graph.entry, null);
+    return this.throwsFromLoop ? `leaving: for (var u = false; ; u = true) {\nif (u) throw e;\n${text}}\n` : text;
   }
 
   /** A block and all that it dominates. Running off the end of the text reaches `fallthrough`. */
@@ -219,7 +234,7 @@ class StructureWriter {
       case OPS.Return:
         return `${text}${this.target.epilogue}return ${operand};\n`;
       case OPS.Throw:
-        return `${text}throw ${operand};\n`;
+        return this.throwsFromLoop ? `${text}e = ${operand};\ncontinue leaving;\n` : `${text}throw ${operand};\n`;
       default:
         return text + statements.exit(terminator);
     }

@@ -32,14 +32,17 @@ import { STEPS } from "./steps.ts";
 /** The host folds no constants into code that it enters in the middle of a loop, so the loop is left after this many steps. */
 const STEPS_PER_TURN = 256;
 
+/** The innermost frame throws its `result`. The host's own `throw` takes microseconds, and most are caught in the loop. */
+export const THROWING = Symbol("throwing");
+
 // The host inlines only so much into one function, and the slots and frames need all of that.
 const DECODE = outOfLine(decode);
 const DROP_STATE = outOfLine((executable: Executable) => executable.dropInterpreterState());
 const RECORD_CALLEE = outOfLine(recordCallee);
 
 /**
- * Runs from `start`, the innermost frame, until `bottom` returns or suspends. It gives `HOLE` if it must be called again.
- * Exceptions leave the frames in place.
+ * Runs from `start`, the innermost frame, until `bottom` returns or suspends. It gives `HOLE` if it must be called again,
+ * and `THROWING` at a `throw`. Exceptions leave the frames in place.
  */
 export function dispatch(start: Frame, bottom: Frame): Value {
   const { meter, stack } = start.executable.realm;
@@ -475,6 +478,11 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             at = target.firstDecoded;
             break running;
           }
+          case Op.Throw:
+            frame.pc = at.pc;
+            frame.result = registers[at.a];
+            stack.frame = frame;
+            return THROWING;
           case Op.Return:
             result = registers[at.a];
             hasEnded = true;

@@ -11,7 +11,7 @@ import { type Entry, Hint } from "../runtime/executable.ts";
 import { createFrame, type Frame, takeFrame } from "../runtime/frame.ts";
 import { type Closure, HOLE, type JSFunction, type Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
-import { dispatch } from "./dispatch.ts";
+import { dispatch, THROWING } from "./dispatch.ts";
 import { abandonDrivers, unwindDriver } from "./driven-calls.ts";
 import { chargeEntry, offerFrame, spendPatience } from "./frames.ts";
 import { createDynamicFunction, evaluateIndirectly } from "./scripts.ts";
@@ -42,16 +42,20 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
     spendPatience(bottom.executable, ENTRY_WORK);
     if (isResumed && offerFrame(bottom) === null) return takeResult(bottom);
     for (;;) {
+      let escaping: unknown;
       try {
         const result = dispatch(stack.frame as Frame, bottom);
-        if (typeof result !== "symbol" || result !== HOLE) return result;
-      } catch (escaping) {
-        stack.top = top;
-        stack.rootCount = rootCount;
-        stack.reentries = reentries + stack.heldReentries - heldReentries;
-        stack.newTarget = undefined;
-        if (!unwind(bottom, escaping)) throw escaping;
+        if (typeof result !== "symbol" || (result !== HOLE && result !== THROWING)) return result;
+        if (result === HOLE) continue;
+        escaping = takeThrown(stack.frame as Frame);
+      } catch (thrown) {
+        escaping = thrown;
       }
+      stack.top = top;
+      stack.rootCount = rootCount;
+      stack.reentries = reentries + stack.heldReentries - heldReentries;
+      stack.newTarget = undefined;
+      if (!unwind(bottom, escaping)) throw escaping;
     }
   } finally {
     if (reentries >= DEEP_REENTRIES) abandonDrivers(stack.frame, outerFrame);
@@ -70,6 +74,10 @@ function takeResult(frame: Frame): Value {
   const { result } = frame;
   frame.result = undefined;
   return result;
+}
+
+function takeThrown(frame: Frame): GuestThrow {
+  return new GuestThrow(takeResult(frame), { code: frame.code, pc: frame.pc });
 }
 
 /** Pops frames down to one with a handler, and points it there. False if none has, or no guest may catch it. */

@@ -7,7 +7,6 @@ import { AccessKind } from "../runtime/access.ts";
 import { createClosure, createScope, type ImportBinding, parentScope, scopeBytes } from "../runtime/closures.ts";
 import { Form } from "../runtime/decoded.ts";
 import { isFraction, noteFraction } from "../runtime/double-fields.ts";
-import { GuestThrow } from "../runtime/errors.ts";
 import { Hint } from "../runtime/executable.ts";
 import { uninitializedError } from "../runtime/globals.ts";
 import { isInstanceOf } from "../runtime/operators.ts";
@@ -255,9 +254,6 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
   [Op.GetResumption]: (frame, at, pc) => {
     frame.registers[at.a] = frame.resumption;
     return pc + 2;
-  },
-  [Op.Throw]: ({ registers, code }, at, pc) => {
-    throw new GuestThrow(registers[at.a], { code, pc });
   },
 };
 

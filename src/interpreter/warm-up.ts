@@ -62,6 +62,7 @@ for (var i = 0; i < 2; i++) spaced(1, 2, 3);
 for (var v of ["s", "s".repeat(300), 1]) try { texts(v); } catch {}
 for (var target of [() => {}, () => {}, () => {}, () => {}, () => {}, () => {}, () => {}, () => {}]) target();
 [...steps(1)];
+for (var v of [1, "s"]) try { throw v; } catch {}
 Array(40).fill(0).reduce((a, b, c, d) => 0);
 for (var i = 0; i < 40; i++) late = -(-(-(-(-(-(-(-i)))))));
 function Returner(make) { return make(); }
