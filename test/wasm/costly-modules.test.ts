@@ -13,7 +13,6 @@ describe("validation", () => {
     blocks: (count) => `${WIDE} (func ${zeros(1_000)} ${"block (type $wide) end ".repeat(count)} unreachable)`,
     calls: (count) => `${WIDE} (func (type $wide) unreachable ${"call 0 ".repeat(2 * count)})`,
     branches: (count) => `${WIDE} (func (type $wide) unreachable ${"br 0 ".repeat(4 * count)})`,
-    locals: (count) => `(func (local ${values(40_000)}))`.repeat(count / 10),
   };
   for (const [name, flood] of Object.entries(FLOODS)) {
     test(`refuses far more values than bytes: ${name}`, async () => {
@@ -22,6 +21,21 @@ describe("validation", () => {
       await assert.rejects(wasm.compile(await assemble(`(module ${flood(4_500)})`)), /too many values for its size/);
     });
   }
+
+  test("refuses far more values than bytes: locals", async () => {
+    // As text these locals would take seconds to assemble. Each body declares 3 * 2^14 of them.
+    const body = [6, 1, 0x80, 0x80, 3, 0x7f, 0x0b];
+    const twoBytes = (number) => [0x80 | (number & 0x7f), number >> 7];
+    const section = (id, count, item) => {
+      const content = [...twoBytes(count), ...Array(count).fill(item).flat()];
+      return [id, ...twoBytes(content.length), ...content];
+    };
+    const start = await assemble("(module (type (func)))");
+    const flood = (count) => new Uint8Array([...start, ...section(3, count, [0]), ...section(10, count, body)]);
+    const wasm = createWebAssembly();
+    assert.equal(wasm.validate(flood(10)), true);
+    await assert.rejects(wasm.compile(flood(400)), /too many values for its size/);
+  });
 });
 
 describe("what the host's compiler would spend", () => {
