@@ -102,6 +102,16 @@ describe("Object", () => {
     "tags each kind of value": `
       return [1, "", true, null, undefined, 1n, Symbol(), [], new Proxy([], {}), new Proxy(() => {}, {}), new Date(0), /a/,
         new TypeError(), Math, (function () { return arguments; })()].map((value) => Object.prototype.toString.call(value));`,
+    "tags a primitive by its prototype, and shows a getter its wrapper": `
+      const tags = () => [1, "", "s".repeat(300), true, 1n, Symbol()].map((value) => Object.prototype.toString.call(value));
+      for (let round = 0; round < 200; round++) tags();
+      delete BigInt.prototype[Symbol.toStringTag];
+      delete Symbol.prototype[Symbol.toStringTag];
+      const bare = tags();
+      Number.prototype[Symbol.toStringTag] = "Count";
+      String.prototype[Symbol.toStringTag] = 5;
+      Object.defineProperty(Object.prototype, Symbol.toStringTag, { get() { "use strict"; return typeof this; } });
+      return [bare, tags()];`,
   });
 });
 

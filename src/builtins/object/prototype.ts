@@ -1,3 +1,5 @@
+import { interned } from "../../bytecode/canonical.ts";
+import { peek } from "../../runtime/access.ts";
 import { requireCallable, requireObjectCoercible, toObject } from "../../runtime/conversions.ts";
 import { accessor, intrinsic, method, type PropertyDefinition, reference } from "../../runtime/definitions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
@@ -15,7 +17,15 @@ import { toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { isCallable, isObject, isString, type JSObject, Kind, type Value } from "../../runtime/values.ts";
+import {
+  isCallable,
+  isObject,
+  isString,
+  type JSObject,
+  Kind,
+  type Primitive,
+  type Value,
+} from "../../runtime/values.ts";
 import { isArray } from "../proxy/is-array.ts";
 import { isProxy } from "../proxy/proxy-object.ts";
 import { isOwnEnumerable } from "./enumeration.ts";
@@ -35,8 +45,19 @@ export function setPrototypeOrThrow(realm: Realm, object: JSObject, prototype: J
 
 /** By the name of the object's class: the classes whose tag the standard fixes. */
 const BUILTIN_TAGS: ReadonlyMap<string, string> = new Map(
-  ["Arguments", "Error", "Boolean", "Number", "String", "Date", "RegExp"].map((name) => [name, `[object ${name}]`]),
+  ["Arguments", "Error", "Boolean", "Number", "String", "Date", "RegExp"].map((name) => [
+    name,
+    interned(`[object ${name}]`),
+  ]),
 );
+
+/** `null` where it takes a wrapper to find it. */
+function tagOfPrimitive(realm: Realm, value: NonNullable<Primitive>): string | null {
+  if (peek(realm, realm.prototypeOfPrimitive(value), SYMBOLS.toStringTag) !== undefined) return null;
+  if (typeof value === "number") return "[object Number]";
+  if (typeof value === "boolean") return "[object Boolean]";
+  return isString(value) ? "[object String]" : null;
+}
 
 function builtinTag(realm: Realm, object: JSObject): string {
   if (object.shape.kind === Kind.Plain) return "[object Object]";
@@ -49,6 +70,8 @@ function builtinTag(realm: Realm, object: JSObject): string {
 const toString = method("toString", 0, (realm, receiver) => {
   if (receiver === undefined) return "[object Undefined]";
   if (receiver === null) return "[object Null]";
+  const known = isObject(receiver) ? null : tagOfPrimitive(realm, receiver);
+  if (known !== null) return known;
   const object = toObject(realm, receiver);
   const fallback = builtinTag(realm, object);
   const tag = getFixed(realm, object, SYMBOLS.toStringTag);
