@@ -82,7 +82,13 @@ export function takeFrame(executable: Executable, code: FunctionCode, stack: Cal
   const spare = executable.spareFrame as Frame;
   if (isYoung && spare.hasEnded) {
     const { registers } = spare;
-    for (let index = code.firstConstantRegister - 1; index >= Register.NewTarget; index--) registers[index] = undefined;
+    // The host checks the list again at each turn. The last may reach into the three that the caller fills.
+    for (let index = code.firstConstantRegister - 1; index >= Register.NewTarget; index -= 4) {
+      registers[index] = undefined;
+      registers[index - 1] = undefined;
+      registers[index - 2] = undefined;
+      registers[index - 3] = undefined;
+    }
     spare.hasEnded = false;
     spare.pc = 0;
     spare.returnTo = NOWHERE;
