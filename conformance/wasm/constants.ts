@@ -37,10 +37,9 @@ export class Constants {
     const constants = new Constants();
     const validator = new BodyValidator(module);
     const entries = [...found];
-    for (const [index, { start, type }] of module.globalInitializers) {
+    for (const [index, expression] of module.globalInitializers) {
       const [text, head] = entries[index];
-      validator.reader.position = start;
-      validator.constantExpression(type, (instruction) => {
+      validator.rereadConstant(expression, (instruction) => {
         const bits = head === "i32.const" ? BigInt(instruction.index) : joinWords([...instruction.words]);
         constants.bits.set(text, BigInt.asUintN(WIDTHS.get(head) ?? 0, bits));
       });

@@ -30,13 +30,11 @@ const PREFIX_RANGES = [
 ];
 const CONSTANT_ARITHMETIC = /^i(32|64)\.(add|sub|mul)$/;
 const CONSTANT_OPCODES: ReadonlySet<Opcode> = new Set([
-  ...OPERATIONS.flatMap((operation, opcode) => (CONSTANT_ARITHMETIC.test(operation?.name ?? "") ? [opcode] : [])),
   Opcode.I32Const,
   Opcode.I64Const,
   Opcode.F32Const,
   Opcode.F64Const,
   Opcode.V128Const,
-  Opcode.GlobalGet,
   Opcode.RefNull,
   Opcode.RefFunc,
   Opcode.RefI31,
@@ -51,6 +49,11 @@ const CONSTANT_OPCODES: ReadonlySet<Opcode> = new Set([
 /** The values that a module's functions may declare and pass, so that reading them takes time linear in its size. */
 const VALUES_IN_ANY_MODULE = 2 ** 24;
 const VALUES_PER_BYTE = 16;
+
+function isConstant(module: ModuleInfo, { opcode, index }: Instruction): boolean {
+  if (opcode === Opcode.GlobalGet) return !module.globals[index].mutable;
+  return CONSTANT_OPCODES.has(opcode) || CONSTANT_ARITHMETIC.test(OPERATIONS[opcode]?.name ?? "");
+}
 
 /** Validates code in one pass, and shows each instruction to a visitor. Not for use again after it has thrown. */
 export class BodyValidator {
@@ -100,14 +103,16 @@ export class BodyValidator {
     const start = reader.position;
     stack.open(Opcode.Block, { params: [], results: [type] }, [type], 0);
     for (this.step(); stack.frames.length > 0; this.step()) {
-      const { opcode, index } = instruction;
-      if (!CONSTANT_OPCODES.has(opcode) || (opcode === Opcode.GlobalGet && module.globals[index].mutable)) {
-        reader.fail("constant expression required");
-      }
+      if (!isConstant(module, instruction)) reader.fail("constant expression required");
       visit(instruction);
     }
     reader.instructionStart = -1;
     return { start, type };
+  }
+
+  rereadConstant({ start, type }: ConstantExpression, visit: (instruction: Instruction) => void): void {
+    this.reader.position = start;
+    this.constantExpression(type, visit);
   }
 
   /** Reads a label into the instruction, and returns what a branch to it carries. */

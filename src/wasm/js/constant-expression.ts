@@ -13,8 +13,7 @@ export function evaluateConstant(instance: JsInstance, expression: ConstantExpre
   const stack = taggedArray();
   machine.frame = new Frame(frame, { roots: () => stack }, 0);
   try {
-    validator.reader.position = expression.start;
-    validator.constantExpression(expression.type, (instruction) => stack.push(evaluate(instance, instruction, stack)));
+    validator.rereadConstant(expression, (instruction) => stack.push(evaluate(instance, instruction, stack)));
   } finally {
     machine.frame = frame;
   }

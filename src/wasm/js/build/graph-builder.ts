@@ -9,7 +9,6 @@ import { Kind } from "../../binary/module.ts";
 import { OPERATIONS, type Operation } from "../../binary/operations.ts";
 import { BodyValidator } from "../../binary/validate-body.ts";
 import { RuntimeError, TRAPS } from "../../errors.ts";
-import type { Governor } from "../../store/governor.ts";
 import { checkCompiler } from "../compiler-limits.ts";
 import type { ModuleCode } from "../module-code.ts";
 import { findCallee } from "../storage.ts";
@@ -43,12 +42,12 @@ function unreachableError(): Error {
   return new RuntimeError(TRAPS.unreachable);
 }
 
-function onTheClock(visitor: BodyVisitor, governor: Governor): BodyVisitor {
+function withChecks(visitor: BodyVisitor, check: () => void): BodyVisitor {
   let count = 0;
   return {
     begin: (...start) => visitor.begin(...start),
     visit(instruction: Instruction): void {
-      if (++count % INSTRUCTIONS_PER_CHECK === 0) governor.checkClock();
+      if (++count % INSTRUCTIONS_PER_CHECK === 0) check();
       visitor.visit(instruction);
     },
   };
@@ -58,9 +57,15 @@ function onTheClock(visitor: BodyVisitor, governor: Governor): BodyVisitor {
 export function buildFunction(shared: ModuleCode, index: number): BuiltFunction {
   const validator = new BodyValidator(shared.module);
   const summary = new BodySummary();
-  validator.validateFunction(index, onTheClock(summary, shared.machine.governor));
+  validator.validateFunction(
+    index,
+    withChecks(summary, () => shared.machine.governor.checkClock()),
+  );
   const builder = new GraphBuilder(shared, summary);
-  validator.validateFunction(index, builder);
+  validator.validateFunction(
+    index,
+    withChecks(builder, () => builder.checkLimits()),
+  );
   const { graph, instance } = builder.code;
   return { graph, instance, parameterCount: builder.parameterCount, hasTailCalls: summary.hasTailCalls };
 }
@@ -81,7 +86,6 @@ class GraphBuilder implements BodyVisitor {
   private loopCount = 0;
   /** Blocks opened in unreachable code, which get no label. */
   private skippedBlocks = 0;
-  private untilCheck = INSTRUCTIONS_PER_CHECK;
 
   constructor(shared: ModuleCode, summary: BodySummary) {
     const graph = new Graph();
@@ -115,7 +119,6 @@ class GraphBuilder implements BodyVisitor {
     const { code, flow } = this;
     const { opcode } = instruction;
     code.graph.origin = instruction.start;
-    if (--this.untilCheck === 0) this.checkLimits();
     if (!flow.isReachable && this.skips(opcode)) return;
     if (flow.isReachable && code.path.block.nodes.length > LONGEST_BLOCK)
       [code.path] = code.path.split(OPS.Goto, [], 1);
@@ -125,15 +128,14 @@ class GraphBuilder implements BodyVisitor {
     else this.data(instruction);
   }
 
-  private parameter(type: NodeType): Node {
-    return this.code.add(OPS.Parameter, [], type, this.parameterCount++);
-  }
-
-  private checkLimits(): void {
+  checkLimits(): void {
     const { graph, path, machine } = this.code;
     const pathBytes = 8 * (this.flow.waitingPaths + this.flow.labels.length) * path.size;
-    this.untilCheck = INSTRUCTIONS_PER_CHECK;
     checkCompiler(machine.governor, graph.nodeCount * NODE_BYTES + pathBytes);
+  }
+
+  private parameter(type: NodeType): Node {
+    return this.code.add(OPS.Parameter, [], type, this.parameterCount++);
   }
 
   /** In unreachable code, only the end of the current arm matters. */
