@@ -84,6 +84,7 @@ export const STATEMENTS: Rules = {
       { let j = 0; while (j++ < 3 && <test>) { <block:loop> } }
       { let j = 0; do { <block:loop> } while (++j < 3); }
       4* for (const x of <iterable>) { u += x; <block:loop> }
+      2* for (const x of new Walk@(<number>)) { u += x; <block:loop> }
       for (const [j, x] of <array>.entries()) { <block:loop> }
       for (const [y, x] of new Map(M@)) { <block:loop> }
       for (const [j, x] of (i > <when> ? T@ : a).entries()) { u += x; <block:loop> }

@@ -43,6 +43,7 @@ test("the generator has cases for each part of the builder", () => {
   for (let seed = 0; seed < MAX_SEARCHED_PROGRAMS && unseen.length > 0; seed++) {
     const script = new Script(sourceOf(generateProgram(seed)));
     const usual = codeWithout(script, []);
+    if (unseen.length > 1 && codeWithout(script, unseen) === usual) continue;
     const left = unseen.filter((part) => codeWithout(script, [part]) === usual);
     // A difference shows nothing unless the usual code repeats.
     if (left.length < unseen.length) assert.ok(codeWithout(script, []) === usual);
