@@ -5,24 +5,31 @@ import { readdirSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { buildCode } from "./build-code.ts";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
 
 const { values, positionals: filters } = parseArgs({ allowPositionals: true, options: { kind: { type: "string" } } });
 const { kind = "test" } = values;
 const OUTPUT = `.build/${kind}`;
+const PACKAGE = ".build/test-package";
 const files = readdirSync("test", { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(`.${kind}.ts`))
   .filter((file) => filters.length === 0 || filters.some((filter) => `test/${file}`.includes(filter)));
 if (files.length === 0) throw new Error(`No test file matches ${filters.join(", ")}`);
 
 rmSync(OUTPUT, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   ...BUNDLE_OPTIONS,
   entryPoints: files.map((file) => `test/${file}`),
   outbase: "test",
   outdir: OUTPUT,
   packages: "external",
+  metafile: true,
 });
+if ("test/built-package.ts" in metafile.inputs) {
+  rmSync(PACKAGE, { recursive: true, force: true });
+  await buildCode(PACKAGE);
+}
 const bundles = files.map((file) => `${OUTPUT}/${file.replace(/\.ts$/, ".js")}`);
 const flags = ["--test", "--test-reporter=spec", `--test-concurrency=${availableParallelism()}`];
 process.exitCode = spawnSync(process.execPath, [...flags, ...bundles], { stdio: "inherit" }).status ?? 1;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { build } from "esbuild";
-import { buildCode } from "../../scripts/build-code.ts";
+import { copyPackage } from "../built-package.ts";
 
 const PROGRAM = `import * as tappet from "./index.js";
 import * as wasm from "./wasm.js";
@@ -12,7 +12,7 @@ console.log([...failures, "passed " + passed + " of " + (passed + failures.lengt
 
 /** Fills a folder with the built package, the tests, and `check.js`, which runs them in a host that has `process`. */
 export async function prepareHostFolder(folder) {
-  await buildCode(folder);
+  copyPackage(folder);
   await build({ entryPoints: ["test/hosts/main-job.ts"], outdir: folder, format: "esm" });
   writeFileSync(`${folder}/check.js`, PROGRAM);
 }

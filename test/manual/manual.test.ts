@@ -10,7 +10,7 @@ import { triangleModule } from "../inspector/programs.ts";
 import { installPackage } from "./install.ts";
 
 const FOLDER = ".build/test/manual/project";
-await installPackage(FOLDER);
+installPackage(FOLDER);
 writeFileSync(`${FOLDER}/program.wasm`, await triangleModule());
 
 const { scripts } = JSON.parse(readFileSync("package.json", "utf8"));

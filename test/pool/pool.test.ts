@@ -5,10 +5,10 @@ import { resolve } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
-import { buildCode } from "../../scripts/build-code.ts";
+import { copyPackage } from "../built-package.ts";
 
 const FOLDER = resolve(".build/test/pool/dist");
-await buildCode(FOLDER);
+copyPackage(FOLDER);
 const ENTRY = pathToFileURL(`${FOLDER}/pool.js`).href;
 const { Pool, PoolError } = await import(ENTRY);
 const { currentSignal, GuestError, LimitError, Script } = await import(pathToFileURL(`${FOLDER}/index.js`).href);

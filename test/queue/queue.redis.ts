@@ -12,7 +12,7 @@ import { connect, QUEUE, SETTINGS } from "../../examples/queue/shared.ts";
 import { installPackage } from "../manual/install.ts";
 
 const FOLDER = ".build/redis/project";
-await installPackage(FOLDER);
+installPackage(FOLDER);
 const entryPoints = ["examples/queue/worker.ts", "examples/queue/submit.ts"];
 await build({ entryPoints, outdir: FOLDER, bundle: true, format: "esm", packages: "external", tsconfigRaw: "{}" });
 
