@@ -6,12 +6,12 @@ import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
 import { buildCode } from "./build-code.ts";
+import { BUILT_PACKAGE } from "./built-package.ts";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
 
 const { values, positionals: filters } = parseArgs({ allowPositionals: true, options: { kind: { type: "string" } } });
 const { kind = "test" } = values;
 const OUTPUT = `.build/${kind}`;
-const PACKAGE = ".build/test-package";
 const files = readdirSync("test", { recursive: true, encoding: "utf8" })
   .filter((file) => file.endsWith(`.${kind}.ts`))
   .filter((file) => filters.length === 0 || filters.some((filter) => `test/${file}`.includes(filter)));
@@ -26,9 +26,9 @@ const { metafile } = await build({
   packages: "external",
   metafile: true,
 });
-if ("test/built-package.ts" in metafile.inputs) {
-  rmSync(PACKAGE, { recursive: true, force: true });
-  await buildCode(PACKAGE);
+if ("scripts/built-package.ts" in metafile.inputs) {
+  rmSync(BUILT_PACKAGE, { recursive: true, force: true });
+  await buildCode(BUILT_PACKAGE);
 }
 const bundles = files.map((file) => `${OUTPUT}/${file.replace(/\.ts$/, ".js")}`);
 const flags = ["--test", "--test-reporter=spec", `--test-concurrency=${availableParallelism()}`];

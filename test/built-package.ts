@@ -1,7 +1,5 @@
 import { cpSync } from "node:fs";
-
-/** `scripts/test.ts` builds the package here, once, for any test that imports this file. */
-const BUILT_PACKAGE = ".build/test-package";
+import { BUILT_PACKAGE } from "../scripts/built-package.ts";
 
 export function copyPackage(folder) {
   cpSync(BUILT_PACKAGE, folder, { recursive: true });
