@@ -23,6 +23,7 @@ export class Assembler {
   readonly code: number[] = [];
   readonly sets: (CharSet | null)[] = [];
   readonly stringTests: StringTest[] = [];
+  /** The most that any path to this point pushes. The compiler joins it where alternatives meet. */
   stackWords = 0;
   /** The longest path to this point since the last `Charge`. The compiler joins it where paths meet. */
   unpaid = 0;

@@ -3,6 +3,7 @@
 import type { Meter } from "../limits/meter.ts";
 import { Assembler } from "./assembler.ts";
 import { ALL_ASCII, CharSet, CODE_POINT_END, Coverage } from "./char-set.ts";
+import { shareStarts } from "./common-starts.ts";
 import { Flag } from "./flags.ts";
 import { type ParsedPattern, parsePattern } from "./parser.ts";
 import { Mode, Op, type Program, Table } from "./program.ts";
@@ -25,6 +26,10 @@ import { findWords } from "./word-lists.ts";
 const MAX_TEXT_UNITS = 16;
 const MAX_OUTSIDERS = 4;
 const FRAME_WORDS = 2;
+/** A shorter list of alternatives is tried as it is written. */
+const MIN_LONG_LIST = 8;
+/** Bounds both the copying and the recursion that `shareStarts` adds. */
+const MAX_SHARING_DEPTH = 6;
 
 /** Where a node stands in the pattern. */
 const enum Place {
@@ -57,13 +62,16 @@ class Compiler {
   readonly out: Assembler;
   registerCount: number;
 
+  private readonly meter: Meter;
   private readonly pattern: ParsedPattern;
   private readonly unicode: boolean;
   private readonly leadingSpan: Node | null;
+  private sharingDepth = 0;
 
   constructor(pattern: ParsedPattern, unicode: boolean, meter: Meter) {
     this.out = new Assembler(meter);
     this.registerCount = 2 * pattern.groupCount;
+    this.meter = meter;
     this.pattern = pattern;
     this.unicode = unicode;
     this.leadingSpan = pattern.hasBackreferences ? null : leadingSpan(pattern.root);
@@ -159,11 +167,23 @@ class Compiler {
   }
 
   private alternation(alternatives: readonly Node[], after: Outlook, place: number): void {
+    if (alternatives.length < MIN_LONG_LIST || place & Place.Backward || this.sharingDepth === MAX_SHARING_DEPTH) {
+      this.tryInTurn(alternatives, after, place);
+      return;
+    }
+    this.sharingDepth++;
+    this.tryInTurn(shareStarts(alternatives, this.meter), after, place);
+    this.sharingDepth--;
+  }
+
+  private tryInTurn(alternatives: readonly Node[], after: Outlook, place: number): void {
     const { out } = this;
     const last = alternatives.length - 1;
     const later = new Array<Outlook>(alternatives.length).fill(0n);
     for (let i = last; i > 0; i--) later[i - 1] = later[i] | outlookBefore(alternatives[i], after);
     const exits: number[] = [];
+    const wordsAtEntry = out.stackWords;
+    let wordsAtExit = 0;
     let unpaidAtExit = 0;
     for (let i = 0; i < last; i++) {
       out.payIfDue();
@@ -172,11 +192,14 @@ class Compiler {
       this.node(alternatives[i], after, place);
       exits.push(out.emit(Op.Jump, 0));
       unpaidAtExit = Math.max(unpaidAtExit, out.unpaid);
+      wordsAtExit = Math.max(wordsAtExit, out.stackWords);
       out.land(next);
       out.unpaid = unpaidAtFork;
+      out.stackWords = wordsAtEntry;
     }
     this.node(alternatives[last], after, place);
     for (const exit of exits) out.land(exit);
+    out.stackWords = Math.max(wordsAtExit, out.stackWords);
     out.unpaid = Math.max(unpaidAtExit, out.unpaid);
   }
 

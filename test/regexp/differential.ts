@@ -10,6 +10,7 @@ const ATOMS = [
   "\\ud83d",
   "\\ude00",
 ];
+const WORD_PARTS = [..."aaaabbbcAék😀", "[ab]", "[bc]", "\\ud83d"];
 const UNICODE_ATOMS = ["\\p{Lu}", "\\P{Ll}", "[\\p{L}1]", "[^\\p{Ll}😀]"];
 const ASSERTIONS = ["^", "$", "\\b", "\\B"];
 const QUANTIFIERS = ["*", "*", "+", "+", "?", "?", "{2}", "{0,2}", "{1,3}", "{2,}", "{0}", "{1}"];
@@ -27,6 +28,9 @@ function generator(seed) {
     let groups = 0;
     const disjunction = (depth) => several(pick([1, 1, 1, 2, 2, 3]), () => alternative(depth)).join("|");
     const alternative = (depth) => several(pick([0, 1, 1, 2, 2, 3, 4]), () => term(depth)).join("");
+    const wordPart = (depth) => (below(8) === 0 ? term(depth - 1) : pick(WORD_PARTS));
+    const word = (depth) => several(below(16) === 0 ? 0 : 2 + below(3), () => wordPart(depth)).join("");
+    const wordList = (depth) => several(depth < 1 ? 2 : 8 + below(24), () => word(depth)).join("|");
     const term = (depth) => {
       const roll = below(20);
       if (roll < 2) return pick(ASSERTIONS);
@@ -40,6 +44,7 @@ function generator(seed) {
         return `(${disjunction(depth - 1)})`;
       }
       if (roll < 6 && depth > 0) return `(?:${disjunction(depth - 1)})`;
+      if (roll === 8) return `(?:${wordList(depth)})`;
       if (roll === 6 && groups > 0) return `(?:\\${1 + below(groups)})`;
       return pick(roll === 7 && unicode ? UNICODE_ATOMS : ATOMS);
     };

@@ -192,6 +192,34 @@ test("a list of thousands of words is compiled once", () => {
   assert.equal(programFor(source, 0, meterUnder()), programFor(source, 0, meterUnder()));
 });
 
+test("a long list of words is searched as a tree, whatever their order and case", () => {
+  const words = Array.from({ length: 4_000 }, (_, index) => `w${String((index * 7) % 4_000).padStart(4, "0")}`);
+  for (const flags of ["", "i"]) {
+    const program = compile(`&(${words.join("|")});`, flags);
+    assert.ok(program.stackWords < 40, `${program.stackWords} words of stack`);
+    for (const [, translation] of TIERS) {
+      const { indices, fuel } = search(program, `&${words.at(-1)};`, translation);
+      assert.deepEqual(indices[1], [1, 6]);
+      assert.ok(fuel < 100, `${fuel} fuel`);
+    }
+  }
+});
+
+test("the first alternative that matches wins in a long list too", () => {
+  const others = "p|q|r|s|t|u";
+  for (const [source, flags, input, expected] of [
+    [`ab|${others}|a|abc`, "", "abc", ["ab"]],
+    [`ax|${others}|[ab]|ab`, "", "ab", ["a"]],
+    [`ax|${others}|.|ab`, "", "ab", ["a"]],
+    [`ax|${others}||ab`, "", "ab", [""]],
+    [`ax|${others}|(?i:a)|ab`, "", "ab", ["a"]],
+    [`a(x)|${others}|a(b)|a(.)`, "i", "AB", ["AB", undefined, "B", undefined]],
+    [`(?<=(ax|${others}|b|ab))c`, "", "abc", ["c", "b"]],
+  ]) {
+    for (const [, translation] of TIERS) assert.deepEqual(exec(source, flags, input, translation), expected, source);
+  }
+});
+
 test("a pattern as long as a parser's table of identifiers is compiled once", () => {
   const source = `[${Array.from({ length: 1_900 }, (_, index) => `\\u${(0x1000 + 2 * index).toString(16)}`).join("")}]`;
   assert.equal(programFor(source, 0, meterUnder()), programFor(source, 0, meterUnder()));
