@@ -221,13 +221,13 @@ export abstract class Assembler {
   }
 
   assemble(): { words: Int32Array; positions: Int32Array; registers: Immediate[] } {
-    const words = this.words.toArray();
+    const words = this.words.finish();
     for (let at = 0; at < words.length; at++) if (words[at] < 0) words[at] = this.frameSize + ~words[at];
     const registers: Immediate[] = [];
     for (let index = 0; index < this.frameSize; index++) registers.push(undefined);
     for (let index = 0; index < this.constantKeys.length; index++)
       registers.push(immediateOf(this.constantKeys[index]));
-    return { words, positions: this.positions.toArray(), registers };
+    return { words, positions: this.positions.finish(), registers };
   }
 
   private reportWork(): void {

@@ -1,6 +1,9 @@
 /** The host keeps a typed array of this length in its own heap, where it is cheap to make. */
 const FIRST_CAPACITY = 16;
-const SECOND_CAPACITY = 256;
+const SECOND_CAPACITY = 1024;
+
+/** Lists of the second capacity that are done with, since each new one is a call to the host's allocator. */
+const spareItems: Int32Array<ArrayBuffer>[] = [];
 
 /** A growing list of int32s. An array would take twice the room, and the host would scan it at each collection. */
 export class WordList {
@@ -17,12 +20,16 @@ export class WordList {
     this.roomFor(1)[this.length++] = word;
   }
 
-  toArray(): Int32Array {
+  /** The list must not be used again. */
+  finish(): Int32Array {
+    if (this.items.length === SECOND_CAPACITY) spareItems.push(this.items);
     return this.items.slice(0, this.length);
   }
 
   private grow(count: number): void {
-    const items = new Int32Array(Math.max(SECOND_CAPACITY, 2 * (this.length + count)));
+    const needed = this.length + count;
+    const items =
+      needed > SECOND_CAPACITY ? new Int32Array(2 * needed) : (spareItems.pop() ?? new Int32Array(SECOND_CAPACITY));
     items.set(this.items);
     this.items = items;
   }
