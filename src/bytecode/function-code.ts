@@ -96,6 +96,8 @@ export const enum ScopeSlot {
 export interface ScopeLayout {
   /** What each variable holds at first. */
   readonly initialValues: readonly (undefined | typeof HOLE)[];
+  /** Where it holds the object of a `with`, or that of an `eval`'s variables. */
+  readonly objectSlot: number | null;
 }
 
 /** From int32s and short strings to bytecode offsets. */

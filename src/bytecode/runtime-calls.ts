@@ -1,5 +1,5 @@
 import type { EscapingNames } from "../syntax/binder.ts";
-import type { Immediate, ScopeLayout, SourceFile } from "./function-code.ts";
+import type { Immediate, SourceFile } from "./function-code.ts";
 
 /** The operations behind `Op.CallRuntime`, each with its arguments. Names and messages arrive as guest strings. */
 export const enum RuntimeCall {
@@ -25,7 +25,7 @@ export const enum RuntimeCall {
   CreateVariableObject,
   /** that object, name. */
   DeclareEvalVariable,
-  /** scope, how many scopes with a `DynamicLayout` to try, name: the object that binds it, or else `undefined`. */
+  /** scope, how many scopes with an `objectSlot` to try, name: the object that binds it, or else `undefined`. */
   FindBinding,
   /** what `FindBinding` gave: the `this` for a call of the name. */
   BindingReceiver,
@@ -121,11 +121,6 @@ export const enum MethodFlag {
   Enumerable = 4,
   /** Its key is computed, so it gets its name now. */
   Unnamed = 8,
-}
-
-/** Of a scope that holds the object of a `with`, or the variables of an `eval`. */
-export interface DynamicLayout extends ScopeLayout {
-  readonly objectSlot: number;
 }
 
 export interface GlobalDeclarations extends EscapingNames {

@@ -1,7 +1,7 @@
 // The common cases of an access by any key. They run no guest code and no census, and record no feedback.
 import { lengthOf } from "../regexp/host-text.ts";
 import { AccessKind, noteAddition, tryAddAgain } from "../runtime/access.ts";
-import { arrayLength, denseElement, type JSArray } from "../runtime/array-storage.ts";
+import { arrayLength, denseElement, isArrayObject, type JSArray } from "../runtime/array-storage.ts";
 import { sharedCharacterOf } from "../runtime/characters.ts";
 import { ensureIndexedStore, type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
 import { bitOfKey, KeyBit } from "../runtime/key-filter.ts";
@@ -11,6 +11,7 @@ import { Flags } from "../runtime/property.ts";
 import { nameToKey } from "../runtime/property-keys.ts";
 import { mayLendIndices } from "../runtime/prototypes.ts";
 import type { Realm } from "../runtime/realm.ts";
+import type { Shape } from "../runtime/shape.ts";
 import { HOLE, isObject, isString, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
 
 /** A longer chain of prototypes needs the clock. */
@@ -79,6 +80,36 @@ export function tryGetByIndex(base: JSObject, index: number): Value {
     holder = shape.prototype;
   }
   return HOLE;
+}
+
+/** `key in base`, or `HOLE` where an object on the way cannot say by its shape. */
+export function tryHasKeyed(key: Value, base: Value): Value {
+  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
+    return hasDenseElement(base, key) || HOLE;
+  const bit = bitOfKey(key);
+  for (let { shape } = base, depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
+    const isOwn = tryHasName(shape, key, bit);
+    if (isOwn !== false || shape.prototype === null) return isOwn;
+    shape = shape.prototype.shape;
+  }
+  return HOLE;
+}
+
+/** `HOLE` unless the object's shape settles it, or its list has the element. */
+export function tryHasOwn(base: Value, key: Value): Value {
+  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
+    return hasDenseElement(base, key) || HOLE;
+  return tryHasName(base.shape, key, bitOfKey(key));
+}
+
+function tryHasName(shape: Shape, key: NamedKey, bit: number): Value {
+  if (shape.isUnfinished || (shape.exotic !== null && (shape.kind !== Kind.Array || key === "length"))) return HOLE;
+  return shape.findFiltered(key, bit) !== undefined || (bit === KeyBit.Numeral && HOLE);
+}
+
+export function hasDenseElement(array: Value, index: Value): boolean {
+  if (!isArrayObject(array) || typeof index !== "number" || (index | 0) !== index || index < 0) return false;
+  return denseElement(array, index | 0) !== HOLE;
 }
 
 /** Overwrites or adds a data property. False where that takes more, or the name may spell an index. */

@@ -4,19 +4,15 @@ import { appliedValues } from "../builtins/function/forwarding.ts";
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import { Register } from "../bytecode/opcodes.ts";
 import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
-import { MAX_QUICK_DEPTH } from "../interpreter/quick-access.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { ABSENT, AccessKind } from "../runtime/access.ts";
-import { denseElement, isArrayObject } from "../runtime/array-storage.ts";
 import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
-import { bitOfKey, KeyBit } from "../runtime/key-filter.ts";
 import { appendSlot, FIRST_SPILL_SLOT, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
 import type { Realm } from "../runtime/realm.ts";
-import type { Shape } from "../runtime/shape.ts";
 import type { Site } from "../runtime/site.ts";
 import { JOIN_BYTES, MAX_SHORT_STRING_LENGTH } from "../runtime/strings.ts";
 import {
@@ -29,7 +25,6 @@ import {
   type JSFunction,
   type JSObject,
   Kind,
-  type NamedKey,
   type Value,
 } from "../runtime/values.ts";
 
@@ -122,36 +117,6 @@ export function tryHasNamed(realm: Realm, site: Site, base: Value): Value {
   if (!isObject(base) || (base.shape.dictionary !== null && base.shape.loads === null)) return HOLE;
   const { kind, property } = realm.agent.accessCache.load(realm, base.shape, site);
   return kind === AccessKind.Uncacheable ? HOLE : property !== ABSENT || kind === AccessKind.ArrayLength;
-}
-
-/** `key in base`, or `HOLE` where an object on the way cannot say by its shape. */
-export function tryHasKeyed(key: Value, base: Value): Value {
-  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
-    return hasDenseElement(base, key) || HOLE;
-  const bit = bitOfKey(key);
-  for (let { shape } = base, depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
-    const isOwn = tryHasName(shape, key, bit);
-    if (isOwn !== false || shape.prototype === null) return isOwn;
-    shape = shape.prototype.shape;
-  }
-  return HOLE;
-}
-
-/** `HOLE` unless the object's shape settles it, or its list has the element. */
-export function tryHasOwn(base: Value, key: Value): Value {
-  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
-    return hasDenseElement(base, key) || HOLE;
-  return tryHasName(base.shape, key, bitOfKey(key));
-}
-
-function tryHasName(shape: Shape, key: NamedKey, bit: number): Value {
-  if (shape.isUnfinished || (shape.exotic !== null && (shape.kind !== Kind.Array || key === "length"))) return HOLE;
-  return shape.findFiltered(key, bit) !== undefined || (bit === KeyBit.Numeral && HOLE);
-}
-
-export function hasDenseElement(array: Value, index: Value): boolean {
-  if (!isArrayObject(array) || typeof index !== "number" || (index | 0) !== index || index < 0) return false;
-  return denseElement(array, index | 0) !== HOLE;
 }
 
 /** `HOLE` unless both are short, and so is the result. */

@@ -20,7 +20,7 @@ export const CLOSURE_BYTES = 56;
 const MAX_LOOPED_VARIABLES = 48;
 
 /** The scope outside all others. */
-export const GLOBAL_SCOPE: Scope = [{ initialValues: [] } as unknown as Value, undefined];
+export const GLOBAL_SCOPE: Scope = [{ initialValues: [], objectSlot: null } as unknown as Value, undefined];
 
 /** Where an import leads: a variable in the exporter's scope. */
 export class ImportBinding {

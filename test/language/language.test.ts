@@ -48,6 +48,11 @@ const AS_ON_THE_HOST = {
     "function f() { with ({ arguments: [1, 2, 3] }) return arguments.length; } f()",
     "var o = { m() { return this === o; } }; with (o) with ({}) m()",
     "function f() { eval('function g() { return typeof this.g; }'); return g(); } f()",
+    "(function (a, keys) { with ({ a: undefined }) with ([7, 8]) return [a, length, keys].join(); })(1, 2)",
+    "(function (name, hypot) { with (Math) with (function inner() {}) return name + hypot(3, 4); })()",
+    "(function (a) { var n = 0; with (Object.create({ get a() { return ++n; } })) return a + a; })(9)",
+    "(function (a) { var o = { a: 1 }; for (var i = 0; i < 20; i++) o = Object.create(o); with (o) return a; })(2)",
+    "(function (a) { with ({ a: 1, get [Symbol.unscopables]() { return { a: true }; } }) return a; })(2)",
   ],
   arguments: [
     "function f(a) { arguments[0] = 5; return a; } f(1)",

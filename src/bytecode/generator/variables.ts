@@ -3,7 +3,7 @@
 import { type Hidden, Readiness, type Scope, ScopeKind, type Variable, VariableKind } from "../../syntax/scopes.ts";
 import { HOLE, type ScopeLayout, ScopeSlot } from "../function-code.ts";
 import { Constancy, Op, Register } from "../opcodes.ts";
-import { type DynamicLayout, RuntimeCall } from "../runtime-calls.ts";
+import { RuntimeCall } from "../runtime-calls.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 
 export function slotOf(variable: Variable): number {
@@ -24,12 +24,12 @@ function constancyOperand(builder: Builder, variable: Variable): number {
   return typeof constancy === "number" ? constancy : Constancy.Watched + builder.pool(constancy);
 }
 
-function layoutOf(scope: Scope): ScopeLayout | DynamicLayout {
+function layoutOf(scope: Scope): ScopeLayout {
   const initialValues: (undefined | typeof HOLE)[] = [];
   for (let variable = scope.variables.first; variable !== null; variable = variable.next) {
     if (variable.index >= 0) initialValues.push(variable.hasDeadZone ? HOLE : undefined);
   }
-  return scope.dynamicObject === null ? { initialValues } : { initialValues, objectSlot: slotOf(scope.dynamicObject) };
+  return { initialValues, objectSlot: scope.dynamicObject === null ? null : slotOf(scope.dynamicObject) };
 }
 
 /** Takes registers for the scope and its variables, except for the parameters and their like that have theirs already. */

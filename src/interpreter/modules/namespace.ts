@@ -34,7 +34,7 @@ type Exports = Map<PropertyKey, Resolution | ImportBinding>;
 /** The module must have its scope. */
 export function bindingOf(realm: Realm, { module, local }: Resolution): ImportBinding {
   if (local === null) {
-    const scope = createScope(realm, GLOBAL_SCOPE, { initialValues: [undefined] });
+    const scope = createScope(realm, GLOBAL_SCOPE, { initialValues: [undefined], objectSlot: null });
     scope[ScopeSlot.FirstVariable] = namespaceOf(realm, module);
     return new ImportBinding(scope, ScopeSlot.FirstVariable, Constancy.Fixed);
   }

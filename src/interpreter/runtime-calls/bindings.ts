@@ -1,6 +1,6 @@
 // Names that are looked up at run time: globals, `with` and `eval`.
-import { ScopeSlot } from "../../bytecode/function-code.ts";
-import type { DynamicLayout, GlobalDeclarations } from "../../bytecode/runtime-calls.ts";
+import { type ScopeLayout, ScopeSlot } from "../../bytecode/function-code.ts";
+import type { GlobalDeclarations } from "../../bytecode/runtime-calls.ts";
 import { denseElement, type JSArray } from "../../runtime/array-storage.ts";
 import { parentScope } from "../../runtime/closures.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
@@ -34,10 +34,12 @@ import {
   isString,
   type JSObject,
   type JSString,
+  type NamedKey,
   type Scope,
   type Value,
 } from "../../runtime/values.ts";
 import type { EvalSite } from "../../syntax/analyze.ts";
+import { tryGetByName, tryHasKeyed } from "../quick-access.ts";
 import { evaluateDirectly } from "../scripts.ts";
 
 const FUEL_PER_DECLARATION = 4;
@@ -135,19 +137,29 @@ export function declareEvalVariable(realm: Realm, object: JSObject, name: JSStri
   if (!hasOwnProperty(realm, object, text)) createDataProperty(realm, object, text, undefined);
 }
 
+function hasName(realm: Realm, object: JSObject, name: string): boolean {
+  const known = tryHasKeyed(name, object);
+  return known === HOLE ? hasProperty(realm, object, name) : known === true;
+}
+
+function getName(realm: Realm, object: JSObject, name: NamedKey): Value {
+  const known = tryGetByName(object, name);
+  return known === HOLE ? get(realm, object, name) : known;
+}
+
 /** https://tc39.es/ecma262/#sec-object-environment-records-hasbinding-n */
 function hasBinding(realm: Realm, object: JSObject, name: string): boolean {
-  if (!hasProperty(realm, object, name)) return false;
-  const unscopables = EVAL_VARIABLES.is(object) ? undefined : get(realm, object, SYMBOLS.unscopables);
+  if (!hasName(realm, object, name)) return false;
+  const unscopables = EVAL_VARIABLES.is(object) ? undefined : getName(realm, object, SYMBOLS.unscopables);
   return !isObject(unscopables) || !get(realm, unscopables, name);
 }
 
 export function findBinding(realm: Realm, innermost: Scope, count: number, name: JSString): Value {
   for (let scope = innermost, left = count; left > 0; scope = parentScope(scope)) {
     realm.meter.charge(FUEL_PER_SCOPE);
-    const layout = scope[ScopeSlot.Layout] as unknown as DynamicLayout;
-    if (!Object.hasOwn(layout, "objectSlot")) continue;
-    const object = scope[layout.objectSlot] as JSObject;
+    const { objectSlot } = scope[ScopeSlot.Layout] as unknown as ScopeLayout;
+    if (objectSlot === null) continue;
+    const object = scope[objectSlot] as JSObject;
     if (hasBinding(realm, object, textOf(realm, name))) return object;
     left--;
   }
@@ -160,14 +172,14 @@ export function bindingReceiver(_realm: Realm, base: Value): Value {
 
 export function getBinding(realm: Realm, object: JSObject, name: JSString, isStrict: boolean): Value {
   const text = textOf(realm, name);
-  if (hasProperty(realm, object, text)) return get(realm, object, text);
+  if (hasName(realm, object, text)) return getName(realm, object, text);
   if (isStrict) throw realm.referenceError(`${text} is not defined`);
   return undefined;
 }
 
 export function setBinding(realm: Realm, object: JSObject, name: JSString, value: Value, isStrict: boolean): undefined {
   const text = textOf(realm, name);
-  if (!hasProperty(realm, object, text) && isStrict) throw realm.referenceError(`${text} is not defined`);
+  if (!hasName(realm, object, text) && isStrict) throw realm.referenceError(`${text} is not defined`);
   putV(realm, object, text, value, isStrict);
 }
 

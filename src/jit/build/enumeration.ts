@@ -1,6 +1,6 @@
 // `for-in`, and the accesses by its key, which need no search while the object keeps the shape that was listed.
 import { type Enumerator, nextEnumerated, openEnumerator } from "../../interpreter/enumeration.ts";
-import { tryGetByConstant, tryGetKeyed } from "../../interpreter/quick-access.ts";
+import { tryGetByConstant, tryGetKeyed, tryHasOwn } from "../../interpreter/quick-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
@@ -10,7 +10,6 @@ import { readSlot, slotFor } from "../../runtime/layouts.ts";
 import { isPlainName } from "../../runtime/property-keys.ts";
 import { MAX_SHORT_STRING_LENGTH } from "../../runtime/strings.ts";
 import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
-import { tryHasOwn } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
 import { tryFirst } from "./properties.ts";
 

@@ -1,5 +1,6 @@
 import { Op, TYPE_NAMES } from "../../bytecode/opcodes.ts";
 import { BINARY_OPERATIONS, UNARY_OPERATIONS } from "../../interpreter/operator-steps.ts";
+import { hasDenseElement, tryHasKeyed } from "../../interpreter/quick-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { canFold, type OpInfo } from "../../ir/op-info.ts";
 import { OPS } from "../../ir/ops.ts";
@@ -11,7 +12,7 @@ import { isPlainName } from "../../runtime/property-keys.ts";
 import { Seen, Site } from "../../runtime/site.ts";
 import { concatenate } from "../../runtime/strings.ts";
 import { typeOf } from "../../runtime/values.ts";
-import { hasDenseElement, tryConcatenate, tryHasKeyed, tryHasNamed } from "../helpers.ts";
+import { tryConcatenate, tryHasNamed } from "../helpers.ts";
 import { withSmallBigInts } from "./bigints.ts";
 import type { Builder } from "./builder.ts";
 import { checkElement } from "./elements.ts";
