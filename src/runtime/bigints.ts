@@ -13,6 +13,9 @@ const MAX_CONVERTED_BITS = 2 ** 16;
 const SMALL_BITS = 256;
 const SMALL_BOUND = 1n << BigInt(SMALL_BITS);
 const NEGATIVE_SMALL_BOUND = -SMALL_BOUND;
+const WORD_RANGE = 2 ** 64;
+/** A double spans twice as many. */
+const WORDS_AROUND_GUESS = 8;
 const WORDS_DIVIDED_PER_MS = 250;
 export const SMALL_BIGINT_BYTES = 32;
 export const SMALL_OPERATION_FUEL = 2;
@@ -29,12 +32,13 @@ export function isSmallBigInt(value: bigint): boolean {
   return BigInt.asIntN(64, value) === value || (value < SMALL_BOUND && value > NEGATIVE_SMALL_BOUND);
 }
 
-export function makeBigInt(realm: Realm, value: bigint): JSBigInt {
+/** A good guess at its size in words only saves time. */
+export function makeBigInt(realm: Realm, value: bigint, likelyWords = 0): JSBigInt {
   if (isSmallBigInt(value)) {
     realm.meter.allocate(SMALL_BIGINT_BYTES);
     return value;
   }
-  const bits = bitLength(value);
+  const bits = bitLengthNear(value, likelyWords);
   if (bits > MAX_BIGINT_BITS) throw tooBig(realm);
   realm.meter.allocate(128 + (bits >> 3));
   return allocateSpecial(LARGE_BIGINT_SHAPE, NO_VALUES, { value, bytes: bits >> 3 }) as unknown as LargeBigInt;
@@ -62,6 +66,16 @@ function bitLength(value: bigint): number {
   return bits;
 }
 
+/** What `bitLength` gives. Near the guess, the top words fit in a double, and one shift finds them. */
+function bitLengthNear(value: bigint, likelyWords: number): number {
+  let bits = 64 * Math.max(0, likelyWords - WORDS_AROUND_GUESS);
+  let top = Math.abs(Number(bits === 0 ? value : value >> BigInt(bits)));
+  if (top === Infinity) return bitLength(value);
+  for (; top >= WORD_RANGE; top /= WORD_RANGE) bits += 64;
+  // A 1 may be a shorter number that was rounded up.
+  return top > 1 ? bits + 64 : bitLength(value);
+}
+
 function tooBig(realm: Realm): unknown {
   return realm.rangeError(`Maximum BigInt size exceeded: the most is ${MAX_BIGINT_BITS} bits`);
 }
@@ -71,33 +85,36 @@ export type BigIntOperator = "+" | "-" | "*" | "/" | "%" | "**" | "&" | "|" | "^
 export function bigIntOperation(realm: Realm, operator: BigIntOperator, left: JSBigInt, right: JSBigInt): JSBigInt {
   const a = bigIntValue(left);
   const b = bigIntValue(right);
+  const leftWords = bigIntWords(left);
+  const rightWords = bigIntWords(right);
+  const longerWords = Math.max(leftWords, rightWords);
   const isDivision = operator === "/" || operator === "%";
   if (typeof left === "bigint" && typeof right === "bigint") realm.meter.charge(SMALL_OPERATION_FUEL);
-  else payForLarge(realm, isDivision || operator === "*", bigIntWords(left), bigIntWords(right));
+  else payForLarge(realm, isDivision || operator === "*", leftWords, rightWords);
   if (isDivision && b === 0n) throw realm.rangeError("Division by zero");
   switch (operator) {
     case "+":
-      return makeBigInt(realm, a + b);
+      return makeBigInt(realm, a + b, longerWords);
     case "-":
-      return makeBigInt(realm, a - b);
+      return makeBigInt(realm, a - b, longerWords);
     case "*":
-      return makeBigInt(realm, a * b);
+      return makeBigInt(realm, a * b, leftWords + rightWords);
     case "/":
-      return makeBigInt(realm, a / b);
+      return makeBigInt(realm, a / b, leftWords - rightWords);
     case "%":
-      return makeBigInt(realm, a % b);
+      return makeBigInt(realm, a % b, Math.min(leftWords, rightWords));
     case "&":
-      return makeBigInt(realm, a & b);
+      return makeBigInt(realm, a & b, Math.min(leftWords, rightWords));
     case "|":
-      return makeBigInt(realm, a | b);
+      return makeBigInt(realm, a | b, longerWords);
     case "^":
-      return makeBigInt(realm, a ^ b);
+      return makeBigInt(realm, a ^ b, longerWords);
     case "**":
       return power(realm, a, b);
     case "<<":
-      return shiftLeft(realm, a, b);
+      return shiftLeft(realm, left, b);
     case ">>":
-      return shiftLeft(realm, a, -b);
+      return shiftLeft(realm, left, -b);
     case ">>>":
       throw realm.typeError("BigInts have no unsigned right shift, use >> instead");
   }
@@ -108,12 +125,13 @@ function payForLarge({ meter }: Realm, isProduct: boolean, leftWords: number, ri
   if (isProduct) meter.expectMs((2 * Math.min(leftWords, rightWords)) / WORDS_DIVIDED_PER_MS);
 }
 
-function shiftLeft(realm: Realm, value: bigint, count: bigint): JSBigInt {
+function shiftLeft(realm: Realm, operand: JSBigInt, count: bigint): JSBigInt {
+  const value = bigIntValue(operand);
   if (value === 0n) return 0n;
   if (count > MAX_BIGINT_BITS) throw tooBig(realm);
   if (count < -2 * MAX_BIGINT_BITS) return value < 0n ? -1n : 0n;
   if (count > 0n) realm.meter.charge(Number(count) >> 6);
-  return makeBigInt(realm, value << count);
+  return makeBigInt(realm, value << count, bigIntWords(operand) + (Number(count) >> 6));
 }
 
 function power(realm: Realm, base: bigint, exponent: bigint): JSBigInt {
