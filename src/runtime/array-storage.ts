@@ -2,7 +2,7 @@
 
 import { BYTES_PER_MS } from "../limits/meter.ts";
 import { isFraction } from "./double-fields.ts";
-import { emptyList, filledList, repeatedList } from "./host-lists.ts";
+import { emptyList, filledList, repeatedList, undefinedList } from "./host-lists.ts";
 import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
 import { APPENDED_BYTES, allocateSpecial, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
@@ -255,11 +255,10 @@ export function taggedElements(realm: Realm, array: JSArray): Value[] {
   expectList(realm, array.elements.length);
   if (array.shape.elementsKind !== ElementsKind.Double) return array.elements.slice();
   const numbers = array.elements as number[];
-  const elements = emptyList();
-  realm.meter.expectGrowth(numbers.length);
+  const elements = undefinedList(numbers.length);
   for (let index = 0; index < numbers.length; index++) {
     realm.meter.tick(1);
-    elements.push(numbers[index] === numbers[index] ? numbers[index] : HOLE);
+    elements[index] = numbers[index] === numbers[index] ? numbers[index] : HOLE;
   }
   return elements;
 }
@@ -283,6 +282,22 @@ export function listedValues(realm: Realm, array: JSArray): Value[] {
     if (values[index] === HOLE) values[index] = undefined;
   }
   return values;
+}
+
+/** `appendDense` of the `listedValues` of `source`. An empty array takes unboxed numbers as they are. */
+export function appendListed(realm: Realm, array: JSArray, source: JSArray): void {
+  if (array.elements.length === 0 && source.shape.elementsKind === ElementsKind.Double) {
+    const numbers = source.elements as number[];
+    expectList(realm, numbers.length);
+    const isFull = numbers.length > 0 && !numbers.includes(NaN);
+    if (isFull && array.shape.elementsKind === ElementsKind.Tagged) tryDouble(realm, array);
+    if (isFull && array.shape.elementsKind === ElementsKind.Double) {
+      realm.meter.allocateLate(numbers.length * WORD_BYTES);
+      array.elements = numbers.slice();
+      return;
+    }
+  }
+  appendDense(realm, array, listedValues(realm, source));
 }
 
 /** Boxes a `Double` array, for good. */

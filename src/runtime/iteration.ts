@@ -4,8 +4,10 @@ import { AccessKind, loadAccess, peek } from "./access.ts";
 import { createArrayIterator, IterationKind } from "./array-iterator.ts";
 import {
   appendDense,
+  appendListed,
   appendToList,
   arrayLength,
+  createArray,
   denseElement,
   hasListedValues,
   isArrayObject,
@@ -175,15 +177,23 @@ export function iteratorToClose(realm: Realm, array: JSObject, index: number): J
 
 export const STEP_FUEL = 2;
 
-/** All the values of a plain array at once, for the fuel of stepping to its end. `null` for any other iterable. */
-export function tryListValues(realm: Realm, iterable: Value, stepFuel = STEP_FUEL): Value[] | null {
-  if (!hasPlainIteration(realm, iterable) || !hasListedValues(realm, iterable)) return null;
+/** Pays to take all the values of a plain array at once, as for stepping to its end. False for any other iterable. */
+export function payForListed(realm: Realm, iterable: Value, stepFuel = STEP_FUEL): iterable is JSArray {
+  if (!hasPlainIteration(realm, iterable) || !hasListedValues(realm, iterable)) return false;
   const mark = realm.markRoots();
   const { length } = realm.root(iterable).elements;
   realm.meter.charge(stepFuel * (length + 1));
   realm.meter.reserve(length * WORD_BYTES);
   realm.releaseRoots(mark);
-  return listedValues(realm, iterable);
+  return true;
+}
+
+/** A new array of the values of a plain array, or `null` where `payForListed` is false. */
+export function tryCopyListed(realm: Realm, iterable: Value, stepFuel = STEP_FUEL): JSArray | null {
+  if (!payForListed(realm, iterable, stepFuel)) return null;
+  const copy = createArray(realm);
+  appendListed(realm, copy, iterable);
+  return copy;
 }
 
 /** Visits each value, paying fuel, and closes the iterator if `visit` throws. Roots made in `visit` end with it. */
@@ -234,8 +244,7 @@ export function arrayStep(realm: Realm, array: JSArray, index: number): Value {
 
 /** IteratorToList, for any iterable. The list stays rooted. */
 export function iterableToList(realm: Realm, iterable: Value, name = ""): Value[] {
-  const values = tryListValues(realm, iterable);
-  if (values !== null) return realm.root(values);
+  if (payForListed(realm, iterable)) return realm.root(listedValues(realm, iterable));
   const list = realm.root(emptyList());
   iterate(realm, iterable, (value) => appendToList(realm, list, value), name);
   return list;

@@ -21,3 +21,27 @@ test("spreading an inlined function's rest parameter follows what was done to it
       Array.prototype[Symbol.iterator] = values;
       [before, after]`);
 });
+
+test("what is taken whole from an array of numbers is a copy, with undefined for holes", () => {
+  assertSameAsNode(`const f = (list) => [...list], join = (a, b) => [...a, ...b], all = (...values) => values;
+    const tail = ([, ...rest]) => rest, late = ([, , , , ...rest]) => rest;
+    const seen = [];
+    for (let round = 0; round < 300; round++) {
+      const numbers = [0.5, -0, round];
+      if (round === 100) delete numbers[1];
+      if (round === 150) numbers.length = 0;
+      const copied = f(numbers);
+      copied[0] = round === 200 ? "text" : 1.5;
+      const lists = [numbers, copied, join(numbers, round < 250 ? numbers : [NaN, null]), all(...numbers),
+        Array.from(numbers), tail(numbers), tail(copied), late(numbers), Float32Array.from(numbers, (n) => numbers[2] = n)];
+      if (round % 50 < 2) seen.push(lists.map((list) => [Object.keys(list), Array.from(list, String), Object.is(list[1], -0)]));
+    }
+    seen`);
+});
+
+test("push takes a long spread, of the array itself too", () => {
+  assertSameAsNode(`const whole = Array.from({ length: 300 }, (_, index) => index), halves = whole.map((n) => n / 2);
+    const f = (list) => [list.push(...whole), list.push(...halves, null), list.push(...list), list];
+    for (let round = 0; round < 200; round++) f([]);
+    [[], [0.5], ["text"]].map(f)`);
+});

@@ -1,6 +1,6 @@
 // https://tc39.es/ecma262/#sec-array-constructor
 import { arrayCreate, arrayShapeFor } from "../../runtime/array-exotic.ts";
-import { appendDense, createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call, construct } from "../../runtime/calls.ts";
 import { requireCallable, toObject } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
@@ -13,7 +13,7 @@ import {
   hasPlainIteration,
   iteratorStepValue,
   iteratorToClose,
-  tryListValues,
+  tryCopyListed,
 } from "../../runtime/iteration.ts";
 import {
   createDataPropertyOrThrow,
@@ -62,12 +62,8 @@ export const from = method("from", 1, (realm, maker, items, mapper, thisArgument
   if (mapper !== undefined) requireCallable(realm, mapper);
   if (isNullish(items)) throw realm.typeError(`${items} is not iterable`);
   const isPlainCopy = mapper === undefined && maker === realm.intrinsic("Array");
-  const values = isPlainCopy ? tryListValues(realm, items, CALLBACK_COST) : null;
-  if (values !== null) {
-    const copy = createArray(realm);
-    appendDense(realm, copy, values);
-    return copy;
-  }
+  const copy = isPlainCopy ? tryCopyListed(realm, items, CALLBACK_COST) : null;
+  if (copy !== null) return copy;
   const add = (result: JSObject, index: number, value: Value): void => {
     const mapped = mapper === undefined ? value : call(realm, mapper, thisArgument, value, index);
     createDataPropertyOrThrow(realm, result, indexToKey(index), mapped);

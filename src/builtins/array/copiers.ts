@@ -3,7 +3,6 @@
 import { peek } from "../../runtime/access.ts";
 import {
   createArray,
-  expectList,
   type JSArray,
   MAX_ARRAY_LENGTH,
   storeDense,
@@ -20,7 +19,15 @@ import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, isObject, type JSObject, type Value } from "../../runtime/values.ts";
 import { isArray } from "../proxy/is-array.ts";
-import { createDoubleArray, holdsDoubles, MAX_SPLICED_ITEMS, reserveList, sliceDense, spliceDense } from "./dense.ts";
+import {
+  createDoubleArray,
+  hasHoles,
+  holdsDoubles,
+  MAX_SPLICED_ITEMS,
+  reserveList,
+  sliceDense,
+  spliceDense,
+} from "./dense.ts";
 import {
   elementAt,
   elementOrHole,
@@ -69,8 +76,7 @@ function buildArray(realm: Realm, length: number, valueAt: (index: number) => Va
 /** A copy to change in place. `null` unless `object` is a plain list of that length, with no holes. */
 function copyFullList(realm: Realm, object: JSObject, length: number): JSArray | null {
   if (!isReadableList(realm, object) || object.elements.length !== length || length > MAX_BULK_LENGTH) return null;
-  expectList(realm, length);
-  if (object.elements.includes(holdsDoubles(object) ? NaN : HOLE)) return null;
+  if (hasHoles(realm, object)) return null;
   realm.meter.charge(length);
   return sliceDense(realm, object, 0, length);
 }

@@ -49,7 +49,7 @@ function canInsert(length: number, items: Value[]): boolean {
 }
 
 const push = variadicMethod("push", 1, (realm, receiver, items) => {
-  if (isWritableList(realm, receiver) && canInsert(receiver.elements.length, items)) {
+  if (isWritableList(realm, receiver) && receiver.elements.length + items.length <= MAX_DENSE_LENGTH) {
     realm.meter.charge(items.length);
     pushDense(realm, receiver, items);
     return receiver.elements.length;

@@ -5,7 +5,14 @@ import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIndex, toObject } from "../../runtime/conversions.ts";
 import { method, variadicMethod } from "../../runtime/definitions.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
-import { arrayStep, getIteratorFromMethod, hasPlainIteration, iteratorStepValue } from "../../runtime/iteration.ts";
+import {
+  arrayStep,
+  getIteratorFromMethod,
+  hasPlainIteration,
+  iteratorStepValue,
+  STEP_FUEL,
+  tryCopyListed,
+} from "../../runtime/iteration.ts";
 import { getMethod, getPrototypeFromConstructor, lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
@@ -36,11 +43,13 @@ function collect(realm: Realm, source: Value): JSObject {
   const iteratorMethod = getMethod(realm, source, SYMBOLS.iterator);
   if (iteratorMethod === undefined) return realm.root(toObject(realm, source));
   const isPlain = iteratorMethod === realm.arrayIteration.values && hasPlainIteration(realm, source);
+  const copy = isPlain ? tryCopyListed(realm, source) : null;
+  if (copy !== null) return realm.root(copy);
   const record = isPlain ? null : realm.root(getIteratorFromMethod(realm, source, iteratorMethod));
   const list = emptyList();
   const array = realm.root(createArray(realm, list));
   for (let index = 0; ; index++) {
-    realm.meter.charge(2);
+    realm.meter.charge(STEP_FUEL);
     const value = record === null ? arrayStep(realm, source as JSArray, index) : iteratorStepValue(realm, record);
     if (value === HOLE) return array;
     appendToList(realm, list, value);

@@ -1,7 +1,9 @@
 // What goes with `Op.IteratorOpen`. A cursor is an index into a plain or typed array, or an `IteratorRecord`.
+
+import { hasHoles, sliceDense } from "../../builtins/array/dense.ts";
 import { createAsyncFromSyncIterator } from "../../builtins/control/async-iterators.ts";
 import { recover } from "../../builtins/control/recovery.ts";
-import { createArray, type JSArray } from "../../runtime/array-storage.ts";
+import { createArray, hasListedValues, isArrayObject, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import {
   callForIterator,
@@ -42,6 +44,13 @@ export function skipValue(realm: Realm, iterable: Value, cursor: Cursor): Value 
 }
 
 export function takeRest(realm: Realm, iterable: Value, cursor: Cursor): JSArray {
+  if (typeof cursor === "number" && isArrayObject(iterable) && hasListedValues(realm, iterable)) {
+    const { length } = iterable.elements;
+    if (cursor <= length && !hasHoles(realm, iterable)) {
+      realm.meter.charge(FUEL_PER_STEP * (length - cursor + 1));
+      return sliceDense(realm, iterable, cursor, length);
+    }
+  }
   const rest = realm.root(createArray(realm));
   for (let count = 0; ; count++) {
     realm.meter.charge(FUEL_PER_STEP);

@@ -2,7 +2,7 @@
 
 import { type ConstantList, MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
 import {
-  appendDense,
+  appendListed,
   arrayLength,
   createArray,
   denseElement,
@@ -12,7 +12,7 @@ import {
   tryDouble,
 } from "../../runtime/array-storage.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
-import { appendRemaining, getIterator, STEP_FUEL, tryListValues } from "../../runtime/iteration.ts";
+import { appendRemaining, getIterator, payForListed, STEP_FUEL } from "../../runtime/iteration.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty, changeVariant } from "../../runtime/named-properties.ts";
 import { createDataPropertyOrThrow, definePropertyOrThrow, set, setPrototypeOf } from "../../runtime/objects.ts";
@@ -73,14 +73,9 @@ export function appendChunk(realm: Realm, array: JSArray, chunk: JSArray): undef
 }
 
 export function appendSpread(realm: Realm, array: JSArray, iterable: Value, text: JSString): undefined {
-  if (isWritableDense(array.shape) && array.elements.length <= MAX_BULK_LENGTH) {
-    const values = tryListValues(realm, iterable);
-    if (values !== null) {
-      appendDense(realm, array, values);
-      return;
-    }
-  }
-  appendRemaining(realm, array, realm.root(getIterator(realm, iterable, textOf(realm, text))), STEP_FUEL);
+  if (isWritableDense(array.shape) && array.elements.length <= MAX_BULK_LENGTH && payForListed(realm, iterable))
+    appendListed(realm, array, iterable);
+  else appendRemaining(realm, array, realm.root(getIterator(realm, iterable, textOf(realm, text))), STEP_FUEL);
 }
 
 function frozenStrings(realm: Realm, texts: readonly (string | undefined)[], raw: JSArray | null): JSArray {
