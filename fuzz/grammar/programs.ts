@@ -117,6 +117,14 @@ export const PROGRAMS: Rules = {
       (G@ > 2 ? { apply(_, all) { all[0] = 5; } } : Math.abs).apply(null, arguments); return x;
       return (() => arguments[1])();`),
   },
+  binding: {
+    simple: forms(`
+      3* leaf@.bind(null, <integer>)
+      leaf@.call.bind(leaf@, null, <integer>)
+      Math.max.bind(null, <integer>)
+      Math.imul.call.bind(Math.imul, null, <small>)
+      [].includes.call.bind([].includes, [1, 2, 0.5])`),
+  },
   pointEnd: {
     simple: [
       "",
@@ -145,7 +153,7 @@ export const DECLARATIONS: Readonly<Record<string, string>> = {
   variadic: "function variadic@(x) { <variadicBody> }",
   rest: "function rest@(x, ...others) { return others; }",
   forward: "function forward@() { return F@.apply(this, arguments); }",
-  bound: "const bound@ = leaf@.bind(null, <integer>);",
+  bound: "const bound@ = <binding>;",
   recurse: "function recurse@(n, x) { return n > 0 ? recurse@(n - 1, x) <operator> n : x; }",
   thrower: 'function thrower@(i, x) { if (i % 5 === 4) throw new RangeError("thrown"); return x; }',
   meddle: "function meddle@(i) { if (i === <when>) { <change> } return 1; }",

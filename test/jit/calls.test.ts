@@ -126,3 +126,24 @@ test("parseInt of a number reads its text, exponent and sign included", () => {
     const values = [0, -0, -0.5, 11.9, 1e-6, 9e-7, 2 ** 53 - 1, 2 ** 53 + 2, 1e21, NaN, Infinity];
     Array.from({ length: 99 }, (_, n) => Reflect.apply(f, null, [values[n % 11], [undefined, 10, 16][n % 3]]))`);
 });
+
+test("a bound built-in, or a bound `call`, gets the receiver and the arguments that it would on the host", () => {
+  const calls = [
+    ["call.bind(Object.prototype.hasOwnProperty)", "(subject, 'length')"],
+    ["call.bind(String.prototype.charCodeAt)", "(subject, 1)"],
+    ["call.bind(Array.prototype.map)", "(subject, (item, index) => item + index)"],
+    ["call.bind(Array.prototype.concat, [1], 2)", "(subject, 3, 4, 5, 6)"],
+    ["call.bind(function (a, b) { 'use strict'; return [this, a, b]; })", "(subject, 1)"],
+    ["call.bind(Object.prototype.toString)", "()"],
+    ["call.bind(call)", "(String.prototype.trim, subject)"],
+    ["call.bind(7)", "(subject)"],
+    ["Math.max.bind(null, 3)", "(subject.length)"],
+    ["Array.prototype.includes.bind([1, 'text'])", "(subject)"],
+  ];
+  for (const [bound, values] of calls) {
+    assertSameAsNode(`const { call } = Function.prototype, bound = ${bound};
+      function f(subject) { try { return bound${values}; } catch (error) { return error.name; } }
+      for (let round = 0; round < 300; round++) f(round % 2 ? [1, 2] : [3]);
+      [[1, 2], [1, , "x"], "text", 5, null].map(f)`);
+  }
+});

@@ -1,4 +1,4 @@
-import { BOUND_FUNCTION } from "../../builtins/function/forwarding.ts";
+import { BOUND_FUNCTION, BoundSlot, isForwarder } from "../../builtins/function/forwarding.ts";
 import { Register } from "../../bytecode/opcodes.ts";
 import { forwardedSite, spreadValues } from "../../interpreter/call-steps.ts";
 import type { Node } from "../../ir/graph.ts";
@@ -6,7 +6,7 @@ import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
 import { Executable } from "../../runtime/executable.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
-import { isClosure, type JSFunction, type NativeObject, type Value } from "../../runtime/values.ts";
+import { isCallable, isClosure, type JSFunction, type NativeObject, type Value } from "../../runtime/values.ts";
 import { FRAME_OPS } from "../frame-ops.ts";
 import { recordOf } from "../function-record.ts";
 import { applyList, applyTo, callListAt } from "../helpers.ts";
@@ -51,6 +51,19 @@ function applyKnown(builder: Builder, site: Site, target: Node, receiver: Node, 
   return callValue(builder, forwardedSite(site), target, receiver, values, false);
 }
 
+/** Also through `call.bind(method)`, the way that libraries keep a method safe. `null` for a longer chain. */
+function callThroughBound(builder: Builder, bound: NativeObject, values: readonly Node[]): Outcome[] | null {
+  const slots = bound.elements as Value[];
+  if (slots.length + values.length > MAX_POSITIONAL) return null;
+  const isUncurried = slots[BoundSlot.Target] === bound.data.realm.forwarders.call;
+  const slot = isUncurried ? BoundSlot.This : BoundSlot.Target;
+  const target = slots[slot];
+  if (!isCallable(target) || isForwarder(target)) return null;
+  const held = slots.slice(slot + 1).map((value) => builder.constant(value));
+  const [receiver = builder.constant(undefined), ...rest] = [...held, ...values];
+  return callKnown(builder, target, receiver, rest, null);
+}
+
 /** `site` has the feedback on what `call` and `apply` go on to. */
 export function callKnown(
   builder: Builder,
@@ -64,14 +77,8 @@ export function callKnown(
   const native = target as NativeObject;
   const { realm, definition } = native.data;
   const nothing = builder.constant(undefined);
-  if (
-    definition === BOUND_FUNCTION &&
-    native.elements.length + values.length <= MAX_POSITIONAL &&
-    isClosure(native.elements[0] as Value)
-  ) {
-    const [, boundReceiver, ...bound] = native.elements.map((value) => builder.constant(value));
-    return callKnown(builder, native.elements[0] as JSFunction, boundReceiver, [...bound, ...values], null);
-  }
+  const unbound = definition === BOUND_FUNCTION ? callThroughBound(builder, native, values) : null;
+  if (unbound !== null) return unbound;
   if (
     site !== null &&
     builder.speculates &&
