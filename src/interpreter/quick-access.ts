@@ -15,7 +15,7 @@ import type { Shape } from "../runtime/shape.ts";
 import { HOLE, isObject, isString, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
 
 /** A longer chain of prototypes needs the clock. */
-export const MAX_QUICK_DEPTH = 8;
+const MAX_QUICK_DEPTH = 8;
 
 /** Each `tryGet` gives `HOLE` where it cannot give the value. */
 export function tryGetKeyed(base: Value, key: Value): Value {

@@ -284,16 +284,20 @@ export function listedValues(realm: Realm, array: JSArray): Value[] {
   return values;
 }
 
+/** For a dense array of at most `MAX_BULK_LENGTH`. */
+export function hasHoles(realm: Realm, array: JSArray): boolean {
+  expectList(realm, array.elements.length);
+  return array.elements.includes(array.shape.elementsKind === ElementsKind.Double ? NaN : HOLE);
+}
+
 /** `appendDense` of the `listedValues` of `source`. An empty array takes unboxed numbers as they are. */
 export function appendListed(realm: Realm, array: JSArray, source: JSArray): void {
-  if (array.elements.length === 0 && source.shape.elementsKind === ElementsKind.Double) {
-    const numbers = source.elements as number[];
-    expectList(realm, numbers.length);
-    const isFull = numbers.length > 0 && !numbers.includes(NaN);
-    if (isFull && array.shape.elementsKind === ElementsKind.Tagged) tryDouble(realm, array);
-    if (isFull && array.shape.elementsKind === ElementsKind.Double) {
-      realm.meter.allocateLate(numbers.length * WORD_BYTES);
-      array.elements = numbers.slice();
+  const hasUnboxed = source.shape.elementsKind === ElementsKind.Double && source.elements.length > 0;
+  if (hasUnboxed && array.elements.length === 0 && !hasHoles(realm, source)) {
+    if (array.shape.elementsKind === ElementsKind.Tagged) tryDouble(realm, array);
+    if (array.shape.elementsKind === ElementsKind.Double) {
+      realm.meter.allocateLate(source.elements.length * WORD_BYTES);
+      array.elements = source.elements.slice();
       return;
     }
   }

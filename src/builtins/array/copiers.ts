@@ -3,6 +3,7 @@
 import { peek } from "../../runtime/access.ts";
 import {
   createArray,
+  hasHoles,
   type JSArray,
   MAX_ARRAY_LENGTH,
   storeDense,
@@ -19,15 +20,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, isObject, type JSObject, type Value } from "../../runtime/values.ts";
 import { isArray } from "../proxy/is-array.ts";
-import {
-  createDoubleArray,
-  hasHoles,
-  holdsDoubles,
-  MAX_SPLICED_ITEMS,
-  reserveList,
-  sliceDense,
-  spliceDense,
-} from "./dense.ts";
+import { createDoubleArray, holdsDoubles, MAX_SPLICED_ITEMS, reserveList, sliceDense, spliceDense } from "./dense.ts";
 import {
   elementAt,
   elementOrHole,

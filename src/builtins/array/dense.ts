@@ -2,7 +2,6 @@
 import {
   ARRAY_BYTES,
   createArray,
-  expectList,
   fitsDouble,
   type JSArray,
   makeTagged,
@@ -25,11 +24,6 @@ export function createDoubleArray(realm: Realm, numbers: Value[]): JSArray {
 /** Checks the memory limit before a large list is made. `createArray` counts it. */
 export function reserveList(realm: Realm, length: number): void {
   if (length > 4096) realm.meter.reserve(ARRAY_BYTES + length * WORD_BYTES);
-}
-
-export function hasHoles(realm: Realm, array: JSArray): boolean {
-  expectList(realm, array.elements.length);
-  return array.elements.includes(holdsDoubles(array) ? NaN : HOLE);
 }
 
 export function sliceDense(realm: Realm, array: JSArray, start: number, end: number): JSArray {

@@ -1,9 +1,8 @@
 // What goes with `Op.IteratorOpen`. A cursor is an index into a plain or typed array, or an `IteratorRecord`.
-
-import { hasHoles, sliceDense } from "../../builtins/array/dense.ts";
+import { sliceDense } from "../../builtins/array/dense.ts";
 import { createAsyncFromSyncIterator } from "../../builtins/control/async-iterators.ts";
 import { recover } from "../../builtins/control/recovery.ts";
-import { createArray, hasListedValues, isArrayObject, type JSArray } from "../../runtime/array-storage.ts";
+import { createArray, hasHoles, hasListedValues, isArrayObject, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import {
   callForIterator,
