@@ -1,27 +1,17 @@
 import type { Meter } from "../limits/meter.ts";
-import type { CharSet } from "./char-set.ts";
 import { PatternError } from "./pattern-error.ts";
-import { Branch, Op, Table } from "./program.ts";
-import type { Outlook, StringTest } from "./tree.ts";
+import { Op } from "./program.ts";
+import { Tables } from "./tables.ts";
+import type { StringTest } from "./tree.ts";
 
 const MAX_CODE_WORDS = 1 << 21;
-const MAX_TABLES = 1 << 16;
 /** The longest path, in instructions, that pays no fuel. */
 const MAX_UNPAID = 24;
-
-function addBits(table: Uint8Array, start: number, members: Outlook, value: number): void {
-  let rest = members;
-  for (let base = 0; base < Table.Size && rest !== 0n; base += 26, rest >>= 26n) {
-    for (let bits = Number(rest & 0x3ffffffn); bits !== 0; bits &= bits - 1) {
-      table[start + base + 31 - Math.clz32(bits & -bits)] |= value;
-    }
-  }
-}
 
 /** Collects a program's instructions and tables. */
 export class Assembler {
   readonly code: number[] = [];
-  readonly sets: (CharSet | null)[] = [];
+  readonly tables: Tables;
   readonly stringTests: StringTest[] = [];
   /** The most that any path to this point pushes. The compiler joins it where alternatives meet. */
   stackWords = 0;
@@ -29,11 +19,10 @@ export class Assembler {
   unpaid = 0;
 
   private readonly meter: Meter;
-  private readonly branches: { near: Outlook; far: Outlook }[] = [];
-  private readonly tableIndexes = new Map<string | CharSet, number>();
 
   constructor(meter: Meter) {
     this.meter = meter;
+    this.tables = new Tables(meter);
   }
 
   get here(): number {
@@ -67,34 +56,14 @@ export class Assembler {
     this.unpaid = 0;
   }
 
-  setTable(set: CharSet): number {
-    return this.table(set.test === null && set.bounds.length <= 64 ? set.bounds.join() : set, set, set.ascii, 0n);
-  }
-
-  /** A table of `Branch` bits. */
-  branchTable(near: Outlook, far: Outlook): number {
-    return this.table(`${near.toString(32)} ${far.toString(32)}`, null, near, far);
-  }
-
-  buildTables(): Uint8Array {
-    const tables = new Uint8Array(this.sets.length * Table.Size);
-    this.branches.forEach(({ near, far }, index) => {
-      this.meter.tick(4 * Table.Size);
-      addBits(tables, index * Table.Size, near, Branch.Near);
-      addBits(tables, index * Table.Size, far, Branch.Far);
-      const set = this.sets[index];
-      if (set !== null) tables[index * Table.Size + Table.BeyondAscii] = set.beyondAscii;
-    });
-    return tables;
-  }
-
-  private table(key: string | CharSet, set: CharSet | null, near: Outlook, far: Outlook): number {
-    this.meter.tick(256);
-    const known = this.tableIndexes.get(key);
-    if (known !== undefined) return known;
-    if (this.sets.length === MAX_TABLES) throw new PatternError("It is too large");
-    this.tableIndexes.set(key, this.sets.length);
-    this.branches.push({ near, far });
-    return this.sets.push(set) - 1;
+  /** Both are views of one buffer, which costs the host as much to make and to free as all else in a small program. */
+  finish(): { code: Int32Array; tables: Uint8Array } {
+    const codeBytes = this.here * Int32Array.BYTES_PER_ELEMENT;
+    const buffer = new ArrayBuffer(codeBytes + this.tables.bytes);
+    const code = new Int32Array(buffer, 0, this.here);
+    const tables = new Uint8Array(buffer, codeBytes);
+    code.set(this.code);
+    this.tables.writeTo(tables);
+    return { code, tables };
   }
 }

@@ -6,7 +6,7 @@ import { ALL_ASCII, CharSet, CODE_POINT_END, Coverage } from "./char-set.ts";
 import { shareStarts } from "./common-starts.ts";
 import { Flag } from "./flags.ts";
 import { type ParsedPattern, parsePattern } from "./parser.ts";
-import { Mode, Op, type Program, Table } from "./program.ts";
+import { Mode, Op, type Program } from "./program.ts";
 import { findLandmark, isAnchored, isLiteral, leadingSpan } from "./start-analysis.ts";
 import {
   ANYTHING,
@@ -110,7 +110,7 @@ class Compiler {
         out.emit(Op.AtEnd);
         break;
       case Kind.WordBoundary:
-        out.emit(Op.Boundary, out.setTable(node.word), node.negated ? Mode.Negated : Mode.Plain);
+        out.emit(Op.Boundary, out.tables.ofSet(node.word), node.negated ? Mode.Negated : Mode.Plain);
         break;
       case Kind.Backreference:
         this.backreference(node, direction);
@@ -127,8 +127,8 @@ class Compiler {
 
   private step(set: CharSet, how: number): void {
     const mode = how | this.widthOf(set);
-    if (mode === Mode.Plain) this.out.emit(Op.Unit, this.out.setTable(set));
-    else this.out.emit(Op.Step, this.out.setTable(set), mode);
+    if (mode === Mode.Plain) this.out.emit(Op.Unit, this.out.tables.ofSet(set));
+    else this.out.emit(Op.Step, this.out.tables.ofSet(set), mode);
   }
 
   /** Emits a fork between code that may start with `near` and code that may start with `far`. */
@@ -136,8 +136,8 @@ class Compiler {
     const { out } = this;
     const table =
       place & Place.Backward
-        ? out.branchTable(ANYTHING, ANYTHING)
-        : out.branchTable(near & ANYTHING, near & CERTAIN ? 0n : far & ANYTHING);
+        ? out.tables.ofBranches(ANYTHING, ANYTHING)
+        : out.tables.ofBranches(near & ANYTHING, near & CERTAIN ? 0n : far & ANYTHING);
     return out.emitPushing(FRAME_WORDS, Op.Fork, table, 0);
   }
 
@@ -266,7 +266,7 @@ class Compiler {
     const more = node.max === UNBOUNDED ? UNBOUNDED : node.max - min;
     const width = this.widthOf(set);
     if (min === 1) this.step(set, Mode.Plain);
-    else if (min > 1) out.emit(Op.Exactly, out.setTable(set), width, min);
+    else if (min > 1) out.emit(Op.Exactly, out.tables.ofSet(set), width, min);
     if (more === 0) return;
     const overlaps = (outlookOf(set) & after) !== 0n;
     if (!greedy && overlaps) {
@@ -276,10 +276,10 @@ class Compiler {
     // Where nothing that the span consumes can follow it, there is only one place for it to stop, lazy or not.
     const retreats = overlaps && (after & CERTAIN) === 0n;
     const mode = width | (retreats ? Mode.Retreats : 0) | (node === this.leadingSpan ? Mode.Leading : 0);
-    if (more === UNBOUNDED && hasFewOutsiders(set)) out.emit(Op.SpanUntil, out.setTable(set), mode);
-    else if (more === UNBOUNDED && width === Mode.Wide) out.emit(Op.SpanWide, out.setTable(set), mode);
-    else out.emit(Op.Span, out.setTable(set), mode, more);
-    if (retreats) out.emitPushing(1 + FRAME_WORDS, Op.Retreat, out.branchTable(after, 0n), width);
+    if (more === UNBOUNDED && hasFewOutsiders(set)) out.emit(Op.SpanUntil, out.tables.ofSet(set), mode);
+    else if (more === UNBOUNDED && width === Mode.Wide) out.emit(Op.SpanWide, out.tables.ofSet(set), mode);
+    else out.emit(Op.Span, out.tables.ofSet(set), mode, more);
+    if (retreats) out.emitPushing(1 + FRAME_WORDS, Op.Retreat, out.tables.ofBranches(after, 0n), width);
   }
 
   /** https://tc39.es/ecma262/#sec-runtime-semantics-repeatmatcher-abstract-operation */
@@ -331,7 +331,7 @@ class Compiler {
   /** A lazy loop over one character can run straight through those before which the rest cannot match. */
   private skipHopelessStops(body: Node, after: Outlook): void {
     const hopeless = singleCharacterSet(body) === null ? 0n : body.first & ALL_ASCII & ~after;
-    if (hopeless !== 0n) this.out.emit(Op.Span, this.out.setTable(asciiSet(hopeless)), Mode.Plain, UNBOUNDED);
+    if (hopeless !== 0n) this.out.emit(Op.Span, this.out.tables.ofSet(asciiSet(hopeless)), Mode.Plain, UNBOUNDED);
   }
 }
 
@@ -350,16 +350,18 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
   out.emit(Op.Match);
 
   const starts = outlookBefore(root, ANYTHING);
-  const startTable = starts === ANYTHING ? -1 : out.branchTable(starts, 0n);
-  const setBytes = out.sets.reduce((sum, set) => sum + (set === null ? 0 : 8 * set.bounds.length + 200 * set.cost), 0);
+  const startTable = starts === ANYTHING ? -1 : out.tables.ofBranches(starts, 0n);
+  const { sets } = out.tables;
+  const setBytes = sets.reduce((sum, set) => sum + (set === null ? 0 : 8 * set.bounds.length + 200 * set.cost), 0);
   const words = findWords(root);
-  const tableBytes = Table.Size * out.sets.length + 64 * (words?.size ?? 0);
+  const tableBytes = out.tables.bytes + 64 * (words?.size ?? 0);
   const bytes = 800 + 2 * source.length + 16 * out.here + tableBytes + setBytes + 64 * groupCount;
   meter.reserve(bytes);
+  const { code, tables } = out.finish();
   return {
-    code: new Int32Array(out.code),
-    tables: out.buildTables(),
-    sets: out.sets,
+    code,
+    tables,
+    sets,
     stringTests: out.stringTests,
     groupCount,
     groupNames,

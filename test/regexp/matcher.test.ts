@@ -224,3 +224,12 @@ test("a pattern as long as a parser's table of identifiers is compiled once", ()
   const source = `[${Array.from({ length: 1_900 }, (_, index) => `\\u${(0x1000 + 2 * index).toString(16)}`).join("")}]`;
   assert.equal(programFor(source, 0, meterUnder()), programFor(source, 0, meterUnder()));
 });
+
+test("equal classes share a table, and classes with equal hashes do not", () => {
+  assert.equal(compile("[a-f]x[a-f]", "").sets.length, compile("[a-f]", "").sets.length);
+  const source = "[\\u0100-\\u3000][\\u0101-\\u1001][\\u0100-\\u3000]";
+  for (const [, translation] of TIERS) {
+    assert.deepEqual(exec(source, "", "\u2000\u0200\u2000", translation), ["\u2000\u0200\u2000"]);
+    assert.equal(exec(source, "", "\u2000\u2000\u2000", translation), null);
+  }
+});
