@@ -6,6 +6,7 @@ import { Op, Register, Suspension } from "../bytecode/opcodes.ts";
 import type { Access } from "../runtime/access.ts";
 import type { ArrayOrigin, JSArray } from "../runtime/array-storage.ts";
 import { type Decoded, Form, NOWHERE, Packed } from "../runtime/decoded.ts";
+import { tryStoreDouble } from "../runtime/double-fields.ts";
 import { CallForm, type Executable, Hint } from "../runtime/executable.ts";
 import { type Frame, takeFrame } from "../runtime/frame.ts";
 import { appendSlot, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
@@ -39,6 +40,7 @@ export const THROWING = Symbol("throwing");
 const DECODE = outOfLine(decode);
 const DROP_STATE = outOfLine((executable: Executable) => executable.dropInterpreterState());
 const RECORD_CALLEE = outOfLine(recordCallee);
+const STORE_DOUBLE = outOfLine(tryStoreDouble);
 
 /**
  * Runs from `start`, the innermost frame, until `bottom` returns or suspends. It gives `HOLE` if it must be called again,
@@ -367,9 +369,10 @@ export function dispatch(start: Frame, bottom: Frame): Value {
               )
                 break slow;
               writeSlot(object as JSArray, answer ^ (answer >> 31), value);
+            } else if (access.next === null) {
+              if (STORE_DOUBLE(object as JSArray, access.property, value) !== true) break slow;
             } else {
-              if (access.next === null || (typeof value !== "number" && access.property.holdsOnlyNumbers === true))
-                break slow;
+              if (typeof value !== "number" && access.property.holdsOnlyNumbers === true) break slow;
               meter.allocated += 2 * WORD_BYTES;
               appendSlot(object as JSArray, access.slot, value);
               object.shape = access.next;

@@ -1,6 +1,7 @@
 // Fills the caches of decoded instructions, after a step has done an access in full.
 import { type Access, AccessKind } from "../runtime/access.ts";
 import { DECODED_BYTES, Decoded, Form, NO_SHAPE, NOWHERE } from "../runtime/decoded.ts";
+import { takesHolders } from "../runtime/double-fields.ts";
 import { Capacity } from "../runtime/layouts.ts";
 import { PLAIN } from "../runtime/object-class.ts";
 import type { Realm } from "../runtime/realm.ts";
@@ -9,7 +10,7 @@ import type { JSString } from "../runtime/values.ts";
 
 /** The `note` of an access by name, where it is not a slot. A store has the complement of a slot that takes only numbers. */
 export const enum Answer {
-  /** `held` is a `Dictionary` access for a load, and an `Add` for a store. It may have fired since. */
+  /** `held` is a `Dictionary` access for a load. For a store it is an `Add`, or takes holders. It may have fired since. */
   Access = -1,
   TaggedLength = -2,
   StringLength = -3,
@@ -65,6 +66,7 @@ export function cacheStringLoad(realm: Realm, instruction: Decoded, string: JSSt
 
 export function cacheStore(realm: Realm, instruction: Decoded, access: Access): void {
   const { kind, shape, slot, property } = access;
-  if (kind === AccessKind.Slot) cache(realm, instruction, shape, property.holdsOnlyNumbers ? ~slot : slot, null);
-  else if (kind === AccessKind.Add) cache(realm, instruction, shape, 0, access);
+  if (kind === AccessKind.Add || (kind === AccessKind.Slot && takesHolders(property)))
+    cache(realm, instruction, shape, Answer.Access, access);
+  else if (kind === AccessKind.Slot) cache(realm, instruction, shape, property.holdsOnlyNumbers ? ~slot : slot, null);
 }

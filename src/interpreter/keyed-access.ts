@@ -4,7 +4,7 @@ import { denseElement, isWritableDense, type JSArray, storeDense, tryDouble } fr
 import { call } from "../runtime/calls.ts";
 import { recordName } from "../runtime/computed-names.ts";
 import { describeKey } from "../runtime/describe.ts";
-import { isFraction, noteFraction } from "../runtime/double-fields.ts";
+import { isFraction, noteFraction, tryStoreDouble } from "../runtime/double-fields.ts";
 import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
 import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
@@ -171,8 +171,9 @@ export function getPrivate(realm: Realm, site: Site, base: Value, name: symbol):
 export function setPrivate(realm: Realm, site: Site, base: Value, name: symbol, value: Value): void {
   const property = findPrivate(realm, site, base, name, "write private member # to");
   if (property.flags & Flags.Writable) {
+    if (tryStoreDouble(base as JSObject, property, value)) return;
     writeProperty(base as JSObject, property, value);
-    if (isFraction(value)) noteFraction(realm.meter, property);
+    if (isFraction(value)) noteFraction(realm, property);
     return;
   }
   if (!(property.flags & Flags.Accessor)) throw realm.typeError(`Private method '${name.description}' is not writable`);

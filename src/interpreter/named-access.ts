@@ -4,6 +4,7 @@ import { type Access, AccessKind, addThrough, definitionAccess, NO_ACCESS } from
 import { arrayLength, isWritableDense, type JSArray, resizeDense } from "../runtime/array-storage.ts";
 import { call } from "../runtime/calls.ts";
 import { noteNamedRead } from "../runtime/dictionary-sharing.ts";
+import { tryStoreDouble } from "../runtime/double-fields.ts";
 import { getGlobal, globalAccess, setGlobal } from "../runtime/globals.ts";
 import { readSlot, writeSlot } from "../runtime/layouts.ts";
 import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
@@ -159,8 +160,8 @@ export function storeThrough(realm: Realm, access: Access, base: JSObject, value
     return true;
   }
   property.admit(value);
-  if (kind === AccessKind.Slot) writeSlot(base, access.slot, value);
-  else property.value = value;
+  if (kind !== AccessKind.Slot) property.value = value;
+  else if (!tryStoreDouble(base, property, value)) writeSlot(base, access.slot, value);
   return true;
 }
 

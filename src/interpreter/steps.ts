@@ -102,7 +102,7 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
     setNamed(realm, site, registers[at.a], value, template.isStrict);
     if (isFraction(value) && site.access.kind === AccessKind.Slot) {
       hints[pc] |= Hint.NotInt32;
-      noteFraction(realm.meter, site.access.property);
+      noteFraction(realm, site.access.property);
     }
     cacheStore(realm, at, site.access);
     return pc + 4;

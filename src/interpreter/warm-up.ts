@@ -79,6 +79,7 @@ const NEVER = 2 ** 29;
 const NO_COMPILER: Compiler = {
   disabledPasses: new Set(),
   translatesPatterns: false,
+  unboxesDoubles: true,
   isEager: false,
   patienceFor: () => NEVER,
   onHotCall: () => {},

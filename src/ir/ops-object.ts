@@ -236,7 +236,7 @@ export const OBJECT_OPS = defineOps({
     loadedBy: "LoadSlot",
     js: ([object, value], node) => `${slotText(object, (node.data as Property).slot)} = ${value}`,
   },
-  /** Through the slot's holder, which it makes if there is none: see runtime/double-fields.ts. */
+  /** As `tryStoreDouble`. The code must depend on the property's holding only numbers. */
   StoreDouble: {
     ...writing(Heap.Slots),
     args: [OBJECT, Type.Number],
@@ -247,9 +247,7 @@ export const OBJECT_OPS = defineOps({
       const { slot, holderMeter } = node.data as Property;
       const stored = slotText(object, slot);
       const holder = `${emission.constant(createHolder)}(${emission.constant(holderMeter)}, ${value})`;
-      // `Array.isArray` has a call in it, for proxies, after which the host would read every field again.
-      const isHolder = `typeof (t = ${stored}) !== "number" && t !== void 0 && t !== null && t.constructor === ${emission.constant(Array)}`;
-      return `if (${isHolder}) t[0] = ${value}; else ${stored} = ${holder}`;
+      return `if (typeof (t = ${stored}) !== "number") t[0] = ${value}; else ${stored} = ${holder}`;
     },
   },
   LoadCell: { ...reading(Heap.Cells), args: [], result: Type.Value, alias: dataItself, js: "$d.value" },

@@ -119,6 +119,10 @@ export class TieringCompiler implements Compiler, CodeOwner {
     return !this.disabledPasses.has("regexp-translation") && this.generatesCode;
   }
 
+  get unboxesDoubles(): boolean {
+    return this.tier !== "interpreter" && !this.disabledPasses.has("double-fields");
+  }
+
   get isEager(): boolean {
     return this.stress !== null;
   }

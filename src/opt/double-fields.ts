@@ -1,6 +1,7 @@
 import type { Graph } from "../ir/graph.ts";
 import { OPS } from "../ir/ops.ts";
 import { isWithin, Type } from "../ir/types.ts";
+import { takesHolders } from "../runtime/double-fields.ts";
 import type { Property } from "../runtime/property.ts";
 
 /**
@@ -12,9 +13,8 @@ export function unboxDoubleFields(graph: Graph): boolean {
   for (const block of graph.blocks) {
     for (const node of block.nodes) {
       if (node.op !== OPS.StoreSlot) continue;
-      const { holderMeter, holdsOnlyNumbers } = node.data as Property;
       const [object, value] = node.inputs;
-      if (holderMeter === null || !holdsOnlyNumbers || !isWithin(value.type, Type.Number)) continue;
+      if (!takesHolders(node.data as Property) || !isWithin(value.type, Type.Number)) continue;
       if (object.root.op === OPS.NewObject) continue;
       node.become(OPS.StoreDouble, node.inputs, node.data);
       isChanged = true;

@@ -68,7 +68,7 @@ export const ORDERINGS: readonly (readonly [earlier: string, later: string, reas
   ["escape-analysis", "late-fold-checks", "a forwarded field shows its type and its shape"],
   ["simplify-flow", "subsumed-checks", "it looks within one block"],
   ["escape-analysis", "double-fields", "the passes on allocations know only plain stores"],
-  ["double-fields", "dead-stores", "an added property that becomes a store must not get a holder"],
+  ["double-fields", "dead-stores", "an added property that becomes a store has no number in its slot yet"],
   ["simplify-flow", "dead-stores", "it looks within one block"],
   ["dead-stores", "late-dead-code", "the value of a removed store may be unused"],
   ["representations", "dead-code", "dead code removal drops the frame states of unchecked arithmetic"],

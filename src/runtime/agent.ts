@@ -60,6 +60,8 @@ export interface Compiler {
   readonly disabledPasses: ReadonlySet<string>;
   /** Whether regular expressions may become host code. */
   readonly translatesPatterns: boolean;
+  /** Whether fields of doubles get holders: see double-fields.ts. */
+  readonly unboxesDoubles: boolean;
   /** Whether code is generated at first use, however cold. */
   readonly isEager: boolean;
   /** How much fuel a function spends in the interpreter before the compiler hears of it. */

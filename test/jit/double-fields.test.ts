@@ -52,3 +52,36 @@ test("code that writes a field in place also overwrites whatever else has got th
       return [body.x, odd?.[0]];
     })`);
 });
+
+test("a store in place notices what a call just before it has put in the field", () => {
+  for (const odd of ["null", "undefined", "'text'", "[1]"]) {
+    assertSameAsNode(`const body = { x: 0.5 }, odd = ${odd};
+      let isArmed = false;
+      const meddle = new Proxy(() => { if (isArmed) Reflect.set(body, "x", odd) }, {});
+      function f(o, x) { meddle(); o.x = x }
+      for (let n = 0; n < 300; n++) { isArmed = n > 250; f(body, n + 0.5) }
+      [body, odd]`);
+  }
+});
+
+test("one store overwrites a field of doubles, and a like field that has held other things", () => {
+  assertSameAsNode(`const pure = { x: 0.5 }, list = [1];
+    const other = new (class { x = 0.5 })();
+    function f(o, x) { o.x = x }
+    for (const each of [pure, pure, other, other]) each.x = 1.5;
+    for (let n = 0; n < 300; n++) { other.x = n & 2 ? null : list; Reflect.apply(f, null, [n & 1 ? other : pure, n + 0.5]) }
+    [pure, other, list]`);
+});
+
+test("the interpreter makes holders too, but only where code may be compiled", () => {
+  const source = `class Body { #speed = 0; x = 0; move() { this.#speed += 0.25; return this.x += this.#speed } }
+    const all = Array.from({ length: 20_000 }, () => new Body());
+    all.map((body) => body.move() + body.move()).at(-1)`;
+  const [held, bare] = ["auto", "interpreter"].map((tier) => {
+    const { box } = watched({ tier, compiler: { patience: 1e6 } });
+    assert.equal(box.evaluate(source), 1);
+    assert.equal(box.usage.optimized, 0);
+    return box.usage.peakMemoryBytes;
+  });
+  assert.ok(held - bare > 20_000 * 64, `${held} against ${bare}`);
+});

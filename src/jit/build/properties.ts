@@ -14,6 +14,7 @@ import {
   loadAccess,
   storeAccess,
 } from "../../runtime/access.ts";
+import { takesHolders } from "../../runtime/double-fields.ts";
 import { mapToList } from "../../runtime/host-lists.ts";
 import { readProperty } from "../../runtime/named-properties.ts";
 import { type AccessorPair, Flags, IN_DICTIONARY, type Property, type Stored } from "../../runtime/property.ts";
@@ -267,9 +268,10 @@ export function storeThrough(
     value,
   );
   if (first.kind === AccessKind.Slot) {
-    // A later pass may add a holder only if every property allows one.
-    const { property } = accesses.find((access) => access.property.holderMeter === null) ?? first;
-    builder.add(OPS.StoreSlot, [object, stored], property);
+    // A later pass may store through a holder only if every property takes one, and so holds nothing but numbers.
+    const refuser = accesses.find(({ property }) => !takesHolders(property));
+    if (refuser === undefined) for (const { property } of accesses) builder.depend(property);
+    builder.add(OPS.StoreSlot, [object, stored], (refuser ?? first).property);
   } else if (first.kind === AccessKind.Dictionary) {
     builder.add(OPS.StoreCell, [stored], first.property);
   } else {
