@@ -3,6 +3,7 @@ import { Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { FIRST_SPILL_SLOT } from "../runtime/layouts.ts";
 import type { Shape } from "../runtime/shape.ts";
+import { missesObject } from "./aliasing.ts";
 
 /** Bounds the work at each node, which keeps the pass linear. */
 const MAX_UNSEEN = 8;
@@ -44,7 +45,8 @@ export function removeDeadStores(graph: Graph): boolean {
 
 function mayRead(load: Node, store: Node): boolean {
   if (!(load.op.reads & store.op.writes)) return false;
-  return load.op.alias === null || store.op.alias === null || load.op.alias(load) === store.op.alias(store);
+  if (load.op.alias === null || store.op.alias === null) return true;
+  return load.op.alias(load) === store.op.alias(store) && !missesObject(store, load.inputs);
 }
 
 /** Takes from `earlier` what `later` writes again. False if that is nothing. */

@@ -4,6 +4,7 @@ import { Heap, isRepeatable, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { isWithin } from "../ir/types.ts";
 import type { Shape } from "../runtime/shape.ts";
+import { missesObject } from "./aliasing.ts";
 
 /** What a read would give. Reads of one place are the same whichever check led to it, so inputs are compared by root. */
 interface Available {
@@ -103,9 +104,11 @@ function afterWrite(available: Available[], store: Node): Available[] {
   const { op, inputs } = store;
   if (op.writes === Heap.Order) return available;
   const written = op.alias?.(store);
-  const kept = available.filter(
-    ({ reads, alias }) => !(reads & op.writes) || (written !== undefined && alias !== undefined && alias !== written),
-  );
+  const kept = available.filter((entry) => {
+    if (!(entry.reads & op.writes)) return true;
+    if (written === undefined || entry.alias === undefined) return false;
+    return entry.alias !== written || missesObject(store, entry.inputs);
+  });
   if (op.loadedBy !== null) {
     const { reads } = OPS[op.loadedBy as keyof typeof OPS] ?? { reads: op.writes };
     remember(kept, {

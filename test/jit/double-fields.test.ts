@@ -85,3 +85,9 @@ test("the interpreter makes holders too, but only where code may be compiled", (
   });
   assert.ok(held - bare > 20_000 * 64, `${held} against ${bare}`);
 });
+
+test("constant scratch vectors are told apart, but not from an argument that may be one of them", () => {
+  assertSameAsNode(`const a = { x: 0.5 }, b = { x: 0.25 }, same = a;
+    function f(o, k) { a.x = k; b.x = a.x + 1; o.x = b.x + a.x; same.x += b.x; return [a.x, b.x, o.x] }
+    Array.from({ length: 300 }, (_, n) => Reflect.apply(f, null, [[a, b, { x: 1 }][n % 3], n / 4]))`);
+});

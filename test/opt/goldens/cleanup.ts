@@ -38,6 +38,18 @@ goldenIr("removes an overwritten store, and sets a shape once", {
          Return`,
 });
 
+goldenIr("removes a store past a load from another new object", {
+  passes: [removeDeadStores],
+  runWith: () => [[]],
+  ir: `b0:
+         v0: object = NewObject [@withX] 1
+         v1: object = NewObject [@withX] 2
+     -   StoreSlot [@x] v0, 5
+         v2: value = LoadSlot [@x] v1
+         StoreSlot [@x] v0, v2
+         Return v0`,
+});
+
 goldenIr("keeps a store that a load, an exit or a test of the shape may see", {
   passes: [removeDeadStores],
   runWith: () => [

@@ -87,6 +87,23 @@ goldenIr("keeps a load after a store to what may be the same object, and after a
          Return v6`,
 });
 
+goldenIr("forwards a store past one to another new object, but not past one to any object", {
+  passes: [numberValues],
+  runWith: () => [[object(1)]],
+  ir: `b0:
+         v0: object = Parameter [0]
+         v1: object = NewObject [@withX] 1
+         v2: object = NewObject [@withX] 2
+         StoreSlot [@x] v2, 7
+     -   v3: value = LoadSlot [@x] v1
+         v4: value = LoadSlot [@x] v0
+         StoreSlot [@x] v1, 8
+         v5: value = LoadSlot [@x] v0
+     -   v6: raw = NewList [false] v3, v4, v5
+     +   v6: raw = NewList [false] 1, v4, v5
+         Return v6`,
+});
+
 goldenIr("removes a proven check, and the arm that cannot be reached", {
   passes: [foldChecks],
   runWith: () => [[object(1)], [object(1, 2)], [null]],
