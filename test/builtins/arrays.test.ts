@@ -46,6 +46,14 @@ describe("whole lists at once", () => {
     "spreading and pushing mix whole numbers, fractions and other values": `
       const lists = [[], [1, 2], [1, 0.5], [0.5, "a"], [NaN, 0.5], [-0, , 2]];
       return lists.flatMap((a) => lists.map((b) => { const c = [...a]; c.push(...b, ...a); return [[...a, ...b], c] }));`,
+    "a long join takes holes, objects and changes in order": `
+      const filled = (item) => Array.from({ length: 1300 }, (_, n) => item(n));
+      const lists = [filled((n) => n / 4), filled((n) => [-0, 1e21, "s", NaN][n % 4]), filled((n) => (n % 100 ? n : [null, [n], 1n][n % 3]))];
+      for (const list of lists) delete list[600];
+      const changed = filled((n) => n);
+      changed[40] = { toString() { changed[41] = "new"; changed.length = 700; return "x" } };
+      Array.prototype[600] = "inherited";
+      try { return [...lists, changed].map((list) => [list.join(""), list.join("; ")]) } finally { Array.prototype.length = 0 }`,
     "new arrays of holes share nothing": `
       return [1, 16, 1024, 1025].map((length) => { new Array(length).fill(1); const a = new Array(length); a[0] = 2; return a });`,
     "a changed copy leaves its source alone, and fills holes": `

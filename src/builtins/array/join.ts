@@ -1,5 +1,5 @@
 import { lengthOf } from "../../regexp/host-text.ts";
-import type { JSArray } from "../../runtime/array-storage.ts";
+import { denseElement, type JSArray } from "../../runtime/array-storage.ts";
 import { toJSString, toString } from "../../runtime/conversions.ts";
 import { invoke } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -18,6 +18,9 @@ import { elementAt } from "./elements.ts";
 const ELEMENT_COST = 4;
 /** The host joins this many short strings in well under a millisecond. */
 const MAX_HOST_JOINED = 2048;
+/** In any other array the host joins stretches of so many elements. Writing a number takes longer than copying a string. */
+const MIN_STRETCH = 24;
+const MAX_STRETCH = 512;
 /** Adding up this many is quicker than starting the host's `join`. */
 const MAX_ADDED = 3;
 
@@ -32,7 +35,7 @@ function elementText(realm: Realm, element: Value): string {
 
 /** `null` unless the array is a short list of short strings. */
 function tryJoinInHost(realm: Realm, object: JSObject, length: number, separator: string): JSString | null {
-  if (object.shape.elementsKind !== ElementsKind.Tagged || lengthOf(separator) > MAX_SHORT_STRING_LENGTH) return null;
+  if (object.shape.elementsKind !== ElementsKind.Tagged) return null;
   const { elements } = object as JSArray;
   if (length !== elements.length || length > MAX_HOST_JOINED) return null;
   let textLength = 0;
@@ -52,6 +55,22 @@ function tryJoinInHost(realm: Realm, object: JSObject, length: number, separator
   return makeString(realm, elements.join(separator));
 }
 
+/**
+ * Where the stretch of numbers and short strings from `start` ends. It is the same for either kind of list, which tiers
+ * may choose differently, and so is the fuel.
+ */
+function endOfStretch(object: JSObject, start: number, length: number): number {
+  const { elementsKind } = object.shape;
+  if (elementsKind !== ElementsKind.Tagged && elementsKind !== ElementsKind.Double) return start;
+  const limit = Math.min(length, start + MAX_STRETCH);
+  let end = start;
+  for (; end < limit; end++) {
+    const element = denseElement(object as JSArray, end);
+    if (typeof element !== "string" && typeof element !== "number") break;
+  }
+  return end;
+}
+
 function joinWith(
   realm: Realm,
   object: JSObject,
@@ -61,14 +80,22 @@ function joinWith(
 ): JSString {
   const joining = realm.state(createJoinStack);
   if (length === 0 || joining.includes(object)) return "";
-  const joined = textFor === elementText ? tryJoinInHost(realm, object, length, separator) : null;
+  const suitsHost = textFor === elementText && lengthOf(separator) <= MAX_SHORT_STRING_LENGTH;
+  const joined = suitsHost ? tryJoinInHost(realm, object, length, separator) : null;
   if (joined !== null) return joined;
   const builder = realm.root(new StringBuilder(realm));
   joining.push(object);
   try {
-    for (let index = 0; index < length; index++) {
+    for (let index = 0, end = 0; index < length; index++) {
       realm.meter.charge(ELEMENT_COST);
       if (index > 0 && separator !== "") builder.append(separator);
+      if (index >= end && suitsHost && length - index >= MIN_STRETCH) end = endOfStretch(object, index, length);
+      if (end - index >= MIN_STRETCH) {
+        realm.meter.charge((end - index - 1) * ELEMENT_COST);
+        builder.append((object as JSArray).elements.slice(index, end).join(separator));
+        index = end - 1;
+        continue;
+      }
       const element = elementAt(realm, object, index);
       if (!isNullish(element)) builder.append(textFor(realm, element));
     }
