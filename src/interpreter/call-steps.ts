@@ -44,14 +44,13 @@ function callOut(frame: Frame, callee: JSFunction, at: Decoded, pc: number): Val
   const { registers } = frame;
   const { words } = frame.executable;
   const { data } = callee;
-  const { realm } = data;
+  const { realm, entry } = data;
   const isStackFull = realm.stack.top >= realm.stack.limit;
   if (data.definition === null ? !data.isCompiled || isStackFull : isForwarder(callee)) return HOLE;
   const receiver = registers[at.d];
   const count = words[pc + 5];
   if (count > 3) return enterWithList(callee, receiver, listAt(registers, words, pc + 5));
   // The host would bind a plain call to the first entry that it saw here.
-  const { entry } = data;
   if (count === 0) return entry.call(undefined, callee, receiver, 0);
   const first = registers[words[pc + 6]];
   if (count === 1) return entry.call(undefined, callee, receiver, 1, first);

@@ -6,11 +6,12 @@ export class Budget {
   readonly limits: ResolvedLimits;
   /** On the clock of `readClock`. */
   readonly wallDeadline: number;
-  fuelUsed = 0;
+  /** Each count is a double from the start, as the meter's are. */
+  fuelUsed = -0;
   /** Time is up this much early, to leave room for a pause of the host. */
-  marginMs = 0;
-  cpuUsedMs = 0;
-  peakMemoryBytes = 0;
+  marginMs = -0;
+  cpuUsedMs = -0;
+  peakMemoryBytes = -0;
   /** Why it may not go on, such as a `LimitError`. It is thrown at every later poll, so swallowing it gains nothing. */
   spent: Error | null = null;
 

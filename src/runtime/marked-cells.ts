@@ -5,10 +5,17 @@ import type { Cell } from "./values.ts";
 const FIRST_CHUNK_LENGTH = 512;
 const MAX_CHUNK_LENGTH = 2 ** 15;
 
+/** The store makes it the host's class of list that it will stay, before hot code has seen it as another. */
+function createChunk(length: number): unknown[] {
+  const chunk = new Array(length);
+  chunk[0] = null;
+  return chunk;
+}
+
 /** The cells that a census has reached, each beside its own shape. It is in chunks, since one list would keep moving. */
 export class MarkedCells {
   private readonly fullChunks: unknown[][] = listOf();
-  private chunk: unknown[] = new Array(FIRST_CHUNK_LENGTH);
+  private chunk: unknown[] = createChunk(FIRST_CHUNK_LENGTH);
   private used = 0;
 
   add(cell: Cell, shape: Shape): void {
@@ -25,7 +32,7 @@ export class MarkedCells {
   }
 
   private startChunk(): void {
-    const next = new Array(Math.min(2 * this.used, MAX_CHUNK_LENGTH));
+    const next = createChunk(Math.min(2 * this.used, MAX_CHUNK_LENGTH));
     this.fullChunks.push(this.chunk);
     this.chunk = next;
     this.used = 0;

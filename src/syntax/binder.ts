@@ -42,6 +42,11 @@ export interface EscapingNames {
   readonly blockFunctions: Set<string>;
 }
 
+/** `[]` starts as a list of integers, and the host discards the code that first meets one. */
+function listOfReferences<Item>(): Item[] {
+  return [undefined as Item].slice(1);
+}
+
 /** The state of one scope analysis. Names are resolved at the end, when every hoisted declaration is known. */
 export class Binder {
   readonly tree: Origin;
@@ -61,8 +66,8 @@ export class Binder {
   private nesting = 0;
   private nodesUntilTick = NODES_PER_TICK;
   private knownValidator: RegExpValidator | null = null;
-  private readonly pendingNames: string[] = [];
-  private readonly pendingScopes: Scope[] = [];
+  private readonly pendingNames = listOfReferences<string>();
+  private readonly pendingScopes = listOfReferences<Scope>();
   private readonly pendingUses: number[] = [];
   private readonly evalScopes: Scope[] = [];
   private readonly sloppyBlockFunctions: Variable[] = [];
