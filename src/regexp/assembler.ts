@@ -56,7 +56,7 @@ export class Assembler {
     this.unpaid = 0;
   }
 
-  /** Both are views of one buffer, which costs the host as much to make and to free as all else in a small program. */
+  /** Both are views of one buffer, since the host is slow to make and to free each. */
   finish(): { code: Int32Array; tables: Uint8Array } {
     const codeBytes = this.here * Int32Array.BYTES_PER_ELEMENT;
     const buffer = new ArrayBuffer(codeBytes + this.tables.bytes);
