@@ -345,7 +345,7 @@ export const EXPRESSIONS: Rules = {
       F@.call(<value>, <number>, y)
       F@.apply(o, <array>)
       F@(...<array>)
-      ((...all) => F@(<number>, ...all))(x, <value>)
+      ((...all) => F@(<number:closure>, ...all))(x, <value>)
       ((...all) => { all[0] = y; return variadic@(...all, ...[, 1]); })(x)
       bound@(<number>)
       (i & 1 ? leaf@ : F@)(<number>, y)

@@ -168,6 +168,8 @@ export const DECLARATIONS: Readonly<Record<string, string>> = {
   noisy:
     'const noisy@ = { n: 1, valueOf() { log("valueOf"); churn(); return (G@ = this.n++); }, toString: () => "q" };',
   bundle: "const bundle@ = { get p() { return G@; }, get q() { return <small>; }, set q(x) { G@ = x; }, r: 3 };",
+  left: "const left@ = { p: 0.5 };",
+  right: "const right@ = <small> & 1 ? left@ : { p: 1.5 };",
   parent: "const parent@ = { p: 8, q: 9, m(x) { return this.q <operator> x; } };",
   Point:
     "function Point@(x, y) { this.p = x; this.q = y; <pointEnd> }\nPoint@.prototype.m = function (x) { return (this.p <operator>= x); };",

@@ -31,6 +31,7 @@ export const STATEMENTS: Rules = {
       { const t = [<number>, <number>]; t[j & 1] = <number>; u = t[0] + <number>; v = t.length; }
       { let t = <number>; const add = (x) => (t += x); add(<number>); u = add(<number>) + t; }
       { const t = { p: <number>, q: i }; G@++; u = x * <number>; v = t.q + t.p; }
+      left@.p = <number>; right@.p = x / 4; (<test> ? left@ : o).p = y; u = left@.p; left@.p = 0.5; v = right@.p; left@.p = v;
       { const t = {}; t.p = <number>; t.q = <value>; v = t; }
       4* if (<test>) { <block> }
       3* if (<test>) { <block> } else { <block> }

@@ -6,6 +6,8 @@ import { Coverage } from "../../fuzz/coverage.ts";
 import { TappetEngine } from "../../fuzz/engines.ts";
 import { FAULTS, planting } from "../../fuzz/faults.ts";
 import { generateProgram, sourceOf } from "../../fuzz/generate.ts";
+import { EXPRESSIONS } from "../../fuzz/grammar/expressions.ts";
+import { STATEMENTS } from "../../fuzz/grammar/statements.ts";
 import { describeFinding, shrink } from "../../fuzz/shrink.ts";
 import { Script } from "../../src/index.ts";
 import { BUILDER_PARTS } from "../../src/jit/compiler.ts";
@@ -28,6 +30,24 @@ for (const batch of [1, 2, 3].map(shortBatch)) {
     for (const reason of ["wrong-type", "wrong-shape", "forced"]) assert.ok(coverage.exits.has(reason), reason);
   });
 }
+
+test("no form lets a yield into an inner function", () => {
+  const parses = (form, operand) => {
+    const filled = form.replace(/<(number|value)>/g, operand).replace(/<\w+(:\w+)?>/g, "x");
+    try {
+      return Boolean(new Function(`"use strict"; function* outer() { ${filled.replaceAll("@", "")} }`));
+    } catch {
+      return false;
+    }
+  };
+  const forms = Object.values({ ...EXPRESSIONS, ...STATEMENTS }).flatMap(({ nested = [] }) => nested);
+  const wellFormed = forms.filter((form) => parses(form, "(0)"));
+  assert.ok(wellFormed.length > forms.length / 2);
+  assert.deepEqual(
+    wellFormed.filter((form) => !parses(form, "(yield)")),
+    [],
+  );
+});
 
 test("the generator has cases for each part of the builder", () => {
   const { patience } = generateBatch(2);
