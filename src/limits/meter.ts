@@ -1,4 +1,4 @@
-import { Budget } from "./budget.ts";
+import { Budget, DOUBLE_ZERO } from "./budget.ts";
 import { readClock } from "./clock.ts";
 import { type ClockKind, LimitError, type LimitKind } from "./limit-error.ts";
 import { resolveLimits } from "./limits.ts";
@@ -28,9 +28,6 @@ const FIRST_SAMPLE_BYTES = 1 << 21;
 const LAST_SAMPLE_BYTES = 1 << 24;
 /** Only a census drops what is held weakly. So with no limit one still follows this much growth, or the live size if greater. */
 const TIDY_BYTES = 1 << 27;
-
-/** Starts a field as a double. Were one to become a double later, the host would discard all code that uses a meter. */
-const DOUBLE_ZERO = -0;
 
 /** What the meter asks of the engine that it limits. */
 export interface Metered {

@@ -1,5 +1,5 @@
 import { lengthOf } from "../../regexp/host-text.ts";
-import { denseElement, type JSArray } from "../../runtime/array-storage.ts";
+import { denseElement, isWritableDense, type JSArray } from "../../runtime/array-storage.ts";
 import { toJSString, toString } from "../../runtime/conversions.ts";
 import { invoke } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -60,8 +60,7 @@ function tryJoinInHost(realm: Realm, object: JSObject, length: number, separator
  * may choose differently, and so is the fuel.
  */
 function endOfStretch(object: JSObject, start: number, length: number): number {
-  const { elementsKind } = object.shape;
-  if (elementsKind !== ElementsKind.Tagged && elementsKind !== ElementsKind.Double) return start;
+  if (!isWritableDense(object.shape)) return start;
   const limit = Math.min(length, start + MAX_STRETCH);
   let end = start;
   for (; end < limit; end++) {
