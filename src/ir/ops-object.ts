@@ -343,6 +343,13 @@ export const OBJECT_OPS = defineOps({
     result: Type.Raw,
     js: 'typeof $0 === "string" ? $0 : $0.data >= 0 ? $0.elements : $d($0)',
   },
+  /** Only its end, from the index on at least. Data: a function that finds that in a rope. */
+  TextFrom: {
+    ...PURE,
+    args: [Type.String, Type.Int32],
+    result: Type.Raw,
+    js: 'typeof $0 === "string" ? $0 : $0.data >= 0 ? $0.elements : $d($0, $1)',
+  },
   StringLength: {
     ...PURE,
     args: [Type.String],

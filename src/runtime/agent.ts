@@ -7,6 +7,7 @@ import { CallStack } from "./call-stack.ts";
 import { Census } from "./census.ts";
 import type { Entry, Executable } from "./executable.ts";
 import type { Frame } from "./frame.ts";
+import { GrowingEnd } from "./growing-end.ts";
 import { HugeKeys } from "./huge-keys.ts";
 import type { IntrinsicTable } from "./intrinsic-table.ts";
 import type { Realm } from "./realm.ts";
@@ -131,8 +132,9 @@ export class Agent implements Metered {
   readonly sharesDictionaries: boolean;
   readonly learnsElementsKinds: boolean;
   readonly cachesCode: boolean;
-  /** The latest. A census drops it. */
+  /** The latest. A census drops these two. */
   copiedStretch: CopiedStretch | null = null;
+  readonly growingEnd = new GrowingEnd();
   realmCount = 0;
   private censusCount = 0;
   /** Those that the last census found, and those added since. */
@@ -155,6 +157,7 @@ export class Agent implements Metered {
   measureLiveBytes(ceiling: number, room: number, observe: ((held: unknown) => void) | null = null): number {
     this.accessCache.clear();
     this.copiedStretch = null;
+    this.growingEnd.clear();
     const census = new Census(this.meter, ++this.censusCount, observe);
     census.afterward(() => {
       this.hugeKeys = census.hugeKeys;

@@ -5,6 +5,7 @@ import { BYTES_PER_MS } from "../limits/meter.ts";
 import { lengthOf, sliceOf, unitAt } from "../regexp/host-text.ts";
 import type { Census } from "./census.ts";
 import { sharedCharacterOf } from "./characters.ts";
+import { END_LENGTH } from "./growing-end.ts";
 import { allocateSpecial, Capacity } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { Realm } from "./realm.ts";
@@ -65,6 +66,26 @@ export function textOf(realm: Realm, string: JSString): string {
   return string.elements;
 }
 
+/** Host text that ends as `string` does, and has all of it from `start` on. Runs no census. */
+export function textFrom(realm: Realm, string: JSString, start: number): string {
+  if (typeof string === "string") return string;
+  return string.data < 0 ? ropeFrom(realm, string, start) : string.elements;
+}
+
+function ropeFrom(realm: Realm, rope: LongString, start: number): string {
+  const { growingEnd } = realm.agent;
+  const isNearEnd = lengthOf(rope.elements) - start < END_LENGTH;
+  if (isNearEnd && growingEnd.string === rope) return growingEnd.text;
+  flattenRope(realm, rope);
+  if (isNearEnd) growingEnd.start(rope);
+  return rope.elements;
+}
+
+/** Where a position in `string` is in the `text` that `textFrom` gave. */
+export function positionIn(text: string, string: JSString, position: number): number {
+  return position - stringLength(string) + lengthOf(text);
+}
+
 function flattenRope(realm: Realm, string: LongString): void {
   const length = lengthOf(string.elements);
   realm.meter.tick(length >> 4);
@@ -85,7 +106,8 @@ export function flatten(text: string): number {
 }
 
 export function characterAt(realm: Realm, string: JSString, index: number): string {
-  return sharedCharacterOf(textOf(realm, string), index);
+  const text = textFrom(realm, string, index);
+  return sharedCharacterOf(text, positionIn(text, string, index));
 }
 
 export function concatenate(realm: Realm, left: JSString, right: JSString): JSString {
@@ -107,6 +129,9 @@ export function concatenate(realm: Realm, left: JSString, right: JSString): JSSt
   realm.meter.reserve(LONG_STRING_BYTES + Math.min(lengthOf(leftText), lengthOf(rightText)));
   const retained = retainedBy(left) + retainedBy(right) + JOIN_BYTES;
   const joined = boxString(leftText + rightText, 0 - retained);
+  const { growingEnd } = realm.agent;
+  if (typeof left !== "string" && left === growingEnd.string && (typeof right === "string" || right.data >= 0))
+    growingEnd.follow(joined, rightText);
   // Flattening once the waste weighs as much as the text keeps appends linear in both time and memory.
   if (retained - length > length + 4096) flattenRope(realm, joined);
   return joined;
@@ -118,13 +143,19 @@ function retainedBy(string: JSString): number {
 
 /** `string` is a guest string, or host text of any length. `start <= end`, and both lie within it. */
 export function substring(realm: Realm, string: JSString, start: number, end: number): JSString {
-  const text = textOf(realm, string);
+  if (typeof string !== "string" && string.data < 0) return partOfRope(realm, string, start, end);
+  const text = typeof string === "string" ? string : string.elements;
   const length = end - start;
   if (length < MIN_SHARED_SLICE) {
     realm.meter.allocate(STRING_BYTES);
     return sliceOf(text, start, end);
   }
   return longerSubstring(realm, string, text, start, end);
+}
+
+function partOfRope(realm: Realm, rope: LongString, start: number, end: number): JSString {
+  const text = ropeFrom(realm, rope, start);
+  return substring(realm, rope.data < 0 ? text : rope, positionIn(text, rope, start), positionIn(text, rope, end));
 }
 
 function longerSubstring(realm: Realm, string: JSString, text: string, start: number, end: number): JSString {

@@ -4,9 +4,10 @@ import { findLastText, findText, hasTextAt } from "../../regexp/text-search.ts";
 import { toNumber } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
 import type { Realm } from "../../runtime/realm.ts";
+import { positionIn, stringLength, textFrom } from "../../runtime/strings.ts";
 import type { Value } from "../../runtime/values.ts";
 import { isRegExp } from "../regexp/create.ts";
-import { thisText, toClampedIndex, toRootedText } from "./receiver.ts";
+import { thisString, thisText, toClampedIndex, toRootedText } from "./receiver.ts";
 
 function toNeedle(realm: Realm, value: Value, name: string): string {
   if (typeof value === "string") return value;
@@ -43,9 +44,10 @@ export const SEARCH_METHODS: readonly PropertyDefinition[] = [
     return hasTextAt(realm.meter, text, needle, toClampedIndex(realm, position, lengthOf(text), 0));
   }),
   method("endsWith", 1, (realm, receiver, search, position) => {
-    const text = thisText(realm, receiver, "endsWith");
+    const string = thisString(realm, receiver, "endsWith");
     const needle = toNeedle(realm, search, "endsWith");
-    const end = toClampedIndex(realm, position, lengthOf(text), lengthOf(text));
-    return hasTextAt(realm.meter, text, needle, end - lengthOf(needle));
+    const start = toClampedIndex(realm, position, stringLength(string), stringLength(string)) - lengthOf(needle);
+    const text = textFrom(realm, string, start);
+    return hasTextAt(realm.meter, text, needle, positionIn(text, string, start));
   }),
 ];

@@ -1,23 +1,30 @@
 // The methods of String.prototype that take a character or a part of a string, or put strings together.
-import { characterOf, lengthOf, unitAt } from "../../regexp/host-text.ts";
+import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import { codePointAfter } from "../../regexp/utf16.ts";
 import { toIntegerOrInfinity, toJSString, toLength, toRelativeIndex } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition, variadicMethod } from "../../runtime/definitions.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import {
+  characterAt,
   concatenate,
   makeString,
   ownString,
+  positionIn,
   reserveString,
   stringLength,
   substring,
+  textFrom,
   textOf,
 } from "../../runtime/strings.ts";
-import type { Value } from "../../runtime/values.ts";
+import type { JSString, Value } from "../../runtime/values.ts";
 import { thisString, thisText, toClampedIndex, toRootedText } from "./receiver.ts";
 
 function toPosition(realm: Realm, value: Value): number {
   return typeof value === "number" && (value | 0) === value ? value | 0 : toIntegerOrInfinity(realm, value);
+}
+
+function isInside(string: JSString, index: number): boolean {
+  return index >= 0 && index < stringLength(string);
 }
 
 /** https://tc39.es/ecma262/#sec-stringpaddingbuiltinsimpl */
@@ -37,25 +44,29 @@ function padMethod(name: string, atStart: boolean): PropertyDefinition {
 
 export const SLICE_METHODS: readonly PropertyDefinition[] = [
   method("at", 1, (realm, receiver, position) => {
-    const text = thisText(realm, receiver, "at");
+    const string = thisString(realm, receiver, "at");
     const relative = toPosition(realm, position);
-    const index = relative < 0 ? lengthOf(text) + relative : relative;
-    return index >= 0 && index < lengthOf(text) ? characterOf(text, index) : undefined;
+    const index = relative < 0 ? stringLength(string) + relative : relative;
+    return isInside(string, index) ? characterAt(realm, string, index) : undefined;
   }),
   method("charAt", 1, (realm, receiver, position) => {
-    const text = thisText(realm, receiver, "charAt");
+    const string = thisString(realm, receiver, "charAt");
     const index = toPosition(realm, position);
-    return index >= 0 && index < lengthOf(text) ? characterOf(text, index) : "";
+    return isInside(string, index) ? characterAt(realm, string, index) : "";
   }),
   method("charCodeAt", 1, (realm, receiver, position) => {
-    const text = thisText(realm, receiver, "charCodeAt");
+    const string = thisString(realm, receiver, "charCodeAt");
     const index = toPosition(realm, position);
-    return index >= 0 && index < lengthOf(text) ? unitAt(text, index) : NaN;
+    if (!isInside(string, index)) return NaN;
+    const text = textFrom(realm, string, index);
+    return unitAt(text, positionIn(text, string, index));
   }),
   method("codePointAt", 1, (realm, receiver, position) => {
-    const text = thisText(realm, receiver, "codePointAt");
+    const string = thisString(realm, receiver, "codePointAt");
     const index = toPosition(realm, position);
-    return index >= 0 && index < lengthOf(text) ? codePointAfter(text, index) : undefined;
+    if (!isInside(string, index)) return undefined;
+    const text = textFrom(realm, string, index);
+    return codePointAfter(text, positionIn(text, string, index));
   }),
   method("slice", 2, (realm, receiver, start, end) => {
     const string = thisString(realm, receiver, "slice");

@@ -2,7 +2,7 @@ import { Graph, type Node } from "../../ir/graph.ts";
 import { isStrictlyEqual } from "../../runtime/equality.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
-import { textOf } from "../../runtime/strings.ts";
+import { textFrom, textOf } from "../../runtime/strings.ts";
 import type { JSString, Value } from "../../runtime/values.ts";
 import type { CompiledCode } from "../compiled-code.ts";
 import type { EventListener } from "../events.ts";
@@ -56,6 +56,7 @@ function createBoundHelpers(realm: Realm) {
     recover: recoverer(realm),
     areBoxesEqual: (left: Value, right: Value): boolean => isStrictlyEqual(realm, left, right),
     textOf: (string: JSString): string => textOf(realm, string),
+    textFrom: (string: JSString, start: number): string => textFrom(realm, string, start),
   };
 }
 

@@ -25,20 +25,13 @@ import {
   shapeCase,
   typeCase,
 } from "./shapes.ts";
+import { readerOf } from "./strings.ts";
 
 export const MAX_INT32 = 2 ** 31 - 1;
 
 export function toIndex(builder: Builder, key: Node): Node {
   const number = builder.checkType(key, Type.Number);
   return number.type === Type.Int32 ? number : builder.guard(OPS.CheckedToI32, [number]);
-}
-
-export function textOf(builder: Builder, string: Node): Node {
-  return string.type === Type.ShortString ? string : builder.add(OPS.TextOf, [string], builder.unit.helpers.textOf);
-}
-
-export function stringLength(builder: Builder, string: Node): Node {
-  return builder.add(string.type === Type.ShortString ? OPS.TextLength : OPS.StringLength, [string]);
 }
 
 /** Builds `inside` for an index below `length`, and `outside` for one at or past it. A negative one exits. */
@@ -212,15 +205,9 @@ export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
   );
   if (seenStrings(site) & object.type) {
     const character = (string: Node): Outcome[] => {
-      const text = textOf(builder, string);
-      const inside = (within: Node): Outcome[] => builder.done(builder.add(OPS.CharacterAt, [text, within]));
-      return byBounds(
-        builder,
-        index,
-        builder.add(OPS.TextLength, [text]),
-        inside,
-        mayMiss ? () => builder.done() : null,
-      );
+      const { length, locate } = readerOf(builder, string, key);
+      const inside = (within: Node): Outcome[] => builder.done(builder.add(OPS.CharacterAt, locate(within)));
+      return byBounds(builder, index, length, inside, mayMiss ? () => builder.done() : null);
     };
     cases.unshift(typeCase(builder, object, seenStrings(site), character));
   }

@@ -23,12 +23,13 @@ import { buildArrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-
 import { LOOP_NAMES } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
 import { DATA_VIEW_METHODS } from "./data-views.ts";
-import { assumeBarePrototypes, loadPresent, storable, textOf, toIndex, viewOf } from "./elements.ts";
+import { assumeBarePrototypes, loadPresent, storable, toIndex, viewOf } from "./elements.ts";
 import { attemptHasOwn } from "./enumeration.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
 import { callOpener } from "./quiet-iterators.ts";
 import { checkShapes, constantObject, groupBy, learnShape, receiverShapes, shapeCase } from "./shapes.ts";
+import { readerOf } from "./strings.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
 export type Intrinsic = (builder: Builder, receiver: Node, values: readonly Node[]) => Node | Outcome[] | null;
@@ -59,15 +60,15 @@ function numeric(compute: unknown, arity: number | null, type: Type): Intrinsic 
 function character(read: (builder: Builder, inputs: Node[]) => Node, outside: unknown): Intrinsic {
   return (builder, receiver, values) => {
     if (!(receiver.type & Type.String) || (values.length > 0 && !(values[0].type & Type.Number))) return null;
-    const text = textOf(builder, builder.checkType(receiver, Type.String));
-    const index = values.length === 0 ? builder.constant(0) : toIndex(builder, values[0]);
-    const length = builder.add(OPS.TextLength, [text]);
+    const [position = builder.constant(0)] = values;
+    const { length, locate } = readerOf(builder, builder.checkType(receiver, Type.String), position);
+    const index = toIndex(builder, position);
     if (!builder.record.failures.has(builder.pc))
-      return read(builder, [text, builder.guard(OPS.CheckBounds, [index, length])]);
+      return read(builder, locate(builder.guard(OPS.CheckBounds, [index, length])));
     const isInside = builder.add(OPS.Less, [builder.add(OPS.ShiftRightUnsigned, [index, builder.constant(0)]), length]);
     return builder.ifElse(
       isInside,
-      () => builder.done(read(builder, [text, builder.refine(index, Type.Int32)])),
+      () => builder.done(read(builder, locate(builder.refine(index, Type.Int32)))),
       () => builder.done(builder.constant(outside)),
     );
   };

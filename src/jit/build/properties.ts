@@ -24,10 +24,10 @@ import { HOLE, type JSObject, type NamedKey } from "../../runtime/values.ts";
 import { trySetNamed } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
 import { callKnown } from "./calls.ts";
-import { stringLength } from "./elements.ts";
 import { type Expectation, exactly, expectationFor, familyCase } from "./families.ts";
 import type { Outcome } from "./path.ts";
 import { constantObject, groupBy, learnShape, seenStrings, shapeCase, typeCase } from "./shapes.ts";
+import { stringLength } from "./strings.ts";
 
 export const enum StoreKind {
   Assign,

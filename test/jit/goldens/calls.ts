@@ -131,10 +131,10 @@ goldenLowering("intrinsics", "Math and strings", {
       v2: shortString = CheckType [shortString] v0
       v3: shortString = Refine [shortString] v0
       v4: raw = TextOf [@textOf] v3
-      v5: number = CheckType [number] v1
-      v6: int32 = CheckedToI32 v5
-      v7: int32 = TextLength v4
-      v8: int32 = CheckBounds v6, v7
+      v5: int32 = TextLength v4
+      v6: number = CheckType [number] v1
+      v7: int32 = CheckedToI32 v6
+      v8: int32 = CheckBounds v7, v5
       v9: int32 = CodeUnitAt v4, v8
       v10: number = CallPure [@max] v9, 98
       Return v10`,
