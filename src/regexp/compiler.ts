@@ -43,9 +43,10 @@ const enum Place {
 
 function asciiSet(members: bigint): CharSet {
   const bounds: number[] = [];
-  const digits = members.toString(2).padStart(129, "0");
-  for (let unit = 0; unit <= 128; unit++) {
-    if ((digits[128 - unit] === "1") !== (bounds.length % 2 === 1)) bounds.push(unit);
+  const edges = members ^ (members << 1n);
+  for (let base = 0; base <= 128; base += 32) {
+    for (let bits = Number(BigInt.asIntN(32, edges >> BigInt(base))); bits !== 0; bits &= bits - 1)
+      bounds.push(base + 31 - Math.clz32(bits & -bits));
   }
   return CharSet.ofBounds(bounds);
 }
