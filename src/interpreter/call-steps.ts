@@ -127,7 +127,7 @@ export function staysInterpreted(callee: Closure): boolean {
   return stack.top >= stack.limit;
 }
 
-function pushCall(frame: Frame, resultRegister: number, returnPc: number): Frame {
+export function pushCall(frame: Frame, resultRegister: number, returnPc: number): Frame {
   const { executable } = frame;
   frame.resultRegister = resultRegister;
   frame.returnPc = returnPc;

@@ -5,11 +5,14 @@ import { AsyncCall } from "../builtins/control/async-frames.ts";
 import { GENERATOR, GeneratorDriver, wouldRun } from "../builtins/control/generators.ts";
 import { leadsToPlainClosure } from "../builtins/function/forwarding.ts";
 import { Resumption } from "../bytecode/opcodes.ts";
+import { toJSString } from "../runtime/conversions.ts";
 import { findDefinition } from "../runtime/definitions.ts";
 import type { Driver } from "../runtime/driver.ts";
 import { createFrame } from "../runtime/frame.ts";
 import type { IteratorRecord } from "../runtime/iteration.ts";
 import { once } from "../runtime/once.ts";
+import { add } from "../runtime/operators.ts";
+import type { Realm } from "../runtime/realm.ts";
 import {
   argumentAt,
   type Closure,
@@ -19,6 +22,7 @@ import {
   type NativeObject,
   type Value,
 } from "../runtime/values.ts";
+import { ConversionDriver, getterFrame, setterFrame } from "./implicit-calls.ts";
 
 function isMethodOf(owner: string, { data: { realm, definition } }: NativeObject): boolean {
   return findDefinition(realm.agent.intrinsics, owner, definition.name)?.native === definition;
@@ -59,8 +63,18 @@ function callbackDriver(method: NativeObject, receiver: Value, values: Value[]):
   return isOwn ? new ForEachDriver(realm, receiver, callback, argumentAt(values, 1)) : null;
 }
 
+function forString(realm: Realm, value: Value): Driver | null {
+  return isObject(value) ? new ConversionDriver(realm, [value], "string", toJSString) : null;
+}
+
+function forSum(realm: Realm, left: Value, right: Value): Driver | null {
+  return isObject(left) || isObject(right) ? new ConversionDriver(realm, [left, right], "default", add) : null;
+}
+
 function forCall(callee: JSFunction, receiver: Value, values: Value[]): Driver | null {
   if (!isNative(callee)) return asyncDriver(callee as Closure, receiver, values);
+  const { realm } = callee.data;
+  if (callee === realm.intrinsic("String")) return forString(realm, argumentAt(values, 0));
   return generatorDriver(callee, receiver, argumentAt(values, 0), null) ?? callbackDriver(callee, receiver, values);
 }
 
@@ -72,4 +86,4 @@ function forStep(record: IteratorRecord): Driver | null {
 }
 
 /** Each gives `null` where there is none. Few programs ever ask. */
-export const DRIVERS = once(() => ({ forCall, forStep }));
+export const DRIVERS = once(() => ({ forCall, forStep, forString, forSum, getterFrame, setterFrame }));

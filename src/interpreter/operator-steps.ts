@@ -7,6 +7,8 @@ import { Hint } from "../runtime/executable.ts";
 import { add, arithmetic, bitNot, compare, increment, isIn, negate } from "../runtime/operators.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { isNullish, isString, typeOf, type Value } from "../runtime/values.ts";
+import { drive } from "./driven-calls.ts";
+import { DRIVERS } from "./drivers.ts";
 import type { Step } from "./frames.ts";
 
 export type UnaryOperation = (realm: Realm, value: Value) => Value;
@@ -105,18 +107,37 @@ export function operatorSteps(): [Op, Step][] {
     registers[at.a] = typeOf(registers[at.b]) === TYPE_NAMES[at.c];
     return pc + 4;
   };
-  // The steps above share one body, so the host cannot inline their operations. These two are too common for that.
-  const addStep: Step = ({ registers, executable }, at, pc) => {
+  // The steps above share one body, so the host cannot inline their operations. These three are too common for that.
+  const addStep: Step = (frame, at, pc) => {
+    const { registers, executable } = frame;
+    const { realm } = executable;
     const left = registers[at.b];
     const right = registers[at.c];
     executable.hints[pc] |= hintOf(left) | hintOf(right);
-    registers[at.a] = add(executable.realm, left, right);
+    const driver = realm.stack.isDeep ? DRIVERS().forSum(realm, left, right) : null;
+    if (driver !== null) return drive(frame, driver, at.a, pc + 4);
+    registers[at.a] = add(realm, left, right);
     return pc + 4;
+  };
+  const toStringStep: Step = (frame, at, pc) => {
+    const { registers, executable } = frame;
+    const { realm } = executable;
+    const value = registers[at.b];
+    executable.hints[pc] |= hintOf(value);
+    const driver = realm.stack.isDeep ? DRIVERS().forString(realm, value) : null;
+    if (driver !== null) return drive(frame, driver, at.a, pc + 3);
+    registers[at.a] = toJSString(realm, value);
+    return pc + 3;
   };
   const strictEqualStep: Step = ({ registers, executable }, at, pc) => {
     registers[at.a] = isStrictlyEqual(executable.realm, registers[at.b], registers[at.c]);
     return pc + 4;
   };
-  steps.push([Op.TypeOfIs, typeOfIs], [Op.Add, addStep], [Op.StrictEqual, strictEqualStep]);
+  steps.push(
+    [Op.TypeOfIs, typeOfIs],
+    [Op.Add, addStep],
+    [Op.ToString, toStringStep],
+    [Op.StrictEqual, strictEqualStep],
+  );
   return steps;
 }

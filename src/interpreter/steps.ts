@@ -15,7 +15,7 @@ import { HOLE, isCallable, isObject, isString, type JSObject, type Scope, type V
 import { markVariableChanged } from "../runtime/variable-watches.ts";
 import type { Variable } from "../syntax/scopes.ts";
 import { ARGUMENT_STEPS } from "./argument-steps.ts";
-import { callSpreadStep, callStep, constructSpreadStep, constructStep, listAt } from "./call-steps.ts";
+import { callSpreadStep, callStep, constructSpreadStep, constructStep, listAt, pushCall } from "./call-steps.ts";
 import { edgeStep } from "./decoder.ts";
 import { drive, drivenStep } from "./driven-calls.ts";
 import { DRIVERS } from "./drivers.ts";
@@ -29,6 +29,9 @@ import { defineNamed, getGlobalAt, getNamed, setGlobalAt, setNamed } from "./nam
 import { createCopy, spreadInto } from "./object-copies.ts";
 import { operatorSteps } from "./operator-steps.ts";
 import { RUNTIME_CALLS } from "./runtime-calls/index.ts";
+
+/** In place of a register, for a setter. */
+const NO_RESULT = -1;
 
 /** Registers also hold scopes, cursors and lists, which no instruction hands to the guest. */
 function held(engineObject: unknown): Value {
@@ -87,6 +90,8 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
   [Op.GetNamed]: ({ registers, executable: { realm } }, at, pc) => {
     const { site } = at;
     const base = registers[at.b];
+    const getter = realm.stack.isDeep ? DRIVERS().getterFrame(realm, base, site.name) : null;
+    if (getter !== null) return pushCall(getter, at.a, pc + 4);
     registers[at.a] = getNamed(realm, site, base);
     const { access } = site;
     if (isObject(base)) cacheLoad(realm, at, access);
@@ -99,6 +104,8 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
   [Op.SetNamed]: ({ registers, executable: { realm, hints, template } }, at, pc) => {
     const { site } = at;
     const value = registers[at.c];
+    const setter = realm.stack.isDeep ? DRIVERS().setterFrame(realm, registers[at.a], site.name, value) : null;
+    if (setter !== null) return pushCall(setter, NO_RESULT, pc + 4);
     setNamed(realm, site, registers[at.a], value, template.isStrict);
     if (isFraction(value) && site.access.kind === AccessKind.Slot) {
       hints[pc] |= Hint.NotInt32;
@@ -115,6 +122,8 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
   },
   [Op.GetKeyed]: ({ registers, executable: { realm } }, at, pc) => {
     const { site } = at;
+    const getter = realm.stack.isDeep ? DRIVERS().getterFrame(realm, registers[at.b], registers[at.c]) : null;
+    if (getter !== null) return pushCall(getter, at.a, pc + 5);
     registers[at.a] = getKeyed(realm, site, registers[at.b], registers[at.c]);
     cacheShape(at, site.shape);
     return pc + 5;
@@ -122,6 +131,8 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
   [Op.SetKeyed]: ({ registers, executable: { realm, template } }, at, pc) => {
     const { site } = at;
     const base = registers[at.a];
+    const setter = realm.stack.isDeep ? DRIVERS().setterFrame(realm, base, registers[at.b], registers[at.d]) : null;
+    if (setter !== null) return pushCall(setter, NO_RESULT, pc + 5);
     setKeyed(realm, site, base, registers[at.b], registers[at.d], template.isStrict);
     cacheShape(at, site.shape);
     return pc + 5;

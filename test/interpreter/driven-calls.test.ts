@@ -86,6 +86,52 @@ test("a driven async call settles its promise, and its jobs run in order", () =>
       async () => { try { await broken } catch (error) { log.push(error) } return await 5 }];
     for (const call of calls) log.push(call().then((value) => log.push(value), (error) => log.push(error.name ?? error)));`));
 
+test("a driven accessor gets its receiver and its value, and leaves the registers alone", () =>
+  assertAsNode(`
+    const key = Symbol(), spy = new Proxy({}, { get: (_, name) => "trap " + String(name), set: () => log.push("trap") });
+    const pair = { get() { return [this.tag, arguments.length] }, set(...values) { log.push(this.tag, values); return 9 } };
+    const parent = Object.defineProperties({}, { both: pair, [key]: pair, 0: pair, onlyGet: { get: pair.get },
+      onlySet: { set: pair.set }, failing: { get() { throw 1 }, set() { throw 2 } }, later: { get: async () => 3 },
+      maker: { get: class {} }, bound: { get: pair.get.bind({ tag: "bound" }) } });
+    const children = [Object.create(parent, { tag: { value: "child" } }), Object.create(parent, { both: { value: 4 } }),
+      Object.create(Object.setPrototypeOf(spy, parent))];
+    for (let child of children) {
+      log.push(child.both, attempt(() => (child.both = 5)), attempt(() => child.both++), child.tag);
+      for (const name of [key, "0", 0, "onlyGet", "onlySet", "failing", "later", "maker", "bound"])
+        log.push(attempt(() => child[name]), attempt(() => (child[name] = 6)));
+    }`));
+
+test("a driven conversion takes the standard's steps", () =>
+  assertAsNode(`
+    const methods = [undefined, 1, () => "text", () => 2, () => ({}), () => Symbol(), () => { throw 3 }, Date];
+    const spied = (name, method) => typeof method !== "function" || method === Date ? method && Array.isArray :
+      function (...values) { log.push(name, this === spied.object, values); return method() };
+    const other = { valueOf: () => log.push("other") };
+    for (const exotic of methods) for (const first of methods) for (const second of methods.slice(0, 5)) {
+      const object = (spied.object = { __proto__: null, [Symbol.toPrimitive]: spied("exotic", exotic),
+        get valueOf() { log.push("get"); return spied("valueOf", first) }, toString: spied("toString", second) });
+      for (const use of [() => \`\${object}\`, () => String(object), () => object + other, () => other + object + 1])
+        log.push(attempt(use));
+    }
+    log.push(String(), String(Symbol("s")), new Date(0) + 1 === String(new Date(0)) + 1);`));
+
+test("recursion through accessors and conversions goes to the limit on depth", () => {
+  for (const tier of TIERS) {
+    const box = sandbox({ tier });
+    box.evaluate(`class Link {
+        constructor(next, show) { this.next = next; this.show = show }
+        get size() { return this.next ? 1 + this.next.size : 0 }
+        set mark(value) { if (this.next) this.next["mark"] = value + 1; else globalThis.marked = value }
+        toString() { return this.next ? this.show(this.next) : "end" }
+      }
+      function chain(length, show) { let link = new Link(null); while (length--) link = new Link(link, show); return link }`);
+    assert.deepEqual(box.evaluate("chain(9000).mark = 0; [chain(9000).size, marked]"), [9000, 9000]);
+    for (const show of ["(next) => next + ''", "(next) => `${next}`", "String"])
+      assert.equal(box.evaluate(`String(chain(3000, ${show}))`), "end");
+    assert.equal(box.evaluate("attempt(() => chain(11_000).size)"), "RangeError");
+  }
+});
+
 test("walks by callbacks, generators and async calls go thousands deep", async () => {
   const box = sandbox();
   box.evaluate(`var chain = { next: [] }; for (let n = 0; n < 3000; n++) chain = { next: [chain] };

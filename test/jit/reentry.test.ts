@@ -10,15 +10,17 @@ const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, bound = f.bin
   async function call() { try { f() } catch {} }
   function depthWithin(limit) { depth = 0; most = limit; try { f() } catch {} return depth }`;
 
+const ACCESSORS = ["o.deeper", "o.deeper = 1", "o[key]", "flip = depth % 50 ? 1 : 'exits'; o.odd"];
 const REENTRIES = [
-  "o.deeper",
-  "o.deeper = 1",
-  "o[key]",
+  // An accessor counts until it is driven, so a callback takes over from it before that.
+  ...ACCESSORS.map((step) => `if (depth < 290) { ${step} } else [1].findLast(f)`),
   "[1].findLast(f)",
   "for (const _ of stepping(() => (f(), { done: true })));",
-  "flip = depth % 50 ? 1 : 'exits'; o.odd",
 ];
 const DRIVEN = [
+  ...ACCESSORS,
+  "({ valueOf: f }) + 1",
+  "String({ toString: f })",
   "flip = depth % 50 ? 1 : 'exits'; [1].some(() => { depth++; depth--; flip + 1; f() })",
   "[1].forEach(bound)",
   "[].map.call([1], f)",
@@ -57,7 +59,7 @@ test("a call through `call`, `apply` or a bound function is no re-entry, in any 
   }
 });
 
-test("array callbacks, generators and async calls nest past the cap, equally deep in every tier", () => {
+test("array callbacks, generators, async calls, accessors and conversions nest past the cap, equally deep in every tier", () => {
   for (const step of DRIVEN) {
     const depths = depthsOf(step);
     assert.ok(depths[0] > 1400, step);
