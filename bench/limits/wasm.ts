@@ -22,6 +22,9 @@ const LOOPS: Readonly<Record<string, string>> = {
   unwinding: `(tag $tag) (func $dive (param i32)
       (if (local.get 0) (then (call $dive (i32.sub (local.get 0) (i32.const 1)))) (else (throw $tag))))
     ${forever("try i32.const 3000 call $dive catch $tag end")}`,
+  "filling a memory": `(memory 1000) ${forever("(memory.fill (i32.const 0) (i32.const 1) (i32.const 65536000))")}`,
+  "filling a table": `(table 4000000 funcref) (func $entry) (elem declare func $entry)
+    ${forever("(table.fill (i32.const 0) (ref.func $entry) (i32.const 4000000))")}`,
   "default fields": `(type $big (struct ${"(field i64)".repeat(10_000)})) ${forever("struct.new_default $big drop")}`,
   "small arrays": `(type $bytes (array i8)) (data $text "a")
     ${forever("(drop (array.new_data $bytes $text (i32.const 0) (i32.const 1)))".repeat(50))}`,

@@ -42,6 +42,18 @@ onBothBackends("limits", (backend) => {
     });
   }
 
+  test("a bulk instruction that would end far past the deadline does not start", async () => {
+    const text = `(memory (export "memory") 2000) (table (export "table") 4000000 funcref) (elem declare func $fill)
+      (func $fill (export "fill") (param i32) (memory.fill (i32.const 0) (i32.const 1) (local.get 0)))
+      (func (export "fillTable") (table.fill (i32.const 0) (ref.func $fill) (i32.const 4000000)))`;
+    const limits = { timeoutMs: 100, memoryBytes: 256 * MEBIBYTE };
+    const { fill, fillTable, memory, table } = await load(text, { backend, limits });
+    assert.throws(() => fill(2000 * PAGE), isLimit("time"));
+    assert.throws(fillTable, isLimit("time"));
+    assert.deepEqual([new Uint8Array(memory.buffer)[0], table.get(0)], [0, null]);
+    assert.throws(() => fill(-1), { name: "RuntimeError" });
+  });
+
   test("a start function that never returns stops", async () => {
     await assert.rejects(load(`${SPIN} (start $spin)`, { backend, limits: { timeoutMs: 25 } }), isLimit("time"));
   });

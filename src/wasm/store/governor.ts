@@ -2,7 +2,7 @@ import { Budget } from "../../limits/budget.ts";
 import { readClock } from "../../limits/clock.ts";
 import { LimitError } from "../../limits/limit-error.ts";
 import type { ResolvedLimits } from "../../limits/limits.ts";
-import { Meter } from "../../limits/meter.ts";
+import { BYTES_PER_MS, Meter } from "../../limits/meter.ts";
 
 /** Fuel between two reads of the clock. One unit is one instruction. */
 const SLICE = 1 << 18;
@@ -86,11 +86,13 @@ export class Governor {
     const meter = this.startClock();
     const used = this.unsettledFuel() - this.earlierFuel + extraUnits;
     const left = this.limits.fuel - meter.budget.fuelUsed - used;
+    const comingMs = this.bulkMs(Math.max(extraUnits, -(this.native?.getFuel() ?? 0)));
     this.startSlice(left);
     this.settledFuel += extraUnits;
     try {
       meter.charge(used);
       meter.poll();
+      meter.expectMs(comingMs);
     } catch (error) {
       this.stop(error);
     }
@@ -129,6 +131,14 @@ export class Governor {
     if (this.calls === 0) throw error;
     this.startClock();
     this.stop(error);
+  }
+
+  /**
+   * A charge that far overdraws the slice is for a bulk instruction, which cannot be interrupted. One that costs more than
+   * filling all that the guest has would is out of bounds, and will only trap.
+   */
+  private bulkMs(units: number): number {
+    return units > this.peakMemoryBytes ? 0 : (units * 2 ** Cost.ByteShift) / BYTES_PER_MS;
   }
 
   private stop(error: unknown): never {
