@@ -79,9 +79,13 @@ export class CompiledCode implements Dependent, Spare {
   /** Code must not keep a guest's garbage alive. It is discarded when something that it has folded dies. */
   traceWeakly(census: Census): void {
     census.spare(this);
-    for (const constant of this.engineConstants) census.visit(constant);
+    const mayDie = [...this.guestConstants];
+    for (const constant of this.engineConstants) {
+      if (!(constant instanceof Shape)) census.visit(constant);
+      else if (!census.seenShape(constant)) mayDie.push(constant);
+    }
     census.afterward(() => {
-      if (this.guestConstants.some((constant) => !census.isLive(constant))) this.invalidate();
+      if (mayDie.some((constant) => !census.isLive(constant))) this.invalidate();
     });
   }
 }

@@ -70,6 +70,7 @@ export class Census {
   private readonly scopes: unknown[][] = listOf();
   private readonly scopeLayouts: unknown[] = listOf();
   private readonly shapes: Shape[] = listOf();
+  private readonly seenShapes: Shape[] = listOf();
   private readonly others = new Set<unknown>();
   private readonly pendingOthers: object[] = listOf();
   private readonly recentStrings = new Array<string>(RECENT_STRINGS).fill("");
@@ -168,6 +169,16 @@ export class Census {
     });
   }
 
+  /**
+   * For a shared shape that feedback or code has seen. It stays if its prototype lives, since more objects may then get it.
+   * True if it is already sure to.
+   */
+  seenShape(shape: Shape): boolean {
+    const isSure = this.tryKeep(shape);
+    if (!isSure) this.seenShapes.push(shape);
+    return isSure;
+  }
+
   /** Runs once all that is live has been reached, when `isLive` gives final answers. */
   afterward(finish: () => void): void {
     this.finishers.push(finish);
@@ -244,6 +255,12 @@ export class Census {
     this.shapes.push(shape);
   }
 
+  private tryKeep(shape: Shape): boolean {
+    if (!this.isLive(shape.prototype)) return false;
+    this.visitShape(shape);
+    return true;
+  }
+
   private isNew(held: unknown): boolean {
     if (this.others.has(held)) return false;
     this.others.add(held);
@@ -272,7 +289,7 @@ export class Census {
   }
 
   private drain(): boolean {
-    const { cells, cellShapes, scopes, shapes, pendingOthers, revived, ceiling } = this;
+    const { cells, cellShapes, scopes, shapes, pendingOthers, revived, seenShapes, ceiling } = this;
     let scope = 0;
     let shape = 0;
     while (this.bytes <= ceiling) {
@@ -282,6 +299,7 @@ export class Census {
       else if (scope < scopes.length) this.values(scopes[scope++], ScopeSlot.Parent);
       else if (shape < shapes.length) this.readShape(shapes[shape++]);
       else if (revived.length > 0) this.visit(revived.pop());
+      else if (seenShapes.length > 0) this.tryKeep(seenShapes.pop() as Shape);
       else return true;
     }
     return false;

@@ -124,18 +124,17 @@ export class Site {
     else this.seen |= Seen.Generic;
   }
 
-  /** Feedback must not keep garbage alive, so it holds weakly a callee, with its scope, and a dictionary, with its values. */
+  /** Feedback must not keep garbage alive, so it holds weakly a callee with its scope, a dictionary, and a prototype. */
   trace(census: Census): void {
     census.add(SITE_BYTES);
     census.visit(this.key);
     census.visit(this.extra);
     const { access } = this;
-    let hasDictionary = false;
+    let mayLoseShape = false;
     for (const shape of [this.shape, access.shape, access.next, ...(this.shapes ?? [])]) {
-      if (shape?.dictionary) hasDictionary = true;
-      else census.visit(shape);
+      if (shape !== null && (shape.dictionary !== null || !census.seenShape(shape))) mayLoseShape = true;
     }
-    if (hasDictionary) census.afterward(() => this.forgetDeadShapes(census));
+    if (mayLoseShape) census.afterward(() => this.forgetDeadShapes(census));
     if (this.targets !== null || this.target !== null) census.afterward(() => this.forgetDeadTargets(census));
   }
 
@@ -157,7 +156,7 @@ export class Site {
 
   private forgetDeadShapes(census: Census): void {
     if (!census.isLive(this.shape)) this.shape = null;
-    if (!census.isLive(this.access.shape)) this.access = NO_ACCESS;
+    if (!census.isLive(this.access.shape) || !census.isLive(this.access.next)) this.access = NO_ACCESS;
     this.shapes = this.shapes?.filter((shape) => census.isLive(shape)) ?? null;
   }
 }
