@@ -134,8 +134,8 @@ export class Governor {
   }
 
   /**
-   * A charge that far overdraws the slice is for a bulk instruction, which cannot be interrupted. One that costs more than
-   * filling all that the guest has would is out of bounds, and will only trap.
+   * A charge that far overdraws the slice is for a bulk instruction, which cannot be interrupted. No memory or table
+   * costs more than a unit a byte to fill, so a greater charge is out of bounds, and will only trap.
    */
   private bulkMs(units: number): number {
     return units > this.peakMemoryBytes ? 0 : (units * 2 ** Cost.ByteShift) / BYTES_PER_MS;
