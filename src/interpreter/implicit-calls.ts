@@ -1,4 +1,5 @@
 // Accessors and conversions where re-entry is deep: they run as frames of the caller's loop. See runtime/driver.ts.
+import { isPlainClosure } from "../builtins/function/forwarding.ts";
 import { call } from "../runtime/calls.ts";
 import type { Hint } from "../runtime/conversions.ts";
 import type { Driver } from "../runtime/driver.ts";
@@ -10,11 +11,7 @@ import { type AccessorPair, Flags } from "../runtime/property.ts";
 import { mayBeIndex } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { SYMBOLS } from "../runtime/symbols.ts";
-import { type Closure, isCallable, isClosure, isObject, type JSObject, type Value } from "../runtime/values.ts";
-
-function isPlainClosure(value: Value): value is Closure {
-  return isClosure(value) && !value.data.isCoroutine;
-}
+import { isCallable, isObject, type JSObject, type Value } from "../runtime/values.ts";
 
 /** `null` also where the search could run guest code. */
 function findAccessor(realm: Realm, base: Value, key: Value): AccessorPair | null {

@@ -107,7 +107,8 @@ export function operatorSteps(): [Op, Step][] {
     registers[at.a] = typeOf(registers[at.b]) === TYPE_NAMES[at.c];
     return pc + 4;
   };
-  // The steps above share one body, so the host cannot inline their operations. These three are too common for that.
+  // The steps above share one body, so the host cannot inline their operations. These three are too common for that,
+  // and the first two may also be driven.
   const addStep: Step = (frame, at, pc) => {
     const { registers, executable } = frame;
     const { realm } = executable;

@@ -109,12 +109,17 @@ export function forward(realm: Realm, callee: JSFunction, receiver: Value, value
   return enterWithList(call.callee, call.receiver, call.values);
 }
 
-/** Whether it is a closure that runs to its end, or is bound to one. */
+/** Whether it is a closure that runs to its end. */
+export function isPlainClosure(value: Value): value is Closure {
+  return isClosure(value) && !value.data.isCoroutine;
+}
+
+/** Whether it is a plain closure, or is bound to one. */
 export function leadsToPlainClosure(realm: Realm, value: Value): value is JSFunction {
   let callee = value;
   for (; isNative(callee) && callee.data.definition === BOUND_FUNCTION; callee = targetOf(realm, callee))
     realm.meter.tick(1);
-  return isClosure(callee) && !callee.data.isCoroutine;
+  return isPlainClosure(callee);
 }
 
 /** The frame for a call of a function that `leadsToPlainClosure`. */
