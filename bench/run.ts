@@ -16,6 +16,7 @@ import type { EngineName, Measurement, Program, Suite, Task } from "./task.ts";
 const SUITES = [OCTANE, LIBRARIES, KERNEL_SUITE, START_UP, BOUNDARY];
 /** These run only when they are named. */
 const LONG_SUITES = [WHOLE_OCTANE];
+const EARLIER_RUNS = 5;
 const COLUMNS = ["node", "quickjs", "tappet", "interpreter"] as const;
 
 type Column = (typeof COLUMNS)[number];
@@ -25,6 +26,7 @@ interface Options {
   readonly tier: Tier;
   readonly scale: number;
   readonly warm?: true;
+  readonly repeated?: true;
   readonly cpuTime?: true;
   readonly cpuProf?: true;
   readonly nodeFlags?: string;
@@ -42,8 +44,10 @@ function parseEngines(text: string): string[] {
   throw new InvalidArgumentError(`The engines are ${COLUMNS.join(", ")}.`);
 }
 
-function columnsFor(suite: Suite, { engines }: Options): Column[] {
-  return COLUMNS.filter((name) => engines?.includes(name) ?? (name !== "interpreter" || suite.comparesInterpreter));
+function columnsFor(suite: Suite, { engines, repeated }: Options): Column[] {
+  return COLUMNS.filter(
+    (name) => engines?.includes(name) ?? (name !== "interpreter" || suite.comparesInterpreter),
+  ).filter((name) => !repeated || name !== "node");
 }
 
 function tappetFlags(profileName: string, { cpuProf, nodeFlags }: Options): string[] {
@@ -69,11 +73,12 @@ function measureMedian(task: Task, flags: string[], repeats: number, options: Op
 async function runProgram(suite: Suite, { name, prepare }: Program, table: Table, options: Options): Promise<Row> {
   const work = await prepare(options.scale, options.warm);
   const row = new Map<string, { ms: number; peakBytes: number }>();
+  const earlierRuns = options.repeated ? EARLIER_RUNS : 0;
   let expected: string | undefined;
   let remark = "";
   for (const column of columnsFor(suite, options)) {
     const engine: EngineName = column === "interpreter" ? "tappet" : column;
-    const task: Task = { engine, tier: column === "interpreter" ? column : options.tier, work };
+    const task: Task = { engine, tier: column === "interpreter" ? column : options.tier, work, earlierRuns };
     const flags = engine === "tappet" ? tappetFlags(column === "tappet" ? name : `${name}-${column}`, options) : [];
     const result = measureMedian(task, flags, suite.repeats, options);
     if (result instanceof Error || result.digest !== (expected ?? result.digest)) {
@@ -99,6 +104,7 @@ program
   .addOption(new Option("--tier <name>", "Tappet's tier").choices(["auto", "interpreter", "stress"]).default("auto"))
   .option("--scale <factor>", "multiplies the amount of work", parseScale, 1)
   .option("--warm", "load each program and do its work once, then time doing as much again")
+  .option("--repeated", "time each program in a new sandbox of a process that has run it five times; not on node")
   .option("--cpu-time", "count the CPU time of all threads, not wall time: steadier on a busy machine")
   .option("--cpu-prof", `write a profile of each Tappet process into ${BUILD_FOLDER}`)
   .option("--node-flags <flags>", "more flags for the Tappet processes")

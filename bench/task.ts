@@ -13,6 +13,8 @@ export interface Task {
   readonly engine: EngineName;
   readonly tier: Tier;
   readonly work: Work;
+  /** A program first runs whole, untimed, in this many other environments of the process. */
+  readonly earlierRuns?: number;
   readonly disabledPasses?: readonly string[];
 }
 

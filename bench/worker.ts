@@ -65,11 +65,12 @@ function callHostFunction(guest: Guest, count: number): Promise<Measurement> {
   return timed(() => guest.evaluate(source), guest);
 }
 
-async function measure(work: Work, load: () => Promise<Engine>): Promise<Measurement> {
+async function measure(work: Work, earlierRuns: number, load: () => Promise<Engine>): Promise<Measurement> {
   if (work.kind === "first-result") return timed(async () => (await load()).evaluateFresh(ONE_LINE));
   const engine = await load();
   switch (work.kind) {
     case "program":
+      for (let run = 0; run < earlierRuns; run++) await runProgram(engine.main(), work.files, work.call, work.warmUp);
       return runProgram(engine.main(), work.files, work.call, work.warmUp);
     case "fresh-sandbox":
       return runFreshSandboxes(engine, work.count);
@@ -80,10 +81,12 @@ async function measure(work: Work, load: () => Promise<Engine>): Promise<Measure
   }
 }
 
-const { engine, tier, work, disabledPasses }: Task = JSON.parse(process.argv[2]);
+const { engine, tier, work, earlierRuns = 0, disabledPasses }: Task = JSON.parse(process.argv[2]);
 try {
   // The programs may replace `console`, or write to it.
-  process.stdout.write(`\n${JSON.stringify(await measure(work, () => LOADERS[engine](tier, disabledPasses)))}`);
+  process.stdout.write(
+    `\n${JSON.stringify(await measure(work, earlierRuns, () => LOADERS[engine](tier, disabledPasses)))}`,
+  );
 } catch (error) {
   const { stack = error, guestStack = "", cause } = Object(error);
   process.stderr.write(`${stack}\n${guestStack}\n${cause?.stack ?? ""}`);

@@ -27,7 +27,7 @@ export interface Guest {
 }
 
 export interface Engine {
-  /** The first guest of a process. It may be the process's own global environment. */
+  /** A new guest, or on Node the process's own global environment. */
   main(): Guest;
   /** Runs a script in an environment of its own, used once. */
   evaluateFresh(source: string): unknown;

@@ -15,6 +15,12 @@ const limits = { timeoutMs: 600_000 };
 const WORKLOADS: Readonly<Record<string, () => (index: number) => unknown>> = {
   "sandboxes, each with a rule": () => (index) =>
     new Sandbox({ limits }).evaluate(`(order) => order.total + ${index}`)({ total: 1 }),
+  "sandboxes, some with hot code": () => (index) =>
+    new Sandbox({ limits }).evaluate(
+      index % 500 === 0
+        ? "const kept = Array(2e5).fill(1); let sum = 0; for (const n of kept) sum += n * kept.length; sum"
+        : "1",
+    ),
   "one-off async runs": () => (index) =>
     run("await ping(1)", { language: "js", limits, globals: { ping: async () => index } }),
   "calls of one rule": () => {

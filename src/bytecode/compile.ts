@@ -26,6 +26,7 @@ export interface CompileOptions {
 export interface CompiledScript {
   /** Its code returns the completion value. It is async only for the goal `run`, and only where the text needs that. */
   readonly template: FunctionTemplate;
+  readonly source: Source;
   /** An estimate of the host memory that its text and summaries take. A census finds the same by itself. */
   readonly retainedBytes: number;
 }
@@ -39,11 +40,11 @@ export type DynamicFunctionPrefix = "function" | "function*" | "async function" 
 
 function ignoreTicks(): void {}
 
-function generate(tree: Tree<Program>, analyzer: Analyzer): { template: Template; retainedBytes: number } {
+function generate(tree: Tree<Program>, analyzer: Analyzer): CompiledScript & { template: Template } {
   const { top, escaping } = analyzer.finish(tree);
   const template = new Template(top, { tree, emit: (builder) => emitProgram(builder, tree.root, escaping) });
   template.compile(analyzer.tick);
-  return { template, retainedBytes: analyzer.source.bytes };
+  return { template, source: analyzer.source, retainedBytes: analyzer.source.bytes };
 }
 
 function compileProgram(source: Source, goal: Goal, options: CompileOptions): CompiledScript {
@@ -76,7 +77,7 @@ export function compileModule(text: string, options: CompileOptions = {}): Compi
     for (const variable of template.summary.scope.variables.values()) {
       if (variable.isCaptured) slots.set(variable.name, { slot: slotOf(variable), constancy: constancyOf(variable) });
     }
-    return { template, retainedBytes, slots, ...moduleEntriesOf(tree.root) };
+    return { template, source, retainedBytes, slots, ...moduleEntriesOf(tree.root) };
   });
 }
 

@@ -5,9 +5,23 @@ const RECEIVER = /\bk\d+(?=[.[])/g;
 /** Each takes a word of the host's stack, until the host optimizes the function. */
 export const MAX_LOCAL_CONSTANTS = 32;
 
+/** Takes the constants, and gives the function that uses them. */
+export type Factory = (...constants: unknown[]) => unknown;
+
+export interface FactorySource {
+  readonly parameters: string;
+  readonly body: string;
+}
+
+/** The host shares feedback between functions with the same source, so each source is made unique. */
+export function compileFactory({ parameters, body }: FactorySource): Factory {
+  return new Function(parameters, `${body}// ${Math.random()}`) as Factory;
+}
+
 /** Everything that emitted code refers to. Its text has no free identifier, and nothing that a guest wrote. */
 export class ConstantTable implements Emission {
   private readonly names = new Map<unknown, string>();
+  private readonly numbers: number[] = [];
   private readonly computed: string[] = [];
   private readonly shadowed = new Set<string>();
 
@@ -27,6 +41,11 @@ export class ConstantTable implements Emission {
     return name;
   }
 
+  /** For a number that would keep two sandboxes from emitting the same text. */
+  passed(value: number): string {
+    return `n${this.numbers.push(value) - 1}`;
+  }
+
   once(text: string): string {
     return `c${this.computed.push(text) - 1}`;
   }
@@ -44,12 +63,12 @@ export class ConstantTable implements Emission {
   }
 
   /** `text` is a function expression, and `parts` what it calls by name. The constants are parameters that nothing assigns, which the host folds. */
-  instantiate<Made>(text: string, parts = ""): Made {
+  instantiate<Made>(text: string, parts = "", factoryFor = compileFactory): Made {
     const aliases = [...this.shadowed].map((name) => `var _${name} = ${name}; `).join("");
     const computed = this.computed.map((expression, index) => `var c${index} = ${expression}; `).join("");
-    // The host shares feedback between functions with the same source, so each source is made unique.
-    const body = `"use strict"; ${aliases}${computed}return (${text}); ${parts}// ${Math.random()}`;
-    return new Function([...this.names.values()].join(), body)(...this.names.keys());
+    const parameters = [...this.names.values(), ...this.numbers.map((_, index) => `n${index}`)].join();
+    const body = `"use strict"; ${aliases}${computed}return (${text}); ${parts}`;
+    return factoryFor({ parameters, body })(...this.names.keys(), ...this.numbers) as Made;
   }
 }
 

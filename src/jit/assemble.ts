@@ -1,7 +1,7 @@
 // Wraps an emitted body in the frame protocol of runtime/call-stack.ts, and makes the host function.
 
 import { FunctionKind } from "../bytecode/function-code.ts";
-import { ConstantTable } from "../emit/constants.ts";
+import { ConstantTable, compileFactory, type Factory, type FactorySource } from "../emit/constants.ts";
 import { emitBody } from "../emit/emitter.ts";
 import { type LineOrigins, originsAfter } from "../emit/origins.ts";
 import { cutLongBlocks, type Splitting } from "../emit/parts.ts";
@@ -21,11 +21,14 @@ import type { Origin } from "./events.ts";
 import { FRAME_OPS } from "./frame-ops.ts";
 import { CALL_ENTRY } from "./function-record.ts";
 import { MAX_POLL_VALUES, pollFor } from "./polls.ts";
+import { sharedFactory } from "./shared-code.ts";
 
 /** A frame this large would not leave room for a second. */
 const MAX_FRAME_SIZE = 1000;
 /** They are the parameters of one host function, and pass on the host's stack. */
 const MAX_CONSTANTS = 20_000;
+/** Further points are written into the text. */
+const MAX_PASSED_POINTS = 2_000;
 
 export interface Assembly {
   readonly text: string;
@@ -37,6 +40,7 @@ export interface Assembly {
 export interface AssemblyOptions {
   readonly isFuelExact: boolean;
   readonly findsOrigins: boolean;
+  readonly isShared: boolean;
   /** See `Splitting`. `null` keeps even a huge function whole. */
   readonly splitScale: number | null;
 }
@@ -50,7 +54,7 @@ export function hostParameterCount({ executable, entryPc }: CompiledCode): numbe
 export function assemble(
   graph: Graph,
   code: CompiledCode,
-  { isFuelExact, findsOrigins, splitScale }: AssemblyOptions,
+  { isFuelExact, findsOrigins, isShared, splitScale }: AssemblyOptions,
 ): Assembly {
   if (!isFuelExact && code.entryPc === CALL_ENTRY) dropNeedlessEntryPoll(graph);
   countAllocations(graph, code);
@@ -82,13 +86,15 @@ export function assemble(
   const text = parts === "" ? main : `${main}\n${parts}`;
   code.textLength = text.length;
   code.setConstants([...new Set([...constants.values, ...target.exitConstants])]);
+  const factoryFor = (source: FactorySource): Factory =>
+    isShared ? sharedFactory(code, source, constants.values) : compileFactory(source);
   return {
     text,
     origins: originsAfter(heading, origins),
     instantiate:
       code.frameSize > MAX_FRAME_SIZE || constants.values.length > MAX_CONSTANTS || stack.points.isOverfull
         ? null
-        : () => constants.instantiate(main, parts),
+        : () => constants.instantiate(main, parts, factoryFor),
   };
 }
 
@@ -183,7 +189,8 @@ class JavaScriptTarget implements Target, FrameLayout {
 
   markSafepoint(node: Node, variables: readonly number[]): string {
     const { marks } = this.code.executable.realm.stack;
-    return `${this.constants.constant(marks)}[b] = ${this.pointAt(node, variables).id};\n`;
+    const { id } = this.pointAt(node, variables);
+    return `${this.constants.constant(marks)}[b] = ${this.points.length > MAX_PASSED_POINTS ? id : this.constants.passed(id)};\n`;
   }
 
   poll(node: Node, saved: readonly number[], passed: readonly number[]): string {

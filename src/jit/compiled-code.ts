@@ -11,6 +11,8 @@ const BYTES_PER_CHARACTER = 16;
 
 /** What compiled code needs of the tiering policy. */
 export interface CodeOwner {
+  /** Tells it from all others in the process. */
+  readonly id: number;
   onExit(code: CompiledCode, exit: Exit, frames: number): void;
   onInvalidated(code: CompiledCode): void;
 }
@@ -35,6 +37,8 @@ export class CompiledCode implements Dependent, Spare {
   /** What its exits have cost, in interpreted instructions. */
   exitWork = 0;
   textLength = 0;
+  /** Whether another sandbox had made its host code. */
+  isShared = false;
   /** The guest data that its text and its exits refer to, and the shared shapes and functions. */
   private guestConstants: readonly unknown[] = [];
   private engineConstants: readonly unknown[] = [];

@@ -26,7 +26,10 @@ export interface CompilerOptions {
   readonly tier: Tier;
   /** For the stress tier. */
   readonly seed?: number;
-  /** Scales how long `auto` waits before it compiles code, and before it discards it. Below 1, short tests get hot. */
+  /**
+   * Scales how long `auto` waits before it compiles code, and before it discards it. Below 1, short tests get hot. If it
+   * is given, no wait depends on what other sandboxes have run.
+   */
   readonly patience?: number;
   readonly onEvent?: EventListener;
   /** The names of passes, and of `OPTIONAL_PARTS`. */
@@ -61,7 +64,13 @@ export const BUILDER_PARTS = [
 ] as const;
 
 /** What can be turned off as a pass can, though it is none. */
-export const OPTIONAL_PARTS = [...BUILDER_PARTS, "splitting", "regexp-translation", ...RUNTIME_PATHS] as const;
+export const OPTIONAL_PARTS = [
+  ...BUILDER_PARTS,
+  "splitting",
+  "shared-code",
+  "regexp-translation",
+  ...RUNTIME_PATHS,
+] as const;
 
 /** Some milliseconds. The first turn is short, so that the host has seen one end before it optimizes the code. */
 const TURN_POLLS = 500;
@@ -89,7 +98,10 @@ function canGenerateCode(): boolean {
   }
 }
 
+let compilerCount = 0;
+
 export class TieringCompiler implements Compiler, CodeOwner {
+  readonly id = ++compilerCount;
   readonly statistics: CompilerStatistics = { optimized: 0, deopts: 0, calledFunctions: 0, completedFunctions: 0 };
   private readonly tier: Tier;
   private readonly thresholds: Thresholds;
@@ -100,10 +112,10 @@ export class TieringCompiler implements Compiler, CodeOwner {
   private isAllowed: boolean | null = null;
   private compilations = 0;
 
-  constructor({ tier, seed, patience = 1, onEvent, disabledPasses, verify }: CompilerOptions) {
+  constructor({ tier, seed, patience, onEvent, disabledPasses, verify }: CompilerOptions) {
     this.verify = verify ?? tier === "stress";
     this.tier = tier;
-    this.thresholds = new Thresholds(patience);
+    this.thresholds = new Thresholds(patience ?? 1, patience === undefined);
     this.listener = onEvent ?? null;
     this.disabledPasses = new Set(disabledPasses);
     this.stress = tier === "stress" ? new StressPolicy(seed ?? 1, this.statistics) : null;
@@ -286,6 +298,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const { text, origins, instantiate } = PARTS().assemble(unit.graph, code, {
       isFuelExact,
       findsOrigins: listener !== null,
+      isShared: isOn("shared-code"),
       splitScale: isOn("splitting") ? (stress?.splitScale() ?? 1) : null,
     });
     meter.tick(text.length);
@@ -299,7 +312,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();
     recordOf(executable).codes.set(entryPc, code);
     this.statistics.optimized++;
-    this.thresholds.noteCompiled(executable, text.length);
+    this.thresholds.noteCompiled(code);
     listener?.({
       kind: "compiled",
       id: code.id,

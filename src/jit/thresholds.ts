@@ -35,15 +35,30 @@ const LOOP_ENTRY_FACTOR = 3;
 const EXIT_WORK = 300;
 const EXIT_WORK_PER_CHARACTER = 150;
 
+/**
+ * Once this many sandboxes have had hot code, the host has optimized the interpreter. A first compilation then takes about
+ * as long as interpreting this much fuel, which is more than most scripts use. So a sandbox waits for that.
+ */
+const SANDBOXES_TO_WARM_HOST = 16;
+const WARM_HOST_FUEL = 200_000;
+
+let hotSandboxes = 0;
+
 export class Thresholds {
   /** The length of the code made lately, as of `backlogFuel`. Both are doubles from the start. */
   private backlog = -0;
   private backlogFuel = -0;
   private functionCount = 0;
+  /** How many more of its compilations have found another sandbox's code than have not. */
+  private sharedLead = 0;
+  /** Settled when its first code gets hot. */
+  private leastFuel: number | null = null;
   private readonly scale: number;
+  private readonly heedsOthers: boolean;
 
-  constructor(scale: number) {
+  constructor(scale: number, heedsOthers: boolean) {
     this.scale = scale;
+    this.heedsOthers = heedsOthers;
   }
 
   noteFirstCall(executable: Executable): void {
@@ -51,8 +66,9 @@ export class Thresholds {
     else this.addBacklog(executable, LENGTH_PER_FUNCTION, MAX_BACKLOG_OF_FUNCTIONS);
   }
 
-  noteCompiled(executable: Executable, length: number): void {
-    this.addBacklog(executable, length, MAX_BACKLOG);
+  noteCompiled({ executable, textLength, isShared }: CompiledCode): void {
+    this.sharedLead += isShared ? 1 : -1;
+    this.addBacklog(executable, textLength, MAX_BACKLOG);
   }
 
   scaled(work: number): number {
@@ -72,6 +88,7 @@ export class Thresholds {
   /** Counts a round, or several for a long call, and says whether the function is to be compiled now. */
   endsWait(executable: Executable): boolean {
     const record = recordOf(executable);
+    if (this.isEarly(executable)) return false;
     const needed = this.roundsFor(executable);
     record.rounds += Math.min(needed, Math.floor(record.overtime / this.round(executable)));
     record.overtime = 0;
@@ -84,6 +101,7 @@ export class Thresholds {
 
   /** The work at one loop header or resumption that earns it code of its own. */
   frameEntryWork(executable: Executable): number {
+    if (this.isEarly(executable)) return Number.POSITIVE_INFINITY;
     return this.round(executable) * this.roundsFor(executable) * (executable.isCoroutine ? 1 : LOOP_ENTRY_FACTOR);
   }
 
@@ -99,11 +117,18 @@ export class Thresholds {
   /**
    * The host runs the interpreter slowly at first, and a small program has few hot functions. A large one has many that
    * are only warm, and by then the host's optimizer has a queue. So the wait grows with what has lately been compiled.
+   * Code that other sandboxes have run is optimized already, and pays at once.
    */
   private roundsFor(executable: Executable): number {
+    if (this.heedsOthers && this.sharedLead > 0) return 1;
     const backlog = this.backlogAt(executable.realm.meter.fuelUsed);
     const rounds = Math.min(MAX_ROUNDS, 1 + Math.floor(backlog / LENGTH_PER_ROUND));
     return recordOf(executable).discards > 0 ? Math.min(rounds, ROUNDS_AFTER_DISCARD) : rounds;
+  }
+
+  private isEarly({ realm }: Executable): boolean {
+    this.leastFuel ??= this.heedsOthers && ++hotSandboxes > SANDBOXES_TO_WARM_HOST ? WARM_HOST_FUEL : 0;
+    return realm.meter.fuelUsed < this.leastFuel;
   }
 
   private addBacklog({ realm }: Executable, length: number, most: number): void {

@@ -50,8 +50,10 @@ export class Isolate implements Host {
     this.timers = new Timers(determinism);
     this.loop = new EventLoop(this);
 
+    // When code is compiled decides when memory is measured.
+    const repeatable = this.isDeterministic ? { patience: 1 } : null;
     const compiler = createCompiler(
-      Object.assign(Object.create(null), options.compiler, { tier: options.tier ?? "auto" }),
+      Object.assign(Object.create(null), repeatable, options.compiler, { tier: options.tier ?? "auto" }),
     );
     this.statistics = compiler.statistics;
     this.realm = new Realm(new Agent(SANDBOX_INTRINSICS, INTERPRETER, compiler, this));

@@ -1,6 +1,6 @@
 import { type CompiledScript, compileRun, compileScript } from "../bytecode/compile.ts";
 import { executableFor } from "../interpreter/recent-code.ts";
-import { compileMetered } from "../interpreter/scripts.ts";
+import { compileHostText } from "../interpreter/shared-sources.ts";
 import { Budget } from "../limits/budget.ts";
 import { resolveLimits } from "../limits/limits.ts";
 import { Meter } from "../limits/meter.ts";
@@ -78,6 +78,8 @@ export function compileSource(realm: Realm, source: string | Script, goal: Goal,
   const language = languageOf(options, goal === "run" ? "ts" : "js");
   realm.meter.charge(source.length);
   return executableFor(realm, source, { kind: `${goal} ${language}`, filename }, () =>
-    compileMetered(realm, source.length, (tick) => COMPILERS[goal](source, { filename, language, tick })),
+    compileHostText(realm, source, { goal, language, filename }, (tick) =>
+      COMPILERS[goal](source, { filename, language, tick }),
+    ),
   );
 }

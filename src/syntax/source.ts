@@ -20,6 +20,9 @@ export class Source {
   /** An estimate of what its scope summaries and any kept tree take. Whatever holds its code holds those too. */
   summaryBytes = 0;
   hasTaggedTemplates = false;
+  /** An estimate of what its bytecode takes so far, and who is told as that grows. */
+  codeBytes = 0;
+  onGrowth: (() => void) | null = null;
 
   constructor(filename: string, text: string, referrer = filename) {
     this.referrer = referrer;
@@ -31,7 +34,12 @@ export class Source {
     return 2 * this.text.length + this.summaryBytes;
   }
 
-  /** For the heap walker. */
+  addCode(bytes: number): void {
+    this.codeBytes += bytes;
+    this.onGrowth?.();
+  }
+
+  /** For the heap walker, which counts bytecode with each function that has run. */
   trace(census: { add(bytes: number): void }): void {
     census.add(this.bytes);
   }

@@ -18,7 +18,11 @@ export function watched({ compiler = {}, limits = {}, onPass = () => {}, ...opti
     events.get(event.kind).push({ ...event, name });
   };
   const take = (kind) => events.get(kind)?.splice(0) ?? [];
-  const box = new Sandbox({ ...options, limits: { timeoutMs: 60_000, ...limits }, compiler: { ...compiler, onEvent } });
+  const box = new Sandbox({
+    ...options,
+    limits: { timeoutMs: 60_000, ...limits },
+    compiler: { patience: 1, ...compiler, onEvent },
+  });
   return { box, take, names: (kind) => take(kind).map(({ name }) => name) };
 }
 

@@ -36,7 +36,7 @@ function runWithout(disabledPasses) {
     },
   });
   try {
-    const { box } = watched({ compiler: { ...IMPATIENT, disabledPasses } });
+    const { box } = watched({ compiler: { ...IMPATIENT, disabledPasses: [...disabledPasses, "shared-code"] } });
     return {
       value: box.evaluate(PROGRAM.replace("name", `name${runCount++}`)),
       fuel: box.usage.fuel,
@@ -51,8 +51,9 @@ test("each switch changes the code that is made, and neither the value nor the f
   const usual = runWithout([]);
   assert.equal(usual.value, 200_240_000);
   assert.equal(runWithout([]).code, usual.code);
-  // The rest are in huge-functions.test.ts and runtime-paths.test.ts.
-  for (const part of OPTIONAL_PARTS.filter((name) => name !== "splitting" && !RUNTIME_PATHS.includes(name))) {
+  // These have test files of their own.
+  const others = ["splitting", "shared-code", ...RUNTIME_PATHS];
+  for (const part of OPTIONAL_PARTS.filter((name) => !others.includes(name))) {
     const { value, fuel, code } = runWithout([part]);
     assert.deepEqual([value, fuel], [usual.value, usual.fuel], part);
     assert.ok(code !== usual.code, part);

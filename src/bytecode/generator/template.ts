@@ -21,6 +21,12 @@ const KINDS: Readonly<Record<FunctionForm, FunctionKind>> = {
 
 const UNITS_PER_FUNCTION = 600;
 
+function bytesOf({ words, positions, registers, constants, sites }: FunctionCode): number {
+  return (
+    600 + words.byteLength + positions.byteLength + 8 * registers.length + 48 * constants.length + 16 * sites.length
+  );
+}
+
 /** How to generate a function whose syntax tree is at hand. */
 export interface Recipe {
   readonly tree: Origin;
@@ -92,6 +98,7 @@ export class Template implements FunctionTemplate {
     this.code = code;
     this.recipe = null;
     summary.forgetInnerScopes();
+    summary.unit.source.addCode(bytesOf(code));
     if (!tree.isKept) for (const child of builder.children) if (child.recipe !== null) pending.push(child);
     return code;
   }

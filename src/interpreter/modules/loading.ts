@@ -9,7 +9,8 @@ import type { Value } from "../../runtime/values.ts";
 import type { ModuleRequest } from "../../syntax/module-entries.ts";
 import { createSource, type Language } from "../../syntax/source.ts";
 import { SourceError } from "../../syntax/syntax-error.ts";
-import { compileMetered, syntaxErrorAt } from "../scripts.ts";
+import { syntaxErrorAt } from "../scripts.ts";
+import { compileHostText } from "../shared-sources.ts";
 import { ModuleRecord } from "./records.ts";
 
 /**
@@ -101,7 +102,9 @@ export class ModuleLoad {
     const { realm } = this;
     if (this.type === "javascript") {
       realm.meter.charge(text.length);
-      const compiled = compileMetered(realm, text.length, (tick) => compileModule(text, { filename, language, tick }));
+      const compiled = compileHostText(realm, text, { goal: "module", language, filename }, (tick) =>
+        compileModule(text, { filename, language, tick }),
+      );
       return new ModuleRecord(filename, compiled);
     }
     const module = new ModuleRecord(filename, compileModule("var value; export { value as default };", { filename }));
