@@ -81,6 +81,10 @@ function newObjectText(values: readonly string[], shape: Shape, emission: Emissi
   return `{shape: ${emission.constant(shape)}, spill: ${spill}, ${slots.join(", ")}}`;
 }
 
+/** The host inlines a bound function by feedback alone. Through `call` it needs a constant, which shared code lacks. */
+const CODE_UNIT_AT = Function.prototype.call.bind(String.prototype.charCodeAt);
+const CHARACTER_AT = Function.prototype.call.bind(String.prototype.charAt);
+
 const MIN_TABLE_LENGTH = 8;
 
 /** Whether its items are constants that are unlikely to be overwritten. Those of a row of counters are all alike. */
@@ -328,13 +332,13 @@ export const OBJECT_OPS = defineOps({
     ...PURE,
     args: [Type.ShortString | Type.Raw, Type.Int32],
     result: Type.Int32,
-    js: ([text, index], _node, emission) => `${emission.constant(String.prototype.charCodeAt)}.call(${text}, ${index})`,
+    js: ([text, index], _node, emission) => `${emission.constant(CODE_UNIT_AT)}(${text}, ${index})`,
   },
   CharacterAt: {
     ...PURE,
     args: [Type.ShortString | Type.Raw, Type.Int32],
     result: Type.ShortString,
-    js: ([text, index], _node, emission) => `${emission.constant(String.prototype.charAt)}.call(${text}, ${index})`,
+    js: ([text, index], _node, emission) => `${emission.constant(CHARACTER_AT)}(${text}, ${index})`,
   },
   /** Data: a function that flattens a long string. */
   TextOf: {

@@ -298,7 +298,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const { text, origins, instantiate } = PARTS().assemble(unit.graph, code, {
       isFuelExact,
       findsOrigins: listener !== null,
-      isShared: isOn("shared-code"),
+      isShared: isOn("shared-code") && agent.shortLife.isValid,
       splitScale: isOn("splitting") ? (stress?.splitScale() ?? 1) : null,
     });
     meter.tick(text.length);
@@ -311,6 +311,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       executable.setCompiledEntry(stress?.watchEntry(code, instantiate<Entry>()) ?? instantiate<Entry>());
     else code.frameEntry = stress?.watchFrameEntry(code, instantiate<FrameEntry>()) ?? instantiate<FrameEntry>();
     recordOf(executable).codes.set(entryPc, code);
+    if (code.isShared && this.thresholds.heedsOthers) agent.shortLife.watch(code);
     this.statistics.optimized++;
     this.thresholds.noteCompiled(code);
     listener?.({

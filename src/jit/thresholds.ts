@@ -54,7 +54,8 @@ export class Thresholds {
   /** Settled when its first code gets hot. */
   private leastFuel: number | null = null;
   private readonly scale: number;
-  private readonly heedsOthers: boolean;
+  /** Whether what other sandboxes have run may change when code is compiled. */
+  readonly heedsOthers: boolean;
 
   constructor(scale: number, heedsOthers: boolean) {
     this.scale = scale;

@@ -8,6 +8,10 @@ const SLICE = 1 << 14;
 /** Any later, and a tight loop has already set the host to compiling the interpreter, in vain. */
 const LONG_RUN_FUEL = SLICE;
 const LONG_RUN_SPARE_MS = 2000;
+/** A small program uses this fuel in under a second, and any other first uses the time. That is read once for each step. */
+const LONG_LIFE_FUEL = 2 ** 31;
+const LONG_LIFE_MS = 3000;
+const MILESTONE_STEP_FUEL = 2 ** 24;
 /** Less than the host allocates between two collections of its young objects. */
 const CHURN_BYTES = 1 << 22;
 /** Below this size an allocation is only counted, and the next poll checks the limit. */
@@ -40,6 +44,8 @@ export interface Metered {
   onHeapFull?(): void;
   /** Called once, when the guest has run for a while and has time to spare for work that pays off later. */
   onLongRun?(): void;
+  /** It has run for so long that the best code repays making it again. */
+  onLongLife?(): void;
   /** After each few MiB of small allocations. */
   onChurn?(): void;
 }
@@ -73,6 +79,7 @@ export class Meter {
   private churnLeft = CHURN_BYTES;
   private depth = 0;
   private isLongRun = false;
+  private nextMilestoneFuel = LONG_RUN_FUEL - 0.5;
   private liveBytes = DOUBLE_ZERO;
   private bytesSinceCensus = DOUBLE_ZERO;
   private reserveCeiling = DOUBLE_ZERO;
@@ -160,10 +167,7 @@ export class Meter {
   /** Checks every limit, and starts a new slice. */
   poll(): void {
     this.polls = (this.polls + 1) & 0xfffffff;
-    if (!this.isLongRun && this.fuelUsed >= LONG_RUN_FUEL && this.timeLeftMs() > LONG_RUN_SPARE_MS) {
-      this.isLongRun = true;
-      this.subject.onLongRun?.();
-    }
+    if (this.fuelUsed > this.nextMilestoneFuel) this.passMilestone();
     this.startSlice();
     const { budget } = this;
     if (budget.spent === null && budget.fuelUsed > budget.limits.fuel) {
@@ -243,6 +247,18 @@ export class Meter {
     const room = memoryBytes === Infinity ? this.nextTidyBytes : memoryBytes - this.liveBytes;
     const growth = this.bytesSinceCensus + comingBytes;
     if (this.churnLeft < 0 || growth > Math.min(room, this.nextSampleBytes)) this.reviewMemory(comingBytes);
+  }
+
+  private passMilestone(): void {
+    const { fuelUsed } = this;
+    const isLongLife = fuelUsed > LONG_LIFE_FUEL || this.cpuMs > LONG_LIFE_MS;
+    if (isLongLife) this.subject.onLongLife?.();
+    if (!this.isLongRun) {
+      if (this.timeLeftMs() <= LONG_RUN_SPARE_MS) return;
+      this.isLongRun = true;
+      this.subject.onLongRun?.();
+    }
+    this.nextMilestoneFuel = isLongLife ? Infinity : fuelUsed + MILESTONE_STEP_FUEL;
   }
 
   /** Apart from its hot caller, since the host discards the code around each branch that is taken for the first time. */

@@ -125,6 +125,8 @@ export class Agent implements Metered {
    * only a few heaps' worth, and compiled code saves itself the time of clearing them.
    */
   readonly littlePinnedGarbage = new Watchpoint();
+  /** While it holds, the agent uses other agents' host code, which is ready sooner, but up to a third slower. */
+  readonly shortLife = new Watchpoint();
   /** `Symbol.for`. */
   readonly symbolRegistry = new Map<string, symbol>();
   readonly accessCache: AccessCache;
@@ -176,6 +178,10 @@ export class Agent implements Metered {
     this.interpreter.warmUp(this);
   }
 
+  onLongLife(): void {
+    if (this.shortLife.isValid) this.shortLife.invalidate();
+  }
+
   onChurn(): void {
     this.stack.renewRoots();
   }
@@ -201,6 +207,7 @@ export class Agent implements Metered {
     census.watchpoint(this.noIndexedPrototypes);
     census.watchpoint(this.noFuelLimit);
     census.watchpoint(this.littlePinnedGarbage);
+    census.watchpoint(this.shortLife);
     census.afterward(() => {
       this.orphanRoots = this.orphanRoots.filter((root) => census.isLive(root));
     });

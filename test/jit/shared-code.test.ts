@@ -84,6 +84,19 @@ test("a large program is compiled sooner once its code proves to be shared", () 
   assert.equal(callsUntilCompiled({}), alone);
 });
 
+test("a sandbox that runs for long gets code of its own", () => {
+  // A loop's turn costs its whole body's fuel, whatever it skips.
+  const program = `function f(n) { return n * 41 }
+    function spend(turns) { for (let n = 0; n < turns; n++) if (n < 0) { ${"spend(n);".repeat(1000)} } }`;
+  heat(program);
+  const { box } = watched(USUAL);
+  const use = () => box.evaluate("Array(50_000).fill(1).map(f.bind(null))[0]");
+  box.evaluate(program);
+  assert.deepEqual([use(), isShared(box)], [41, true]);
+  while (box.usage.fuel < 2 ** 32) box.evaluate("spend(100_000)");
+  assert.deepEqual([use(), isShared(box)], [41, false]);
+});
+
 test("once many sandboxes have had hot code, a brief one stays interpreted, unless runs must repeat", () => {
   const compilations = (count, options) => {
     const box = new Sandbox(options);
