@@ -4,6 +4,7 @@ import { ForEachDriver, MAP, SET } from "../builtins/collections/tables.ts";
 import { AsyncCall } from "../builtins/control/async-frames.ts";
 import { GENERATOR, GeneratorDriver, wouldRun } from "../builtins/control/generators.ts";
 import { leadsToPlainClosure } from "../builtins/function/forwarding.ts";
+import { isProxy } from "../builtins/proxy/proxy-object.ts";
 import { Resumption } from "../bytecode/opcodes.ts";
 import { toJSString } from "../runtime/conversions.ts";
 import { findDefinition } from "../runtime/definitions.ts";
@@ -19,10 +20,12 @@ import {
   isNative,
   isObject,
   type JSFunction,
+  type JSObject,
   type NativeObject,
   type Value,
 } from "../runtime/values.ts";
 import { ConversionDriver, getterFrame, setterFrame } from "./implicit-calls.ts";
+import { forProxyCall, forReflectApply } from "./relayed-calls.ts";
 
 function isMethodOf(owner: string, { data: { realm, definition } }: NativeObject): boolean {
   return findDefinition(realm.agent.intrinsics, owner, definition.name)?.native === definition;
@@ -74,6 +77,9 @@ function forSum(realm: Realm, left: Value, right: Value): Driver | null {
 function forCall(callee: JSFunction, receiver: Value, values: Value[]): Driver | null {
   if (!isNative(callee)) return asyncDriver(callee as Closure, receiver, values);
   const { realm } = callee.data;
+  const proxy: JSObject = callee;
+  if (isProxy(proxy)) return forProxyCall(realm, proxy, receiver, values);
+  if (callee.data.definition.name === "apply" && isMethodOf("Reflect", callee)) return forReflectApply(realm, values);
   if (callee === realm.intrinsic("String")) return forString(realm, argumentAt(values, 0));
   return generatorDriver(callee, receiver, argumentAt(values, 0), null) ?? callbackDriver(callee, receiver, values);
 }

@@ -7,32 +7,47 @@ import { createFrame, type Frame } from "../runtime/frame.ts";
 import { findOwn, readProperty } from "../runtime/named-properties.ts";
 import { getFixed, getMethod } from "../runtime/objects.ts";
 import { isIntercepted } from "../runtime/ordinary.ts";
-import { type AccessorPair, Flags } from "../runtime/property.ts";
+import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
 import { mayBeIndex } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { SYMBOLS } from "../runtime/symbols.ts";
-import { isCallable, isObject, type JSObject, type Value } from "../runtime/values.ts";
+import { HOLE, isCallable, isObject, type JSObject, type NamedKey, type Value } from "../runtime/values.ts";
 
-/** `null` also where the search could run guest code. */
-function findAccessor(realm: Realm, base: Value, key: Value): AccessorPair | null {
-  if (!isObject(base) || (typeof key !== "symbol" && (typeof key !== "string" || mayBeIndex(key)))) return null;
+/** The first object of the chain that has the key. `null` if none has, and `HOLE` where the search could run guest code. */
+function findHolder(realm: Realm, base: JSObject, key: NamedKey): Value {
   for (let holder: JSObject | null = base; holder !== null; holder = holder.shape.prototype) {
-    if (isIntercepted(holder.shape, key)) return null;
-    const property = findOwn(holder, key);
+    if (isIntercepted(holder.shape, key)) return HOLE;
     realm.meter.tick(2);
-    if (property === undefined) continue;
-    return property.flags & Flags.Accessor ? (readProperty(holder, property) as unknown as AccessorPair) : null;
+    if (findOwn(holder, key) !== undefined) return holder;
   }
   return null;
 }
 
-export function getterFrame(realm: Realm, base: Value, key: Value): Frame | null {
-  const getter = findAccessor(realm, base, key)?.getter;
+/** `HOLE` where reading it could run guest code. */
+export function findDataValue(realm: Realm, base: JSObject, key: NamedKey): Value {
+  const holder = findHolder(realm, base, key);
+  if (!isObject(holder)) return holder === null ? undefined : HOLE;
+  const property = findOwn(holder, key) as Property;
+  return property.flags & Flags.Accessor ? HOLE : readProperty(holder, property);
+}
+
+/** A private name is only ever an object's own. */
+function findAccessor(realm: Realm, base: Value, key: Value, isPrivate: boolean): AccessorPair | null {
+  if (!isObject(base) || (typeof key !== "symbol" && (typeof key !== "string" || mayBeIndex(key)))) return null;
+  const holder = isPrivate ? base : findHolder(realm, base, key);
+  if (!isObject(holder)) return null;
+  const property = findOwn(holder, key);
+  if (property === undefined || !(property.flags & Flags.Accessor)) return null;
+  return readProperty(holder, property) as unknown as AccessorPair;
+}
+
+export function getterFrame(realm: Realm, base: Value, key: Value, isPrivate = false): Frame | null {
+  const getter = findAccessor(realm, base, key, isPrivate)?.getter;
   return isPlainClosure(getter) ? createFrame(getter, base, []) : null;
 }
 
-export function setterFrame(realm: Realm, base: Value, key: Value, value: Value): Frame | null {
-  const setter = findAccessor(realm, base, key)?.setter;
+export function setterFrame(realm: Realm, base: Value, key: Value, value: Value, isPrivate = false): Frame | null {
+  const setter = findAccessor(realm, base, key, isPrivate)?.setter;
   return isPlainClosure(setter) ? createFrame(setter, base, [value]) : null;
 }
 

@@ -138,11 +138,17 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
     return pc + 5;
   },
   [Op.GetPrivate]: ({ registers, executable: { realm } }, at, pc) => {
+    const getter = realm.stack.isDeep ? DRIVERS().getterFrame(realm, registers[at.b], registers[at.c], true) : null;
+    if (getter !== null) return pushCall(getter, at.a, pc + 5);
     registers[at.a] = getPrivate(realm, at.site, registers[at.b], registers[at.c] as symbol);
     return pc + 5;
   },
   [Op.SetPrivate]: ({ registers, executable: { realm } }, at, pc) => {
-    setPrivate(realm, at.site, registers[at.a], registers[at.b] as symbol, registers[at.d]);
+    const base = registers[at.a];
+    const name = registers[at.b] as symbol;
+    const setter = realm.stack.isDeep ? DRIVERS().setterFrame(realm, base, name, registers[at.d], true) : null;
+    if (setter !== null) return pushCall(setter, NO_RESULT, pc + 5);
+    setPrivate(realm, at.site, base, name, registers[at.d]);
     return pc + 5;
   },
   [Op.DefinePrivate]: ({ registers, executable: { realm } }, at, pc) => {

@@ -165,3 +165,26 @@ test("a trace goes through driven frames", () => {
     return (function* generator() { yield new Error().stack })().next().value })[0] })`;
   assert.match(sandbox().evaluate(source), /at generator .*\n +at callback .*\n +at outer /);
 });
+
+test("a driven `Reflect.apply`, or call of a proxy, takes the standard's steps", () =>
+  assertAsNode(`
+    function echo(...values) { return [this, values] }
+    const counted = { get length() { log.push("length"); return 2 }, get 0() { log.push("first"); return 0.5 } };
+    for (const target of [echo, echo.bind("bound", 1), class {}, Math.max, 1])
+      for (const list of [[1, , 3], counted, undefined, "text"]) log.push(attempt(() => Reflect.apply(target, "this", list)));
+    const { proxy: revoked, revoke } = Proxy.revocable(echo, {});
+    revoke();
+    const handlers = [{}, { apply: null }, { apply: 1 }, { get apply() { log.push("trap"); return Reflect.apply } },
+      { __proto__: { name: "inherited", apply(target, receiver, list) { return [this.name, target === echo, receiver, list.concat(9)] } } },
+      new Proxy({}, { get(_, key) { log.push(key) } })];
+    for (const handler of handlers) log.push(attempt(() => new Proxy(echo, handler).call("this", 1, 2)));
+    log.push(attempt(revoked));`));
+
+test("a driven private accessor serves only the objects that have it", () =>
+  assertAsNode(`
+    class Sized {
+      get #size() { return this.held } set #size(value) { this.held = value * 2 } get #fixed() { return 1 }
+      static use(o) { return [o.#size = 2, o.#size] } static fix(o) { o.#fixed = 2 }
+    }
+    for (const o of [new Sized(), Object.create(new Sized()), new Proxy(new Sized(), {}), 1])
+      log.push(attempt(() => Sized.use(o)), attempt(() => Sized.fix(o)));`));

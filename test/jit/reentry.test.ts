@@ -6,6 +6,8 @@ const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, bound = f.bin
   var o = { get deeper() { f() }, set deeper(x) { f() }, get odd() { depth++; depth--; flip + 1; f() } };
   var many = Array.from({ length: 8 }, (_, n) => eval("(function () { f() })").bind(n));
   var stepping = (next) => ({ next, [Symbol.iterator]() { return this } });
+  var hidden = new (class { get #deeper() { f() } set #deeper(x) { f() } read() { depth++; this.#deeper } write() { depth++; this.#deeper = 1 } })();
+  var trapped = new Proxy(f, { apply: (...values) => Reflect.apply(...values) }), bare = new Proxy(bound, {});
   function* generate() { f() }
   async function call() { try { f() } catch {} }
   function depthWithin(limit) { depth = 0; most = limit; try { f() } catch {} return depth }`;
@@ -28,6 +30,11 @@ const DRIVEN = [
   "for (const _ of generate());",
   "generate().next()",
   "call()",
+  "hidden.read()",
+  "hidden.write()",
+  "Reflect.apply(f, null, [])",
+  "trapped()",
+  "bare()",
 ];
 const CALLS = ["f.call(null)", "f.apply(null, [])", "f.call.call(f)", "bound()", "many[depth % 8]()"];
 
@@ -59,7 +66,7 @@ test("a call through `call`, `apply` or a bound function is no re-entry, in any 
   }
 });
 
-test("array callbacks, generators, async calls, accessors and conversions nest past the cap, equally deep in every tier", () => {
+test("callbacks, generators, async calls, accessors, conversions and relayed calls nest past the cap, equally deep in every tier", () => {
   for (const step of DRIVEN) {
     const depths = depthsOf(step);
     assert.ok(depths[0] > 1400, step);
