@@ -71,6 +71,8 @@ async function measure(work: Work, earlierRuns: number, load: () => Promise<Engi
   switch (work.kind) {
     case "program":
       for (let run = 0; run < earlierRuns; run++) await runProgram(engine.main(), work.files, work.call, work.warmUp);
+      // With `--expose-gc`, as in a process that has been idle.
+      globalThis.gc?.();
       return runProgram(engine.main(), work.files, work.call, work.warmUp);
     case "fresh-sandbox":
       return runFreshSandboxes(engine, work.count);

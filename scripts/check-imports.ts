@@ -5,6 +5,7 @@ import { parse } from "@babel/parser";
 
 /** A layer may import itself and those before it. Files directly in src/ are entries, and come last. */
 const LAYERS = [
+  "process",
   "limits",
   "syntax",
   "bytecode",

@@ -91,15 +91,15 @@ const TIGHT_IDENTIFIERS: Patch = [
   parser.tokenValue = source.slice(parser.tokenIndex, index);`,
 ];
 
-/** `onStatements` sees a list grow: the program's, or that of the function body at `watchedBody`. */
+/** `onStatements` sees a list grow, and its scope: the program's, or that of the function body at `watchedBody`. */
 const STATEMENT_HOOK: readonly Patch[] = [
   [
     /^ {8}statements\.push\(parse(?:StatementListItem|ModuleItem)\(.*$/gm,
-    "$& if (parser.options.watchedBody < 0) parser.options.onStatements(statements);",
+    "$& if (parser.options.watchedBody < 0) parser.options.onStatements(statements, scope);",
   ],
   [
     "    }\n    context = (context & -2) | enclosingStrict;",
-    "if (tokenStart === parser.options.watchedBody) parser.options.onStatements(body); $&",
+    "if (tokenStart === parser.options.watchedBody) parser.options.onStatements(body, scope); $&",
   ],
 ];
 

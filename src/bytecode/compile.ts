@@ -1,5 +1,6 @@
 // From source text to the template of its top level. Each of these throws a `SourceError` for a fault in the text.
 
+import { sampled } from "../process/samples.ts";
 import { Analyzer, type EvalSite, surroundingsOf } from "../syntax/analyze.ts";
 import type { Program } from "../syntax/ast.ts";
 import { type ModuleEntries, moduleEntriesOf } from "../syntax/module-entries.ts";
@@ -49,7 +50,7 @@ function generate(tree: Tree<Program>, analyzer: Analyzer): CompiledScript & { t
 
 function compileProgram(source: Source, goal: Goal, options: CompileOptions): CompiledScript {
   const { language = "js", tick = ignoreTicks } = options;
-  const analyzer = new Analyzer(source, goal, null, tick);
+  const analyzer = sampled(new Analyzer(source, goal, null, tick));
   return guardingHostStack(source, () => generate(parseProgram(analyzer, goal, language), analyzer));
 }
 

@@ -4,6 +4,7 @@
 import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
+import { sampled } from "../process/samples.ts";
 import { listOf, mapToList } from "../runtime/host-lists.ts";
 import { MAX_LOCAL_CONSTANTS } from "./constants.ts";
 import { type LineOrigins, OriginMarks } from "./origins.ts";
@@ -43,7 +44,7 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
   const { splitting } = target;
   const isSplit = splitting !== null && needsParts(graph, splitting);
   const parts = isSplit ? new PartWriter(graph, target, statements, variables, splitting) : null;
-  const writer = new StructureWriter(graph, target, statements, variables, parts);
+  const writer = sampled(new StructureWriter(graph, target, statements, variables, parts));
   const body = statements.finish(writer.body());
   const locals = target.constants.localsFor(body);
   const names = ["t", "e", "x", "f"];

@@ -1,6 +1,6 @@
 // A host often gives every sandbox the same library, as a module or as text. It is parsed for the first two only.
 import type { CompiledScript } from "../bytecode/compile.ts";
-import { BoundedCache } from "../limits/bounded-cache.ts";
+import { BoundedCache } from "../process/bounded-cache.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Goal, Language, Tick } from "../syntax/source.ts";
 import { compileMetered } from "./scripts.ts";

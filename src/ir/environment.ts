@@ -1,3 +1,4 @@
+import { sampled } from "../process/samples.ts";
 import { mapToList } from "../runtime/host-lists.ts";
 import { Block, type Graph, type Node } from "./graph.ts";
 import type { OpInfo } from "./op-info.ts";
@@ -99,7 +100,7 @@ export class Environment {
       variables.push(variable);
       return this.graph.phi(header, [value as Node], type);
     });
-    return new OpenLoop(new Environment(this.graph, header, values), variables);
+    return sampled(new OpenLoop(new Environment(this.graph, header, values), variables));
   }
 }
 

@@ -2,7 +2,7 @@
 // is passed to its factory. So they share the factory, and with it the host's feedback and machine code.
 
 import { compileFactory, type Factory, type FactorySource } from "../emit/constants.ts";
-import { BoundedCache } from "../limits/bounded-cache.ts";
+import { BoundedCache } from "../process/bounded-cache.ts";
 import { Shape } from "../runtime/shape.ts";
 import type { Cell } from "../runtime/values.ts";
 import type { CompiledCode } from "./compiled-code.ts";

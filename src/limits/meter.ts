@@ -1,3 +1,4 @@
+import { noteLongRun } from "../process/samples.ts";
 import { Budget, DOUBLE_ZERO } from "./budget.ts";
 import { readClock } from "./clock.ts";
 import { type ClockKind, LimitError, type LimitKind } from "./limit-error.ts";
@@ -251,6 +252,7 @@ export class Meter {
 
   private passMilestone(): void {
     const { fuelUsed } = this;
+    noteLongRun();
     const isLongLife = fuelUsed > LONG_LIFE_FUEL || this.cpuMs > LONG_LIFE_MS;
     if (isLongLife) this.subject.onLongLife?.();
     if (!this.isLongRun) {

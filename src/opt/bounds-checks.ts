@@ -2,6 +2,7 @@ import { dominates } from "../ir/flow.ts";
 import type { Block, Graph, Loop, Node } from "../ir/graph.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
+import { sampled } from "../process/samples.ts";
 import { baseOf, numberOf, offsetOf } from "./induction.ts";
 import { addBeforeLoop, isInvariant } from "./loops.ts";
 import { RangeAnalysis } from "./ranges.ts";
@@ -15,7 +16,7 @@ const MAX_MERGED_DISTANCE = 64;
  */
 export function optimizeBoundsChecks(graph: Graph): boolean {
   if (!graph.blocks.some((block) => block.nodes.some(({ op }) => op === OPS.CheckBounds))) return false;
-  return new BoundsOptimizer(graph).run();
+  return sampled(new BoundsOptimizer(graph)).run();
 }
 
 class BoundsOptimizer {

@@ -2,6 +2,7 @@ import type { Block, Graph, Node } from "../ir/graph.ts";
 import { Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { isWithin, Type } from "../ir/types.ts";
+import { sampled } from "../process/samples.ts";
 import type { Shape } from "../runtime/shape.ts";
 import {
   builderOf,
@@ -133,7 +134,7 @@ function trackFields(graph: Graph, allocation: Node, stores: readonly Node[]): v
   };
   for (const block of graph.blocks) {
     if (block !== start && (block.dominator === null || atExit[block.dominator.index] === null)) continue;
-    let snapshot = block === start ? new Snapshot(graph, allocation, allocation.inputs) : atEntry(block);
+    let snapshot = block === start ? sampled(new Snapshot(graph, allocation, allocation.inputs)) : atEntry(block);
     for (const node of block.nodes) {
       if (node.block === null) continue;
       if (node.state !== null && holders.has(node.state)) node.state = snapshot.rewrite(node.state);

@@ -4,6 +4,7 @@ import { Heap } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { typeOfShapes } from "../ir/ops-object.ts";
 import { isWithin, Type } from "../ir/types.ts";
+import { sampled } from "../process/samples.ts";
 import type { Shape } from "../runtime/shape.ts";
 import { inferTypes } from "./infer-types.ts";
 import {
@@ -37,7 +38,7 @@ const MAX_VISITS = 100_000;
  */
 export function foldChecks(graph: Graph): void {
   for (let round = 0; round < MIN_ROUNDS || round * graph.nodeCount < MAX_VISITS; round++) {
-    if (!new AbstractInterpreter(graph).run()) return;
+    if (!sampled(new AbstractInterpreter(graph)).run()) return;
     analyzeFlow(graph);
     simplifyPhis(graph);
     inferTypes(graph);

@@ -1,6 +1,7 @@
 // Turns a pattern's tree into a program. Knowing what may follow each node removes most backtracking.
 
 import type { Meter } from "../limits/meter.ts";
+import { sampled } from "../process/samples.ts";
 import { Assembler } from "./assembler.ts";
 import { ALL_ASCII, CharSet, CODE_POINT_END, Coverage } from "./char-set.ts";
 import { shareStarts } from "./common-starts.ts";
@@ -345,7 +346,7 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
   const pattern = parsePattern(source, flags, meter);
   const { root, groupCount, groupNames } = pattern;
   const unicode = (flags & Flag.EitherUnicode) !== 0;
-  const compiler = new Compiler(pattern, unicode, meter);
+  const compiler = sampled(new Compiler(pattern, unicode, meter));
   const { out } = compiler;
   compiler.node(root, ANYTHING | CERTAIN, Place.Required);
   out.emit(Op.Match);

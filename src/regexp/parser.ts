@@ -1,6 +1,8 @@
 // Builds the tree from the events of regexpp's validator. Its own syntax tree is not used: events can be metered.
+
 import { RegExpSyntaxError, RegExpValidator } from "@eslint-community/regexpp";
 import type { Meter } from "../limits/meter.ts";
+import { sampled } from "../process/samples.ts";
 import { CharSet, closeOverCase, complement, namedSet, packRange, propertySet, setOf } from "./char-set.ts";
 import {
   type ClassSet,
@@ -343,7 +345,7 @@ class TreeBuilder implements RegExpValidator.Options {
 function validate(source: string, flags: number, builder?: TreeBuilder): void {
   const mode = { unicode: (flags & Flag.Unicode) !== 0, unicodeSets: (flags & Flag.UnicodeSets) !== 0 };
   try {
-    new RegExpValidator(builder).validatePattern(source, 0, source.length, mode);
+    sampled(new RegExpValidator(builder)).validatePattern(source, 0, source.length, mode);
   } catch (error) {
     if (!(error instanceof RegExpSyntaxError)) throw error;
     throw new PatternError(error.message.slice(error.message.lastIndexOf(": ") + 2));

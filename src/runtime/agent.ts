@@ -125,7 +125,7 @@ export class Agent implements Metered {
    * only a few heaps' worth, and compiled code saves itself the time of clearing them.
    */
   readonly littlePinnedGarbage = new Watchpoint();
-  /** While it holds, the agent uses other agents' host code, which is ready sooner, but up to a third slower. */
+  /** While it holds, the agent uses other agents' host code, which is ready sooner but slower at its best. */
   readonly shortLife = new Watchpoint();
   /** `Symbol.for`. */
   readonly symbolRegistry = new Map<string, symbol>();

@@ -3,6 +3,7 @@ import { runTopLevel } from "../interpreter/scripts.ts";
 import { readClock } from "../limits/clock.ts";
 import { LimitError } from "../limits/limit-error.ts";
 import { optionError, resolveLimits } from "../limits/limits.ts";
+import { needsSamples } from "../process/samples.ts";
 import { Descriptor } from "../runtime/descriptor.ts";
 import { getGlobal, setGlobal } from "../runtime/globals.ts";
 import { defineOwnProperty, get, hasOwnProperty, putV } from "../runtime/objects.ts";
@@ -18,6 +19,7 @@ import type { Entry } from "./loop/entry.ts";
 import { Outcome } from "./loop/outcome.ts";
 import { checkCallOptions, checkSandboxOptions, checkText } from "./options.ts";
 import { compileSource, DEFAULT_FILENAME, Script } from "./script.ts";
+import { takeTour } from "./tour.ts";
 import type { CallOptions, GuestValue, RunError, RunResult, SandboxOptions, Usage } from "./types.ts";
 
 /** @internal The key under which tests of isolation, and the project's tools, find a sandbox's engine. */
@@ -61,6 +63,8 @@ export class Sandbox {
 
   constructor(options?: SandboxOptions) {
     const checked = checkSandboxOptions(options);
+    // The `compiler` option is for tools, which watch all that is compiled.
+    if (needsSamples() && checked.compiler === undefined) takeTour(checked.tier !== "interpreter");
     this.#isolate = new Isolate(checked);
     if (checked.globals !== undefined) this.#defineGlobals(checked.globals);
   }

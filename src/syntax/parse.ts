@@ -1,4 +1,5 @@
 import { isParseError, type ParseError, parse } from "meriyah";
+import { sampled } from "../process/samples.ts";
 import type * as Ast from "./ast.ts";
 import { Offsets } from "./offsets.ts";
 import { type Goal, type Language, MAX_SOURCE_LENGTH, type Source, type Tick } from "./source.ts";
@@ -62,7 +63,7 @@ export function parseText(
   text: string,
   mode: Mode,
   tick: Tick,
-  onStatements: (body: Ast.BodyItem[]) => void = ignoreStatements,
+  onStatements: (body: Ast.BodyItem[], parserScope: unknown) => void = ignoreStatements,
   watchedBody = TOP_LEVEL,
 ): Ast.Program {
   // The build makes the parser take its options as they are, and adds those that follow `onToken`.
@@ -106,7 +107,10 @@ function reword({ description, start, end }: ParseError, text: string): string {
 function parseChecked(listener: Listener, text: string, shift: number, mode: Mode): Tree<Ast.Program> {
   const { source, tick } = listener;
   const origin = { isKept: false, offsets: new Offsets(shift) };
-  const onStatements = (body: Ast.BodyItem[]): void => listener.onStatements(body, origin);
+  const onStatements = (body: Ast.BodyItem[], parserScope: unknown): void => {
+    sampled(parserScope);
+    listener.onStatements(body, origin);
+  };
   try {
     const root = parseText(text, mode, tick, onStatements, shift === 0 ? TOP_LEVEL : shift - 2);
     return treeOf(root, false, origin.offsets);

@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-json.stringify, with its own stack.
+import { sampled } from "../../process/samples.ts";
 import { lengthOf } from "../../regexp/host-text.ts";
 import { peek } from "../../runtime/access.ts";
 import { call } from "../../runtime/calls.ts";
@@ -212,7 +213,7 @@ export function stringifyJson(realm: Realm, value: Value, replacer: Value, space
     return makeString(realm, text);
   }
   realm.stack.enter(realm);
-  const text = new Serializer(realm, replacer, space).serialize(value);
+  const text = sampled(new Serializer(realm, replacer, space)).serialize(value);
   realm.stack.leave();
   return text;
 }

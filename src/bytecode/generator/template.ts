@@ -1,3 +1,4 @@
+import { sampled } from "../../process/samples.ts";
 import type { Origin } from "../../syntax/parse.ts";
 import { reparseFunction } from "../../syntax/reparse.ts";
 import { FunctionForm, type FunctionSummary } from "../../syntax/scopes.ts";
@@ -74,7 +75,7 @@ export class Template implements FunctionTemplate {
     const { summary } = this;
     const { tree, emit } = this.recipe ?? this.reparse(tick);
     tick(UNITS_PER_FUNCTION);
-    const builder = new Builder(summary, tree, tick);
+    const builder = sampled(new Builder(summary, tree, tick));
     emit(builder);
     const { words, positions, registers } = builder.assemble();
     const code: FunctionCode = {

@@ -9,6 +9,7 @@ import type { OpenLoop } from "../../ir/environment.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
+import { sampled } from "../../process/samples.ts";
 import { Hint } from "../../runtime/executable.ts";
 import { FRAME_OPS } from "../frame-ops.ts";
 import { guestThrow } from "../helpers.ts";
@@ -20,7 +21,7 @@ import { type Outcome, Path } from "./path.ts";
 
 /** Builds all that can be reached from `builder.current`, which stands at `start`. */
 export function buildFrom(builder: Builder, start: number): void {
-  const walker = new Walker(builder);
+  const walker = sampled(new Walker(builder));
   // A graph may enter a loop only at its header. So from inside one, the rest of that turn is built on its own first.
   const enclosing = [...builder.analysis.loops.values()]
     .filter(({ header, end }) => header < start && start < end)

@@ -1,4 +1,5 @@
 // How a graph starts: from a call, from an interpreter frame, or inside another function.
+
 import { hasRegister } from "../../bytecode/analysis.ts";
 import { FunctionKind } from "../../bytecode/function-code.ts";
 import { Register } from "../../bytecode/opcodes.ts";
@@ -6,6 +7,7 @@ import { Environment } from "../../ir/environment.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
+import { sampled } from "../../process/samples.ts";
 import type { Executable } from "../../runtime/executable.ts";
 import type { Frame } from "../../runtime/frame.ts";
 import { argumentAt, type Closure, type Value } from "../../runtime/values.ts";
@@ -28,7 +30,7 @@ export interface CallValues {
 function start(unit: Compilation): Builder {
   const builder = new Builder(unit, unit.code.executable, null);
   const blank = new Array<Node>(builder.code.firstConstantRegister).fill(builder.constant(undefined));
-  builder.current = new Path(new Environment(unit.graph, unit.graph.entry, blank));
+  builder.current = sampled(new Path(new Environment(unit.graph, unit.graph.entry, blank)));
   return builder;
 }
 

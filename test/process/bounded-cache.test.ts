@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { BoundedCache } from "../../src/limits/bounded-cache.ts";
+import { BoundedCache } from "../../src/process/bounded-cache.ts";
 
 const contents = (cache) => [..."abcd"].map((key) => cache.get(key) ?? "-").join("");
 
