@@ -18,10 +18,13 @@ const JOBS: Readonly<Record<string, readonly [size: number, job: (box: Sandbox, 
     1_000,
     (box, size) => box.evaluate(`{ let v = null; for (let i = 0; i < ${size}; i++) v = { v }; v }`),
   ],
+  // Each text is new, or it would not be parsed.
   "source text": [
     2_000,
     (box, size) =>
-      box.evaluate(Array.from({ length: size }, (_, i) => `function f${i}(a) { return a + ${i} }`).join("\n")),
+      box.evaluate(
+        `// ${Math.random()}\n${Array.from({ length: size }, (_, i) => `function f${i}(a) { return a + ${i} }`).join("\n")}`,
+      ),
   ],
   appends: [100_000, (box, size) => box.evaluate(`{ let s = ""; for (let i = 0; i < ${size}; i++) s += i; s.length }`)],
   "host calls at once": [

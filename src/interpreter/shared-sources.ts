@@ -22,7 +22,7 @@ interface Parsed {
   readonly compiled: CompiledScript;
 }
 
-/** By length and reading. `null` after the first sighting, so that nothing stays of text that comes only once. */
+/** By length and reading. `null` after the first sighting, so that a process that runs one text keeps none. */
 const sources = new BoundedCache<Parsed | null>(MAX_BYTES);
 
 /** As `compileMetered`, for text from the host. */
