@@ -1,5 +1,5 @@
-// Sandboxes that run one program mostly emit the same text for it. The text holds nothing of a sandbox, since all that
-// is passed to its factory. So they share the factory, and with it the host's feedback and machine code.
+// Sandboxes that run one program mostly emit the same text for it. The text holds no object of a sandbox, since those
+// are passed to its factory. So they share the factory, and with it the host's feedback and machine code.
 
 import { compileFactory, type Factory, type FactorySource } from "../emit/constants.ts";
 import { BoundedCache } from "../process/bounded-cache.ts";
