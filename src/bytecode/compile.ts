@@ -28,8 +28,6 @@ export interface CompiledScript {
   /** Its code returns the completion value. It is async only for the goal `run`, and only where the text needs that. */
   readonly template: FunctionTemplate;
   readonly source: Source;
-  /** An estimate of the host memory that its text and summaries take. A census finds the same by itself. */
-  readonly retainedBytes: number;
 }
 
 export interface CompiledModule extends CompiledScript, ModuleEntries {
@@ -45,7 +43,7 @@ function generate(tree: Tree<Program>, analyzer: Analyzer): CompiledScript & { t
   const { top, escaping } = analyzer.finish(tree);
   const template = new Template(top, { tree, emit: (builder) => emitProgram(builder, tree.root, escaping) });
   template.compile(analyzer.tick);
-  return { template, source: analyzer.source, retainedBytes: analyzer.source.bytes };
+  return { template, source: analyzer.source };
 }
 
 function compileProgram(source: Source, goal: Goal, options: CompileOptions): CompiledScript {
@@ -73,12 +71,12 @@ export function compileModule(text: string, options: CompileOptions = {}): Compi
   return guardingHostStack(source, () => {
     const analyzer = new Analyzer(source, "module", null, tick);
     const tree = parseProgram(analyzer, "module", language);
-    const { template, retainedBytes } = generate(tree, analyzer);
+    const { template } = generate(tree, analyzer);
     const slots = new Map<string, { slot: number; constancy: Constancy | Variable }>();
     for (const variable of template.summary.scope.variables.values()) {
       if (variable.isCaptured) slots.set(variable.name, { slot: slotOf(variable), constancy: constancyOf(variable) });
     }
-    return { template, source, retainedBytes, slots, ...moduleEntriesOf(tree.root) };
+    return { template, source, slots, ...moduleEntriesOf(tree.root) };
   });
 }
 

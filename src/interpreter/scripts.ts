@@ -71,7 +71,7 @@ export function compileMetered<Compiled extends CompiledScript>(
       unreserved = 0;
     });
     // What it keeps includes code that only a later call will generate.
-    meter.reserve(Math.max(0, compiled.retainedBytes - footprint.bytes));
+    meter.reserve(Math.max(0, compiled.source.bytes - footprint.bytes));
     return compiled;
   } finally {
     realm.releaseRoots(mark);

@@ -39,7 +39,7 @@ export function compileHostText<Compiled extends CompiledScript>(
   const key = [text.length, goal, language, filename].join();
   const known = sources.get(key);
   if (known?.text === text) {
-    meter.reserve(known.compiled.retainedBytes);
+    meter.reserve(known.compiled.source.bytes);
     return known.compiled as Compiled;
   }
   const compiled = compileMetered(realm, text.length, compile);

@@ -1,6 +1,7 @@
 // A job, as its worker sees it.
 import { LimitError } from "../limits/limit-error.ts";
 import { optionError } from "../limits/limits.ts";
+import { BoundedCache } from "../process/bounded-cache.ts";
 import { GuestError } from "../sandbox/errors.ts";
 import { splitRunOptions } from "../sandbox/options.ts";
 import { unstartedResult } from "../sandbox/run.ts";
@@ -57,8 +58,7 @@ function packResult(result: RunResult): Packet {
 }
 
 export class JobRunner {
-  /** The least recently used comes first. */
-  private readonly scripts = new Map<number, Script>();
+  private readonly scripts = new BoundedCache<Script>(MAX_SCRIPTS);
 
   async run(request: Request): Promise<Answer> {
     const { shared, port } = request;
@@ -106,11 +106,9 @@ export class JobRunner {
   }
 
   private scriptFor({ id, source, filename, language }: ScriptText): Script {
-    const script = this.scripts.get(id) ?? new Script(source, { filename, language });
-    this.scripts.delete(id);
-    this.scripts.set(id, script);
-    const [oldest] = this.scripts.keys();
-    if (this.scripts.size > MAX_SCRIPTS) this.scripts.delete(oldest);
+    const key = String(id);
+    const script = this.scripts.get(key) ?? new Script(source, { filename, language });
+    this.scripts.set(key, script, 1);
     return script;
   }
 }

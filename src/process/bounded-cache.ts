@@ -1,16 +1,16 @@
 interface Entry<Value> {
   readonly value: Value;
-  readonly bytes: number;
+  readonly weight: number;
 }
 
-/** For what all sandboxes share, and so no memory limit counts. It drops what has been unused for longest. */
+/** For what all sandboxes share, and so no memory limit counts. Past its weight, it drops what has been unused for longest. */
 export class BoundedCache<Value> {
   private readonly entries = new Map<string, Entry<Value>>();
-  private readonly maxBytes: number;
-  private bytes = 0;
+  private readonly maxWeight: number;
+  private weight = 0;
 
-  constructor(maxBytes: number) {
-    this.maxBytes = maxBytes;
+  constructor(maxWeight: number) {
+    this.maxWeight = maxWeight;
   }
 
   get(key: string): Value | undefined {
@@ -21,19 +21,19 @@ export class BoundedCache<Value> {
     return entry.value;
   }
 
-  set(key: string, value: Value, bytes: number): void {
+  set(key: string, value: Value, weight: number): void {
     this.delete(key);
-    if (bytes > this.maxBytes) return;
-    this.entries.set(key, { value, bytes });
-    this.bytes += bytes;
+    if (weight > this.maxWeight) return;
+    this.entries.set(key, { value, weight });
+    this.weight += weight;
     for (const oldest of this.entries.keys()) {
-      if (this.bytes <= this.maxBytes) break;
+      if (this.weight <= this.maxWeight) break;
       this.delete(oldest);
     }
   }
 
   private delete(key: string): void {
-    this.bytes -= this.entries.get(key)?.bytes ?? 0;
+    this.weight -= this.entries.get(key)?.weight ?? 0;
     this.entries.delete(key);
   }
 }

@@ -22,6 +22,7 @@ const KINDS: Readonly<Record<FunctionForm, FunctionKind>> = {
 
 const UNITS_PER_FUNCTION = 600;
 
+/** The part that sandboxes share. An `Executable` also counts its own tables. */
 function bytesOf({ words, positions, registers, constants, sites }: FunctionCode): number {
   return (
     600 + words.byteLength + positions.byteLength + 8 * registers.length + 48 * constants.length + 16 * sites.length
