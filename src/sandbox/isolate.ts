@@ -34,7 +34,7 @@ export class Isolate implements Host {
   readonly boundary: Boundary;
   private readonly givenLimits: Limits;
   private readonly onError: SandboxOptions["onError"];
-  private readonly seededRandom: SeededRandom | null;
+  private seededRandom: SeededRandom | null;
 
   /** The options have been checked. */
   constructor(options: SandboxOptions) {
@@ -83,7 +83,8 @@ export class Isolate implements Host {
   }
 
   random(): number {
-    return this.seededRandom === null ? Math.random() : this.seededRandom.next();
+    this.seededRandom ??= new SeededRandom(null);
+    return this.seededRandom.next();
   }
 
   enqueueJob(job: Job): void {

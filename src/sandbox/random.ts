@@ -2,7 +2,12 @@
 export class SeededRandom {
   private readonly state: Int32Array;
 
-  constructor(seed: number) {
+  /** With no seed it takes one that reveals nothing. A few of the host's own `Math.random` would foretell all the rest. */
+  constructor(seed: number | null) {
+    if (seed === null) {
+      this.state = crypto.getRandomValues(new Int32Array(4));
+      return;
+    }
     const halves = new Int32Array(Float64Array.of(seed).buffer);
     this.state = Int32Array.of(0x2545f491, halves[0], halves[1], 1);
     // Seeds that differ in one bit need some rounds to part.

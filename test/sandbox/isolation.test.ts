@@ -102,6 +102,15 @@ if (process.env[CHILD_FLAG] === undefined) {
     assert.deepEqual(views, ["undefinedtrue"]);
   });
 
+  test("a guest's random numbers are not the host's, nor another guest's", (context) => {
+    const hostRandom = context.mock.method(Math, "random");
+    const draw = () => new Sandbox({ tier: "interpreter" }).evaluate("Array.from({ length: 500 }, Math.random)");
+    const numbers = [...draw(), ...draw()];
+    assert.equal(hostRandom.mock.callCount(), 0);
+    assert.equal(new Set(numbers).size, 1000);
+    assert.equal(new Set(numbers.map((number) => Math.floor(number * 10))).size, 10);
+  });
+
   test("the heap check fails on a host object", () => {
     for (const leak of [{}, () => {}, Symbol.iterator]) {
       const box = new Sandbox();
