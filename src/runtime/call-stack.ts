@@ -104,6 +104,8 @@ export class CallStack {
   pushInlined(frames: readonly Frame[]): void {
     for (const frame of frames) {
       this.push(frame);
+      // A twin stands for a built-in, which is no guest frame.
+      if (frame.code.template.kind === FunctionKind.BuiltIn) frame.depth--;
       this.holdReentries(frame.reentries);
     }
   }

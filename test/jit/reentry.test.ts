@@ -74,6 +74,15 @@ test("callbacks, generators, async calls, accessors, conversions and relayed cal
   }
 });
 
+test("a built-in that an exit leaves to the interpreter adds nothing to the depth", () => {
+  const depths = TIERS.map((tier) =>
+    watched({ tier, compiler: IMPATIENT }).box.evaluate(
+      "var depth = 0; function f() { depth++; [null].some(f) } try { f() } catch {} depth",
+    ),
+  );
+  assert.deepEqual(depths, [9999, 9999, 9999]);
+});
+
 test("a getter of an iterator's result runs inside the step, in every tier", () => {
   const step = "for (const _ of stepping(() => ({ get done() { f(); return true } })));";
   assert.deepEqual(new Set(depthsOf(step)), new Set([200]));
