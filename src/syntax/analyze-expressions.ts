@@ -250,11 +250,16 @@ export function visitTarget(binder: Binder, node: Ast.Target, use: Use): void {
 }
 
 function visitAssignedPattern(binder: Binder, node: Ast.Target, use: Use): void {
-  visitPattern(binder, node, (identifier) => visitIdentifier(binder, identifier, use));
+  visitPattern(binder, node, (identifier) => visitIdentifier(binder, identifier, use), true);
 }
 
 /** Visits the keys, defaults and members of a pattern, and hands each name to `bind` in the order of evaluation. */
-export function visitPattern(binder: Binder, node: Ast.Target, bind: (identifier: Ast.Identifier) => void): void {
+export function visitPattern(
+  binder: Binder,
+  node: Ast.Target,
+  bind: (identifier: Ast.Identifier) => void,
+  isAssigned = false,
+): void {
   binder.descend(node);
   switch (node.type) {
     case "Identifier":
@@ -262,21 +267,23 @@ export function visitPattern(binder: Binder, node: Ast.Target, bind: (identifier
       break;
     case "AssignmentPattern":
       visitNamed(binder, node.right, inferredName(node));
-      visitPattern(binder, node.left, bind);
+      visitPattern(binder, node.left, bind, isAssigned);
       break;
     case "RestElement":
-      visitPattern(binder, node.argument, bind);
+      visitPattern(binder, node.argument, bind, isAssigned);
       break;
     case "ArrayPattern":
-      for (const element of node.elements) if (element !== null) visitPattern(binder, element, bind);
+      for (const element of node.elements) if (element !== null) visitPattern(binder, element, bind, isAssigned);
       break;
     case "ObjectPattern":
       for (const part of node.properties) {
         if (part.type === "Property" && part.computed) visitExpression(binder, part.key);
-        visitPattern(binder, part.type === "Property" ? part.value : part, bind);
+        visitPattern(binder, part.type === "Property" ? part.value : part, bind, isAssigned);
       }
       break;
     default:
+      // The parser lets one through in the rest parameter of an arrow function.
+      if (!isAssigned) throw binder.error("Illegal property in declaration context", node);
       visitReference(binder, node);
   }
   binder.ascend();

@@ -34,6 +34,7 @@ test("a fault has a message that names it, and its offset", () => {
     [compileRun, "a; /(/; return 1", "Invalid regular expression: /(/: Unterminated group", 3],
     [compileRun, "a; /(/; export {}", "Invalid regular expression: /(/: Unterminated group", 3],
     [compileScript, '"\\', "Unterminated string literal", 0],
+    [compileScript, "(...[p.q]) => {}", "Illegal property in declaration context", 5],
     [compileRun, "new.target", "new.target expression is not allowed here", 0],
   ];
   for (const [compile, text, message, offset] of cases) {
