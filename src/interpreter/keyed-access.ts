@@ -36,6 +36,7 @@ function recordIndex(realm: Realm, site: Site, base: JSObject): void {
     return;
   // An array that meets unboxed ones at one site joins them if it can, so that the site has one kind to deal with.
   tryDouble(realm, base as JSArray);
+  site.countCall();
   if (isDoubleShape(base.shape)) site.recordShape(base.shape);
   else site.seen |= Seen.Mixed;
 }

@@ -207,7 +207,6 @@ export class TieringCompiler implements Compiler, CodeOwner {
     const surprised = new Set<Executable>();
     for (const { isTaken, reason, origin } of code.exits) {
       if (!isTaken || reason === "forced") continue;
-      record.hasMissedShapes ||= reason === "wrong-shape";
       if (reason === "unreached") surprised.add(origin.executable);
       else failed.set(origin.executable, (failed.get(origin.executable) ?? new Set<number>()).add(origin.pc));
     }
@@ -215,6 +214,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       const { failures } = recordOf(executable);
       for (const pc of offsets) failures.set(pc, (failures.get(pc) ?? 0) + 1);
     }
+    if (code.exits.some(({ isTaken, reason }) => isTaken && reason === "wrong-shape")) record.shapeMisses++;
     if (surprised.has(code.executable)) record.surprises++;
     code.invalidate();
   }
@@ -279,7 +279,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       unrollsCopies: isOn("object-copies"),
       foldsProperties: isOn("constant-properties"),
       watchesVariables: isOn("variable-watches"),
-      hasMissedShapes: recordOf(executable).hasMissedShapes,
+      shapeMisses: recordOf(executable).shapeMisses,
       takesTurns: stress === null && !executable.isCoroutine,
       isFuelExact,
       forcedExitDelay: null,

@@ -20,7 +20,7 @@ export class FunctionRecord {
   discards = 0;
   /** How often its code was discarded for reaching a branch that had never been taken. */
   surprises = 0;
-  hasMissedShapes = false;
+  shapeMisses = 0;
   /** How often its patience has run out since it was last compiled, and a digest of its feedback at the last of those. */
   rounds = 0;
   feedbackDigest = -1;

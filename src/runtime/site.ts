@@ -43,6 +43,8 @@ export const enum Seen {
   Number = 16384,
   /** An iterator that gives the pairs of `entries`. */
   Pairs = 32768,
+  /** Shapes that a census has since found dead. */
+  DeadShapes = 65536,
 }
 
 /** The inline cache and the feedback of one instruction, in one sandbox. */
@@ -62,7 +64,7 @@ export class Site {
   key: NamedKey | null = null;
   /** Spreads names over the access cache. */
   hash = 0;
-  /** Some of the runs of a call or a `new`: see `callCount`. */
+  /** Some of the runs of a call or a `new`: see `callCount`. For a keyed site, how many arrays it has unboxed. */
   calls = 0;
   /** What only one kind of instruction needs, such as an array literal's origin. */
   extra: unknown = null;
@@ -157,6 +159,7 @@ export class Site {
   private forgetDeadShapes(census: Census): void {
     if (!census.isLive(this.shape)) this.shape = null;
     if (!census.isLive(this.access.shape) || !census.isLive(this.access.next)) this.access = NO_ACCESS;
+    if (this.shapes?.some((shape) => !census.isLive(shape))) this.seen |= Seen.DeadShapes;
     this.shapes = this.shapes?.filter((shape) => census.isLive(shape)) ?? null;
   }
 }

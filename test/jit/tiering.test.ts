@@ -259,3 +259,31 @@ test("a function waits longer in a program that has run many functions than in o
   assert.ok(callsUntilCompiled(200) > 2 * withNone);
   assert.equal(callsUntilCompiled(2000), callsUntilCompiled(200));
 });
+
+/** How often the code of `f` was discarded for its exits, and what the source gave. */
+function discardsOf(source) {
+  const { box, take } = watched();
+  const value = box.evaluate(source);
+  return [take("discarded").filter(({ name, reason }) => name === "f" && reason === "exits").length, value];
+}
+
+test("a class that is made again and again stops costing its methods their code", () => {
+  const [discards, value] = discardsOf(`function round(k) {
+      function Point() { this.x = k; this.y = 1; this.z = 2 }
+      Point.prototype.f = function f() { this.z = this.x + this.y; return this.z };
+      return new Point();
+    }
+    var call = new Proxy(() => {}, { apply: (_, point) => point.f.call.call(point.f, point) }), sum = 0;
+    for (let k = 0; k < 16; k++) { const point = round(k); for (let n = 0; n < 2e4; n++) sum += call.call(point) }
+    sum`);
+  assert.deepEqual([discards, value], [2, 2e4 * 136]);
+});
+
+test("arrays that keep arriving boxed cost a loop its code only once", () => {
+  const [discards, value] = discardsOf(`
+    function f(list) { let sum = 0; for (let n = 1; n < 8; n++) sum += list[n] + list[n - 1]; return sum }
+    var call = f.bind(null).bind(null), kinds = [Array(8).fill(1), Array(8).fill(0.5)], sum = 0;
+    for (let n = 0; n < 4e4; n++) sum += call(kinds[n & 1].slice());
+    sum`);
+  assert.deepEqual([discards, value], [1, 2e4 * 21]);
+});

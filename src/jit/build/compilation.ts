@@ -26,8 +26,8 @@ export interface BuildOptions {
   readonly watchesVariables: boolean;
   /** See `CheckTurn`. */
   readonly takesTurns: boolean;
-  /** Earlier code for this function was discarded because of its shape checks. */
-  readonly hasMissedShapes: boolean;
+  /** How often earlier code for this function was discarded because of its shape checks. */
+  readonly shapeMisses: number;
   /** Under a fuel limit each charge is checked where the interpreter checks it. Otherwise charges merge. */
   readonly isFuelExact: boolean;
   /** For the stress tier: whether to force an exit at this instruction, and after how many runs. 0 is never. */

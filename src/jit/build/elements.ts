@@ -28,6 +28,7 @@ import {
 import { readerOf } from "./strings.ts";
 
 export const MAX_INT32 = 2 ** 31 - 1;
+const FEW_UNBOXINGS = 8;
 
 export function toIndex(builder: Builder, key: Node): Node {
   const number = builder.checkType(key, Type.Number);
@@ -169,7 +170,9 @@ function indexedShapes(builder: Builder, object: Node, site: Site, key: Node): r
   if (!hasBothKinds || shapes === null) return shapes;
   // The interpreter unboxes each tagged array that comes here. That is left to exits, unless they keep coming.
   const tagged = shapes.filter(({ elementsKind }) => elementsKind === ElementsKind.Tagged);
-  if (tagged.length > 0 && builder.record.failures.has(builder.pc)) {
+  const keepComing =
+    builder.record.failures.has(builder.pc) || (builder.unit.options.shapeMisses > 0 && site.calls > FEW_UNBOXINGS);
+  if (tagged.length > 0 && keepComing) {
     const unbox = (): Outcome[] => builder.done(builder.callEngine(tryDouble, [object], Type.Undefined));
     builder.join(builder.ifElse(builder.add(OPS.HasShape, [object], tagged), unbox, () => builder.done()));
   }

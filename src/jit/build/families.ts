@@ -48,7 +48,7 @@ function widen(head: Shape, key: NamedKey, isStore: boolean): Shape {
 
 /** Checks by family are slower than exact ones, so they wait until exact ones have failed, or are likely to. */
 function findHeads(builder: Builder, shapes: readonly Shape[], site: Site, isStore: boolean): Shape[] {
-  const { hasMissedShapes } = builder.unit.options;
+  const hasMissedShapes = builder.unit.options.shapeMisses > 0;
   const isMerged = (site.seen & Seen.Families) !== 0;
   const mayGrow = ({ list, count }: Shape): boolean => list.isGrowing && (hasMissedShapes || count > Capacity.Large);
   if (!isMerged && !hasMissedShapes && !shapes.some(mayGrow)) return [];

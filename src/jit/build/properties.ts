@@ -29,6 +29,9 @@ import type { Outcome } from "./path.ts";
 import { constantObject, groupBy, learnShape, seenStrings, shapeCase, typeCase } from "./shapes.ts";
 import { stringLength } from "./strings.ts";
 
+/** For the shapes that a site has not seen. Without one, they exit. */
+type Fallback = (() => Outcome[]) | null;
+
 export const enum StoreKind {
   Assign,
   Define,
@@ -167,6 +170,7 @@ export function loadProperty(
   site: Site,
   key: NamedKey,
   isPrivate: boolean,
+  otherwise: Fallback = null,
 ): Outcome[] | null {
   const { realm } = builder;
   const holder = isPrivate || !builder.speculates ? null : constantObject(object);
@@ -202,7 +206,7 @@ export function loadProperty(
     if (access.kind !== AccessKind.Dictionary) return null;
     cases.unshift(typeCase(builder, object, Type.Number, () => builder.done(loadCell(builder, access))));
   }
-  return cases.length === 0 ? null : builder.dispatch(cases);
+  return cases.length === 0 ? null : builder.dispatch(cases, otherwise);
 }
 
 /** The general operation is slower, but gathers feedback. These sites have no use for more. */
@@ -210,17 +214,32 @@ function takesSharedCache({ record, pc }: Builder, site: Site): boolean {
   return (site.seen & Seen.Generic) !== 0 || record.hasFailedAt(pc);
 }
 
+/** Where classes are made again and again, each recompilation would otherwise learn of just one more shape. */
+function expectsMoreShapes({ unit, path }: Builder, object: Node, { shapes, seen }: Site): boolean {
+  const isOpen = !object.root.isConstant && path.shapeOf(object) === null && path.familyOf(object) === undefined;
+  if (!isOpen || unit.options.shapeMisses < 2) return false;
+  return (seen & Seen.DeadShapes) !== 0 || new Set(shapes?.map(({ prototype }) => prototype)).size >= 3;
+}
+
 export function buildGetNamed(builder: Builder): Outcome[] {
   const object = builder.read(2);
   const site = builder.site(3);
-  const specialized = loadProperty(builder, object, site, site.name, false);
-  if (specialized !== null) return specialized;
   const general = (): Outcome[] => builder.done(builder.callEngine(getNamed, [site, object]));
-  if (!takesSharedCache(builder, site)) return general();
-  const inputs = [builder.constant(builder.realm), builder.constant(site), object];
-  const attempt = builder.add(OPS.CallReader, inputs, tryGetNamed, Type.Value | Type.Hole);
-  if (site.seen & Seen.Irregular || !builder.speculates) return tryFirst(builder, attempt, general);
-  return builder.done(builder.checkType(attempt, Type.Value));
+  const shared = (): Outcome[] => {
+    const inputs = [builder.constant(builder.realm), builder.constant(site), object];
+    const attempt = builder.add(OPS.CallReader, inputs, tryGetNamed, Type.Value | Type.Hole);
+    if (site.seen & Seen.Irregular || !builder.speculates) return tryFirst(builder, attempt, general);
+    return builder.done(builder.checkType(attempt, Type.Value));
+  };
+  const specialized = loadProperty(
+    builder,
+    object,
+    site,
+    site.name,
+    false,
+    expectsMoreShapes(builder, object, site) ? shared : null,
+  );
+  return specialized ?? (takesSharedCache(builder, site) ? shared() : general());
 }
 
 /** `attempt` is `HOLE` where it could not give the value. */
@@ -291,6 +310,7 @@ export function storeProperty(
   key: NamedKey,
   value: Node,
   kind: StoreKind,
+  otherwise: Fallback = null,
 ): Outcome[] | null {
   const expected = expectationFor(builder, object, site, key, true);
   if (expected === null) return null;
@@ -301,23 +321,25 @@ export function storeProperty(
     (shape) => accessForStore(builder, shape, key, kind),
     (checked, group) => storeThrough(builder, checked, group, value, kind),
   );
-  return cases === null || cases.length === 0 ? null : builder.dispatch(cases);
+  return cases === null || cases.length === 0 ? null : builder.dispatch(cases, otherwise);
 }
 
 export function buildSetNamed(builder: Builder): Outcome[] {
   const [object, site, value] = [builder.read(1), builder.site(2), builder.read(3)];
-  const specialized = storeProperty(builder, object, site, site.name, value, StoreKind.Assign);
-  if (specialized !== null) return specialized;
   const general = (): Outcome[] =>
     builder.done(builder.callEngine(setNamed, [site, object, value, builder.code.template.isStrict]));
-  if (!takesSharedCache(builder, site)) return general();
-  const isStored = builder.add(
-    OPS.CallSlotWriter,
-    [builder.constant(builder.realm), builder.constant(site), object, value],
-    trySetNamed,
-    Type.Boolean,
-  );
-  return builder.ifElse(isStored, () => builder.done(), general);
+  const shared = (): Outcome[] => {
+    const isStored = builder.add(
+      OPS.CallSlotWriter,
+      [builder.constant(builder.realm), builder.constant(site), object, value],
+      trySetNamed,
+      Type.Boolean,
+    );
+    return builder.ifElse(isStored, () => builder.done(), general);
+  };
+  const otherwise = expectsMoreShapes(builder, object, site) ? shared : null;
+  const specialized = storeProperty(builder, object, site, site.name, value, StoreKind.Assign, otherwise);
+  return specialized ?? (takesSharedCache(builder, site) ? shared() : general());
 }
 
 export function buildDefineNamed(builder: Builder): Outcome[] {
