@@ -7,6 +7,7 @@ import { ALL_ASCII, CharSet, CODE_POINT_END, Coverage } from "./char-set.ts";
 import { shareStarts } from "./common-starts.ts";
 import { Flag } from "./flags.ts";
 import { type ParsedPattern, parsePattern } from "./parser.ts";
+import { findPrefix } from "./prefix.ts";
 import { Mode, Op, type Program } from "./program.ts";
 import { findLandmark, isAnchored, isLiteral, leadingSpan } from "./start-analysis.ts";
 import {
@@ -351,8 +352,9 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
   compiler.node(root, ANYTHING | CERTAIN, Place.Required);
   out.emit(Op.Match);
 
-  const starts = outlookBefore(root, ANYTHING);
-  const startTable = starts === ANYTHING ? -1 : out.tables.ofBranches(starts, 0n);
+  const anchored = isAnchored(root, Kind.InputStart);
+  const prefix = findPrefix(root, unicode, anchored || (flags & Flag.Sticky) !== 0 || isLiteral(root));
+  const startTable = prefix.length === 0 ? -1 : out.tables.ofPrefix(prefix);
   const { sets } = out.tables;
   const setBytes = sets.reduce((sum, set) => sum + (set === null ? 0 : 8 * set.bounds.length + 200 * set.cost), 0);
   const words = findWords(root);
@@ -371,12 +373,13 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
     stackWords: out.stackWords,
     unicode,
     minLength: root.minLength,
-    anchored: isAnchored(root, Kind.InputStart),
+    anchored,
     reachFromEnd: isAnchored(root, Kind.InputEnd) ? root.maxLength : UNBOUNDED,
     landmark: findLandmark(root),
     isLiteral: isLiteral(root),
     words,
     startTable,
+    lastOffset: prefix.length - 1,
     bytes,
     // Translated code gains only once the host has optimized it, which takes hundreds of milliseconds for a large pattern.
     warmUp: Math.min(1_000_000 + 30_000 * out.here, UNBOUNDED),

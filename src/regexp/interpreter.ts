@@ -28,7 +28,7 @@ function lengthIn(program: Program, meter: Meter, set: number, input: string, po
 
 export function interpret(matcher: Matcher, program: Program, input: string, from: number, last: number): boolean {
   const { meter, registers } = matcher;
-  const { code, tables, landmark, startTable } = program;
+  const { code, tables, landmark, startTable, lastOffset } = program;
   const length = lengthOf(input);
   let { stack } = matcher;
   if (program.stackWords > stack.length) stack = matcher.growStack(stack, program.stackWords);
@@ -48,9 +48,14 @@ export function interpret(matcher: Matcher, program: Program, input: string, fro
       start = Math.max(start, landmarkAt - landmark.maxOffset);
     }
     while (startTable >= 0 && start <= last) {
-      const stop = Math.min(last + 1, start + fuel + 1);
+      const stop = Math.min(last + 1, start + fuel + 1) + lastOffset;
       const before = start;
-      while (start < stop && tables[startTable * Table.Size + nextAt(input, start)] === 0) start++;
+      // Bit n says that a match could have started n characters ago.
+      for (let open = 0; start < stop; start++) {
+        open = ((open << 1) | 1) & tables[startTable * Table.Size + nextAt(input, start)];
+        if (open >> lastOffset !== 0) break;
+      }
+      start -= lastOffset;
       const left = fuel - (start - before);
       fuel = settle(meter, left) | 0;
       if (left >= 0) break;

@@ -134,8 +134,9 @@ export interface Program {
   readonly isLiteral: boolean;
   /** See word-lists.ts. */
   readonly words: ReadonlySet<string> | null;
-  /** The table of what a match may start with, or -1 if that is anything. */
+  /** The table of what a match may start with, or -1 if that is anything. Bit n is for offset n, up to `lastOffset`. */
   readonly startTable: number;
+  readonly lastOffset: number;
   /** An estimate of what the program holds, its generated code included. */
   readonly bytes: number;
   /** Work left to interpret before the program is worth translating. */

@@ -42,6 +42,8 @@ export class Tables {
   private readonly meter: Meter;
   private readonly near: Outlook[] = [];
   private readonly far: Outlook[] = [];
+  private prefix: readonly Outlook[] = [];
+  private prefixIndex = -1;
   private readonly indexes = new Map<number | CharSet, number>();
 
   constructor(meter: Meter) {
@@ -67,8 +69,18 @@ export class Tables {
     return isKnown ? index : this.add(key, null, near, far);
   }
 
+  /** The one table with a bit for each offset: see prefix.ts. */
+  ofPrefix(outlooks: readonly Outlook[]): number {
+    if (outlooks.length === 1) return this.ofBranches(outlooks[0], 0n);
+    this.prefix = outlooks;
+    this.prefixIndex = this.add(-1, null, 0n, 0n);
+    return this.prefixIndex;
+  }
+
   /** `tables` has `bytes` zeros. */
   writeTo(tables: Uint8Array): void {
+    for (const [offset, outlook] of this.prefix.entries())
+      addBits(tables, this.prefixIndex * Table.Size, outlook, 1 << offset);
     for (let index = 0; index < this.sets.length; index++) {
       this.meter.tick(4 * Table.Size);
       addBits(tables, index * Table.Size, this.near[index], Branch.Near);

@@ -122,17 +122,24 @@ class Translator {
 
   /** Moves `start` past the places where no match can start. */
   private scan(): string {
-    const { landmark, startTable } = this.program;
+    const { landmark, startTable, lastOffset } = this.program;
     const { minOffset, maxOffset } = landmark;
     const byLandmark = `if (start < last && (start + ${minOffset} | 0) > landmarkAt) {
       ${metered(`landmarkAt = findText(meter, input, landmark, start + ${minOffset} | 0) | 0;`)}
       if (landmarkAt < 0) break;
       if ((landmarkAt - ${maxOffset} | 0) > start) start = landmarkAt - ${maxOffset} | 0;
     }`;
-    const byTable = `for (;;) {
+    const entry = this.entry(Math.max(startTable, 0), "start");
+    const skip =
+      lastOffset <= 0
+        ? `while (start <= stop && ${entry} === 0) start = start + 1 | 0;`
+        : `for (left = 0, stop = stop + ${lastOffset} | 0; start <= stop; start = start + 1 | 0)
+            if ((left = (left << 1 | 1) & ${entry}) >= ${1 << lastOffset}) break;
+          start = start - ${lastOffset} | 0;`;
+    const byTable = `while (start <= last) {
       floor = start; stop = start + fuel | 0;
       if (stop > last) stop = last | 0;
-      while (start <= stop && ${this.entry(Math.max(startTable, 0), "start")} === 0) start = start + 1 | 0;
+      ${skip}
       fuel = settle(meter, stop = fuel - start + floor | 0) | 0;
       if (stop >= 0) break;
     }`;

@@ -78,6 +78,25 @@ for (const [tier, translation] of TIERS) {
       }
     });
 
+    test("a start is ruled out by any of its first characters, for one unit of fuel", () => {
+      const { indices, fuel } = search(compile("aaab|tttc", "i"), `${"aT".repeat(50_000)}AAAB`, translation);
+      assert.deepEqual(indices, [[100_000, 100_004]]);
+      assert.ok(fuel >= 100_000 && fuel < 100_020, String(fuel));
+    });
+
+    test("no start is ruled out where the offsets of later characters vary", () => {
+      const cases = [
+        ["[^a]b|cd", "u", "xx😀b"],
+        ["(?:a?){20}bc|dd", "", "xaaabc"],
+        ["(a|bb)\\1c|ddd", "", "xbbbbc"],
+        ["(?:(?:(?:(?:[ab]*c?)+d?)+e?)+f?)+gh|ij", "", "xabcdefgh"],
+        ["[ab]{9}c|d{12}", "", "xaaaaaaaaaac"],
+        ["(?<=x)a(?=b)[bc]|de", "", "abxab"],
+      ];
+      for (const [source, flags, input] of cases)
+        assert.deepEqual(exec(source, flags, input, translation), [...new RegExp(source, flags).exec(input)], source);
+    });
+
     test("a leading loop that fails costs linear fuel", () => {
       const { indices, fuel } = search(compile("\\s+$"), `${" ".repeat(10_000)}x`, translation);
       assert.equal(indices, null);
