@@ -191,3 +191,19 @@ describe("the namespace", () => {
     });
   });
 });
+
+test("a number is an i31 only if it comes back as itself", async () => {
+  const text = `(func (export "isI31") (param anyref) (result i32) (ref.test (ref i31) (local.get 0)))`;
+  const { isI31 } = await load(text, { backend: "js" });
+  assert.deepEqual([0, -(2 ** 30), -0, 2 ** 30, 0.5].map(isI31), [1, 1, 0, 0, 0]);
+});
+
+test("an exception's options are an object, if there are any", () => {
+  const { Exception, Tag } = createWebAssembly();
+  const make = (options) => new Exception(new Tag({ parameters: [] }), [], options);
+  assert.deepEqual(
+    [undefined, null, { traceStack: true }].map((options) => typeof make(options).stack),
+    ["undefined", "undefined", "string"],
+  );
+  assert.throws(() => make("traceStack"), TypeError);
+});

@@ -186,6 +186,7 @@ function defineException({ store }: Engine): HandleClass {
     constructor(tagHandle: unknown, payload: Iterable<unknown>, options: { traceStack?: unknown } | null = null) {
       const tag = tagOf(tagHandle);
       if (tag === store.jsTag) throw new TypeError("An exception cannot be made with JSTag: throw the value itself");
+      if (options !== null) readDictionary(options);
       const { params } = tag.type;
       const given = [...payload];
       if (given.length !== params.length) throw new TypeError(`The tag takes ${params.length} values`);

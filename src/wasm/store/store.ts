@@ -161,7 +161,7 @@ export class Store {
 }
 
 export function isI31(value: unknown): boolean {
-  return typeof value === "number" && value === (value << 1) >> 1;
+  return typeof value === "number" && Object.is(value, (value << 1) >> 1);
 }
 
 /** The results of a host function with more than one, which may be any iterable. */
