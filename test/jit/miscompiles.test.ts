@@ -44,3 +44,13 @@ test("a store with several outcomes needs no dead code removed", () => {
   assert.equal(box.evaluate(source), 600);
   assert.ok(names("compiled").includes("f"));
 });
+
+check(
+  "a constructor that feedback names is not inlined with the scope of another",
+  `const make = (Maker) => new Maker().n;
+   const deep = (a) => (b) => (c) => function () { this.n = a + b + c };
+   for (let n = 0; n < 9; n++) make(deep(n)(1)(2));
+   function f(x) { return make(function () { this.n = 7 }) + make(x ? () => {} : deep(1)(2)(3)) }`,
+  "0",
+  "1",
+);

@@ -176,6 +176,11 @@ export function buildConstruct(builder: Builder, isSpread: boolean): Outcome[] {
   if (!builder.speculates || newTarget.root !== callee.root || callee.root.isConstant || !(callee.type & Type.Callable))
     return general();
 
+  // Feedback may name other functions, which must not be inlined with this one's scope.
+  if (callee.root.op === OPS.NewClosure) {
+    const executable = callee.root.inputs[1].data as Executable;
+    return executable.isConstructor ? sharedCodeCase(builder, callee, executable, values).build(callee) : general();
+  }
   const targets = site.targets ?? [];
   if (site.seen & Seen.Generic || targets.length > MAX_DISPATCHED_TARGETS)
     return constructAny(builder, callee, values, general);
