@@ -22,9 +22,6 @@ import {
   type Value,
 } from "./values.ts";
 
-/** More arguments than this go in a list, not on the host's stack. */
-const MAX_SPREAD = 32;
-
 export function call(realm: Realm, callee: Value, receiver: Value, ...values: Value[]): Value {
   if (!isCallable(callee)) throw realm.typeError(`${realm.describe(callee)} is not a function`);
   const { stack } = realm;
@@ -60,9 +57,7 @@ export function callList(realm: Realm, callee: Value, receiver: Value, values: V
 export function enterWithList(callee: JSFunction, receiver: Value, values: Value[]): Value {
   if (!isClosure(callee)) return callNative(callee, receiver, values);
   const { realm, entry, isCompiled } = callee.data;
-  if (isCompiled && values.length <= MAX_SPREAD && realm.stack.top < realm.stack.limit) {
-    return entry(callee, receiver, values.length, ...values);
-  }
+  if (isCompiled && realm.stack.maySpread(values.length)) return entry(callee, receiver, values.length, ...values);
   return realm.agent.interpreter.call(callee, receiver, values);
 }
 

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { IMPATIENT, TIERS, watched } from "./harness.ts";
 
-const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, bound = f.bind(null).bind(null);
+const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, wide = Array(31).fill(0), bound = f.bind(null).bind(null);
   var o = { get deeper() { f() }, set deeper(x) { f() }, get odd() { depth++; depth--; flip + 1; f() } };
   var many = Array.from({ length: 8 }, (_, n) => eval("(function () { f() })").bind(n));
   var stepping = (next) => ({ next, [Symbol.iterator]() { return this } });
@@ -37,6 +37,7 @@ const DRIVEN = [
   "bare()",
 ];
 const CALLS = ["f.call(null)", "f.apply(null, [])", "f.call.call(f)", "bound()", "many[depth % 8]()"];
+const WIDE_CALLS = ["f.call(null, ...wide)", "f.apply(null, wide)", "new f(...wide)", "f.bind(null, ...wide)()"];
 
 /** How deep the recursion gets in each tier: cold, hot, and again. */
 function depthsOf(step) {
@@ -64,6 +65,10 @@ test("a call through `call`, `apply` or a bound function is no re-entry, in any 
     assert.ok(depths[0] > 1400, step);
     assert.equal(new Set(depths).size, 1, `${step}: ${depths}`);
   }
+});
+
+test("calls with many arguments nest as deep as any, in every tier", () => {
+  for (const step of WIDE_CALLS) assert.deepEqual(new Set(depthsOf(step)), new Set([2998]), step);
 });
 
 test("callbacks, generators, async calls, accessors, conversions and relayed calls nest past the cap, equally deep in every tier", () => {
