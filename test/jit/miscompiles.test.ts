@@ -54,3 +54,15 @@ check(
   "0",
   "1",
 );
+
+test("compiling a store that never runs changes no built-in's fuel", () => {
+  const source = `function f(patches) { if (patches) RegExp.prototype.exec = null; return /a.c/.test("abc") }
+    for (let n = 0; n < 300; n++) Reflect.apply(f, null, [false]);`;
+  const [interpreted, compiled] = ["interpreter", "auto"].map((tier) => {
+    const { box, names } = watched({ tier, compiler: { ...IMPATIENT, disabledPasses: ["branch-pruning"] } });
+    box.evaluate(source);
+    assert.equal(names("compiled").includes("f"), tier === "auto");
+    return box.usage.fuel;
+  });
+  assert.equal(compiled, interpreted);
+});

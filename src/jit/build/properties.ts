@@ -254,6 +254,8 @@ function accessForStore(builder: Builder, shape: Shape, key: NamedKey, kind: Sto
   if (kind === StoreKind.DefinePrivate) return additionAccess(shape, key, PRIVATE_FIELD_FLAGS);
   if (shape.isUnfinished) return null;
   const own = shape.find(key);
+  // This store has never run. A built-in's fast path, and so its fuel, may rest on that.
+  if (own?.slot === IN_DICTIONARY && own.isConstant && own.flags & Flags.Writable) return null;
   if (own !== undefined && own.flags & Flags.Writable) own.markMutable();
   if (kind === StoreKind.AssignPrivate)
     return own !== undefined && own.flags & Flags.Writable ? privateAccess(shape, key) : null;
