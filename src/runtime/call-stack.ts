@@ -18,10 +18,6 @@ import type { Value } from "./values.ts";
 /** Compiled code runs only while `top` is below this. A slot stands for about this many bytes of the host's stack. */
 const HOST_STACK_SHARE = 4000;
 export const HOST_BYTES_PER_SLOT = 64;
-/** More arguments than this go in a list, not on the host's stack. */
-const MAX_SPREAD = 32;
-/** No frame counts the values that are spread for it, so each takes this much off the share in which that is done. */
-const SHARE_PER_SPREAD_VALUE = 100;
 /** The most guest frames that one compiled frame can stand for. */
 export const MAX_INLINED_FRAMES = 12;
 /**
@@ -78,12 +74,6 @@ export class CallStack {
 
   get isDeep(): boolean {
     return this.reentries >= DEEP_REENTRIES;
-  }
-
-  /** Whether compiled code may be entered with a list of so many arguments. */
-  maySpread(count: number): boolean {
-    const { top } = this;
-    return top < this.limit && count <= MAX_SPREAD && top + count * SHARE_PER_SPREAD_VALUE < HOST_STACK_SHARE;
   }
 
   allocateSlots(): void {

@@ -22,6 +22,9 @@ import {
   type Value,
 } from "./values.ts";
 
+/** More arguments than this go in a list, not on the host's stack. */
+const MAX_SPREAD = 32;
+
 export function call(realm: Realm, callee: Value, receiver: Value, ...values: Value[]): Value {
   if (!isCallable(callee)) throw realm.typeError(`${realm.describe(callee)} is not a function`);
   const { stack } = realm;
@@ -57,8 +60,15 @@ export function callList(realm: Realm, callee: Value, receiver: Value, values: V
 export function enterWithList(callee: JSFunction, receiver: Value, values: Value[]): Value {
   if (!isClosure(callee)) return callNative(callee, receiver, values);
   const { realm, entry, isCompiled } = callee.data;
-  if (isCompiled && realm.stack.maySpread(values.length)) return entry(callee, receiver, values.length, ...values);
-  return realm.agent.interpreter.call(callee, receiver, values);
+  const { stack } = realm;
+  const { top } = stack;
+  if (!isCompiled || values.length > MAX_SPREAD || top >= stack.limit)
+    return realm.agent.interpreter.call(callee, receiver, values);
+  // The engine's frames that led here, with the spread values, take as much of the host's stack as its loop does.
+  stack.reserveInterpreter();
+  const result = entry(callee, receiver, values.length, ...values);
+  stack.top = top;
+  return result;
 }
 
 export function construct(realm: Realm, callee: Value, values: Value[] = [], newTarget: Value = callee): JSObject {

@@ -37,7 +37,7 @@ const DRIVEN = [
   "bare()",
 ];
 const CALLS = ["f.call(null)", "f.apply(null, [])", "f.call.call(f)", "bound()", "many[depth % 8]()"];
-const WIDE_CALLS = ["f.call(null, ...wide)", "f.apply(null, wide)", "new f(...wide)", "f.bind(null, ...wide)()"];
+const LIST_CALLS = ["f.call(null, ...wide)", "f.apply(null, wide)", "new f(...wide)", "f.bind(null, ...wide)()"];
 
 /** How deep the recursion gets in each tier: cold, hot, and again. */
 function depthsOf(step) {
@@ -67,8 +67,25 @@ test("a call through `call`, `apply` or a bound function is no re-entry, in any 
   }
 });
 
-test("calls with many arguments nest as deep as any, in every tier", () => {
-  for (const step of WIDE_CALLS) assert.deepEqual(new Set(depthsOf(step)), new Set([2998]), step);
+test("calls with lists of arguments nest as deep as any, in every tier", () => {
+  for (const step of LIST_CALLS) assert.deepEqual(new Set(depthsOf(step)), new Set([2998]), step);
+});
+
+/** Runs it with about two fifths of the host's stack in use. Arguments take the same room whatever the host has optimized. */
+const onUsedStack = (run) => Reflect.apply(() => run(), null, Array(50_000));
+
+test("recursion through an `apply` that has also been the guest's own reaches the depth limit", () => {
+  const { box, names } = watched({ compiler: IMPATIENT });
+  const source = `var depth, target = { apply() {} };
+    function f() { depth++; return target.apply(null, arguments) }
+    for (let n = 0; n < 300; n++) f();
+    target = f;
+    [0, 1, 2].map(() => { depth = 0; try { f() } catch {} return depth })`;
+  assert.deepEqual(
+    onUsedStack(() => box.evaluate(source)),
+    [9998, 9998, 9998],
+  );
+  assert.ok(names("compiled").includes("f"));
 });
 
 test("callbacks, generators, async calls, accessors, conversions and relayed calls nest past the cap, equally deep in every tier", () => {
