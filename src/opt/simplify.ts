@@ -7,7 +7,9 @@ import { isWithin, Type } from "../ir/types.ts";
 export function simplify(graph: Graph, node: Node, typeOf: (input: Node) => Type): void {
   const { op, inputs } = node;
   if (op.fold !== null && canFold(op, inputs)) {
-    node.replaceWith(graph.constant(op.fold(inputs.map((input) => input.root.data) as never[], node)));
+    const result = graph.constant(op.fold(inputs.map((input) => input.root.data) as never[], node));
+    // Past a guard that must fail it can be of another type, which the node's users are not ready for.
+    if (isWithin(result.type, node.type) || node.type === Type.Raw) node.replaceWith(result);
     return;
   }
   if (inputs.length === 0) return;

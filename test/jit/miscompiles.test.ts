@@ -66,3 +66,13 @@ test("compiling a store that never runs changes no built-in's fuel", () => {
   });
   assert.equal(compiled, interpreted);
 });
+
+check(
+  "what is folded behind a check that must fail does not change its type",
+  `const copy = (text, at) => String.fromCodePoint(text.codePointAt(at));
+   for (let n = 0; n < 9; n++) copy("abc", n % 3);
+   function f(x) { return x ? copy("t", -5) : "" }
+   try { f(1) } catch {}`,
+  "0",
+  "1",
+);
