@@ -9,6 +9,8 @@ const MAX_VISITS = 400;
 /** A set of offsets is a number, with a bit for each. Those past the prefix are dropped. */
 class Prefix {
   readonly outlooks: Outlook[];
+  /** From this offset on, anything may stand. */
+  knownLength = MAX_OFFSETS;
   private readonly all: number;
   private readonly unicode: boolean;
   private visits = 0;
@@ -33,7 +35,6 @@ class Prefix {
       case Kind.Sequence:
         return node.terms.reduce((offsets, term) => this.pass(term, offsets), from);
       case Kind.Alternation:
-        if (this.visits + node.alternatives.length > MAX_VISITS) return this.passAnything(from);
         return node.alternatives.reduce((ends, alternative) => ends | this.pass(alternative, from), 0);
       case Kind.Capture:
         return this.pass(node.body, from);
@@ -56,9 +57,8 @@ class Prefix {
   }
 
   private passAnything(from: number): number {
-    const onward = -(from & -from) & this.all;
-    this.consume(ANYTHING, onward);
-    return onward;
+    this.knownLength = Math.min(this.knownLength, 31 - Math.clz32(from & -from));
+    return 0;
   }
 
   private consume(outlook: Outlook, from: number): number {
@@ -72,8 +72,7 @@ export function findPrefix(root: Node, unicode: boolean, hasOneStart: boolean): 
   const length = hasOneStart ? 1 : Math.max(1, Math.min(root.minLength, MAX_OFFSETS));
   const prefix = new Prefix(length, unicode);
   if (length > 1) prefix.pass(root, 1);
-  const { outlooks } = prefix;
+  const outlooks = prefix.outlooks.slice(0, prefix.knownLength);
   outlooks[0] = outlookBefore(root, ANYTHING);
-  while (outlooks.at(-1) === ANYTHING) outlooks.pop();
-  return outlooks;
+  return outlooks.length === 1 && outlooks[0] === ANYTHING ? [] : outlooks;
 }
