@@ -231,14 +231,8 @@ export function buildGetNamed(builder: Builder): Outcome[] {
     if (site.seen & Seen.Irregular || !builder.speculates) return tryFirst(builder, attempt, general);
     return builder.done(builder.checkType(attempt, Type.Value));
   };
-  const specialized = loadProperty(
-    builder,
-    object,
-    site,
-    site.name,
-    false,
-    expectsMoreShapes(builder, object, site) ? shared : null,
-  );
+  const otherwise = expectsMoreShapes(builder, object, site) ? shared : null;
+  const specialized = loadProperty(builder, object, site, site.name, false, otherwise);
   return specialized ?? (takesSharedCache(builder, site) ? shared() : general());
 }
 
