@@ -4,6 +4,7 @@ import { build, type Plugin } from "esbuild";
 import { BUNDLE_OPTIONS } from "./bundle.ts";
 import { BROWSER_OPTIONS } from "./bundled-text.ts";
 import { enclose } from "./enclose.ts";
+import { guardPatterns } from "./guard-patterns.ts";
 import { licensesOf } from "./licenses.ts";
 import { minifyFile } from "./minify.ts";
 
@@ -40,6 +41,7 @@ export async function buildCode(outdir: string, isReadable = false): Promise<voi
   );
   const outputs = results.flatMap(({ metafile }) => Object.keys(metafile.outputs));
   const scripts = outputs.filter((file) => file.endsWith(".js"));
+  for (const file of scripts) writeFileSync(file, guardPatterns(readFileSync(file, "utf8")));
   if (isReadable) for (const file of scripts) writeFileSync(file, enclose(readFileSync(file, "utf8")));
   else await Promise.all(scripts.map(minifyFile));
   // The command holds the viewer as text, which hides what that bundles.

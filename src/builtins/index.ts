@@ -1,5 +1,5 @@
+import { once } from "../process/once.ts";
 import { type Family, family, IntrinsicTable } from "../runtime/intrinsic-table.ts";
-import { once } from "../runtime/once.ts";
 import { ARRAY_INTRINSICS } from "./array/index.ts";
 import { BINARY_INTRINSICS } from "./binary/index.ts";
 import { BOOLEAN_INTRINSICS } from "./boolean.ts";

@@ -6,12 +6,12 @@ import { GENERATOR, GeneratorDriver, wouldRun } from "../builtins/control/genera
 import { leadsToPlainClosure } from "../builtins/function/forwarding.ts";
 import { isProxy } from "../builtins/proxy/proxy-object.ts";
 import { Resumption } from "../bytecode/opcodes.ts";
+import { once } from "../process/once.ts";
 import { toJSString } from "../runtime/conversions.ts";
 import { findDefinition } from "../runtime/definitions.ts";
 import type { Driver } from "../runtime/driver.ts";
 import { createFrame } from "../runtime/frame.ts";
 import type { IteratorRecord } from "../runtime/iteration.ts";
-import { once } from "../runtime/once.ts";
 import { add } from "../runtime/operators.ts";
 import type { Realm } from "../runtime/realm.ts";
 import {

@@ -1,12 +1,14 @@
 // The ways into the interpreter, and the unwinding of its frames.
+
 import { startCoroutine } from "../builtins/control/coroutines.ts";
 import { type FunctionCode, handlerAt } from "../bytecode/function-code.ts";
 import { Register, type Resumption, Suspension } from "../bytecode/opcodes.ts";
+import { isHostStackOverflow } from "../process/host-stack.ts";
 import type { FrameEntry, Interpreter } from "../runtime/agent.ts";
 import { DEEP_REENTRIES } from "../runtime/call-stack.ts";
 import { enterWithList } from "../runtime/calls.ts";
 import { Form } from "../runtime/decoded.ts";
-import { caught, GuestThrow, isHostStackOverflow } from "../runtime/errors.ts";
+import { caught, GuestThrow } from "../runtime/errors.ts";
 import { type Entry, Hint } from "../runtime/executable.ts";
 import { createFrame, type Frame, takeFrame } from "../runtime/frame.ts";
 import { type Closure, HOLE, type JSFunction, type Value } from "../runtime/values.ts";

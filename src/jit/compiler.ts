@@ -3,11 +3,11 @@
 import type { FunctionCode } from "../bytecode/function-code.ts";
 import type { Graph } from "../ir/graph.ts";
 import { optimize } from "../opt/pipeline.ts";
+import { isHostStackOverflow, rethrowOverflow } from "../process/host-stack.ts";
+import { once } from "../process/once.ts";
 import { type Compiler, type FrameEntry, RUNTIME_PATHS } from "../runtime/agent.ts";
-import { isHostStackOverflow } from "../runtime/errors.ts";
 import type { Entry, Executable } from "../runtime/executable.ts";
 import type { Frame } from "../runtime/frame.ts";
-import { once } from "../runtime/once.ts";
 import type { Closure } from "../runtime/values.ts";
 import { assemble } from "./assemble.ts";
 import { Bailout, type BuildOptions, Compilation } from "./build/compilation.ts";
@@ -93,7 +93,8 @@ function canGenerateCode(): boolean {
   try {
     new Function("");
     return true;
-  } catch {
+  } catch (thrown) {
+    rethrowOverflow(thrown);
     return false;
   }
 }
@@ -246,9 +247,9 @@ export class TieringCompiler implements Compiler, CodeOwner {
   private compile(executable: Executable, entryPc: number, build: (unit: Compilation) => void): CompiledCode | null {
     const record = recordOf(executable);
     if (record.isRefused) return null;
-    if (!this.generatesCode) return this.refuse(executable, "code generation is not allowed");
-    if (executable.words.length > MAX_WORDS) return this.refuse(executable, "it is too large");
     try {
+      if (!this.generatesCode) return this.refuse(executable, "code generation is not allowed");
+      if (executable.words.length > MAX_WORDS) return this.refuse(executable, "it is too large");
       return this.tryCompile(executable, entryPc, build);
     } catch (thrown) {
       if (thrown instanceof Bailout) return this.refuse(executable, thrown.reason);

@@ -1,7 +1,9 @@
 // Unicode data is read from the host as it is needed, so the engine ships no tables and agrees with the host's
 // `toUpperCase` and `Intl`. The host only ever runs one-class patterns, made here from names that the parser has checked
 // against the standard's lists. Those lists are finite, which bounds every memo in this file.
+
 import type { Meter } from "../limits/meter.ts";
+import { rethrowOverflow } from "../process/host-stack.ts";
 import { PatternError } from "./pattern-error.ts";
 import { appendUnits } from "./utf16.ts";
 
@@ -32,6 +34,7 @@ function hostPattern(source: string, flags: string): RegExp {
   try {
     return new RegExp(source, flags);
   } catch (error) {
+    rethrowOverflow(error);
     if (error instanceof SyntaxError) throw new PatternError("The host's Unicode data lacks this property");
     throw error;
   }

@@ -1,5 +1,6 @@
 // A large BigInt is a cell, for the same reason as a long string. Host arithmetic cannot be interrupted, so sizes are
 // capped and each operation is paid for before it starts.
+import { rethrowOverflow } from "../process/host-stack.ts";
 import { allocateSpecial, Capacity, NO_VALUES } from "./layouts.ts";
 import { trimSpace } from "./number-text.ts";
 import { ObjectClass } from "./object-class.ts";
@@ -186,7 +187,8 @@ export function stringToBigInt(realm: Realm, text: string): bigint | undefined {
   }
   try {
     return BigInt(digits);
-  } catch {
+  } catch (thrown) {
+    rethrowOverflow(thrown);
     return undefined;
   }
 }

@@ -1,4 +1,5 @@
 import { FunctionKind } from "../bytecode/function-code.ts";
+import { requireHostStack } from "../process/host-stack.ts";
 import {
   type CallPoint,
   INTERPRETER_POINT,
@@ -22,11 +23,19 @@ export const HOST_BYTES_PER_SLOT = 64;
 export const MAX_INLINED_FRAMES = 12;
 /**
  * How deep accessors, built-ins and the host may call back into the guest. A level takes about 2 kB of the host's stack
- * before the host has optimized it, so a built-in that takes more counts as a level itself.
+ * before the host has optimized it, so a built-in that takes much more counts as a level itself.
  */
 const MAX_REENTRIES = 400;
 /** From this level on only the interpreter runs, in every tier, and it makes what calls it can without re-entry: see driver.ts. */
-export const DEEP_REENTRIES = 300;
+export const DEEP_REENTRIES = 200;
+/**
+ * Some levels take twice as much, so the host's stack may end before the cap. A guest could then choose where it ends:
+ * half-way through a change, or inside a host function. So from this level on the stack is probed, once in so many levels.
+ */
+const PROBED_REENTRIES = 96;
+const LEVELS_PER_PROBE = 8;
+/** For those levels, and 60 kB for whatever the last of them calls. Compiled frames have their share besides. */
+const PROBED_BYTES = 96 << 10;
 
 const NO_MARKS = new Int32Array(0);
 /** Not by `**`, which gives a double. A field that turns double makes the host discard all code that uses a stack. */
@@ -57,6 +66,8 @@ export class CallStack {
   renewals = 0;
   private readonly roots: unknown[] = emptyList();
   private lastAge = 0;
+  /** The level of the last probe. It stands until a lower level is entered again, since the way down may then differ. */
+  private probedLevel = 0;
 
   constructor() {
     this.setMaxDepth(10_000);
@@ -117,7 +128,7 @@ export class CallStack {
 
   /** Counts a level of recursion in the engine itself. An exception may skip the `leave`: whoever catches it resets the count. */
   enter(realm: Realm): void {
-    if (this.reentries >= DEEP_REENTRIES - 1) this.enterDeep(realm);
+    if (this.reentries >= PROBED_REENTRIES) this.enterDeep(realm);
     this.reentries++;
   }
 
@@ -232,8 +243,19 @@ export class CallStack {
   }
 
   private enterDeep(realm: Realm): void {
-    if (this.reentries >= MAX_REENTRIES) throw stackOverflow(realm);
-    this.limit = 0;
+    const { reentries, probedLevel } = this;
+    if (reentries >= MAX_REENTRIES) throw stackOverflow(realm);
+    if (reentries >= DEEP_REENTRIES - 1) this.limit = 0;
+    if (reentries >= probedLevel && reentries < probedLevel + LEVELS_PER_PROBE) return;
+    const compiledSlots = this.isDeep ? 0 : Math.max(0, HOST_STACK_SHARE - this.top);
+    const bytes = PROBED_BYTES + compiledSlots * HOST_BYTES_PER_SLOT;
+    realm.meter.tick(bytes >> 7);
+    try {
+      requireHostStack(bytes);
+    } catch {
+      throw stackOverflow(realm);
+    }
+    this.probedLevel = reentries;
   }
 }
 

@@ -3,6 +3,7 @@
 
 import { ScopeSlot } from "../bytecode/function-code.ts";
 import type { Meter } from "../limits/meter.ts";
+import { requireHostStack } from "../process/host-stack.ts";
 import { lengthOf, unitAt } from "../regexp/host-text.ts";
 import { Access, traceAccesses } from "./access.ts";
 import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
@@ -51,7 +52,10 @@ const MAX_DEPTH = 8;
 const RECENT_STRINGS = 4096;
 /** Shorter text is never a rope, and is mostly header. */
 const MIN_SCANNED_LENGTH = 13;
-const WIDE_CHARACTER = /[^\0-\xff]/;
+/** A walk asks for this once. The parser may start one from any depth. */
+const HOST_STACK_BYTES = 32 << 10;
+/** Bound, so that the build does not check the stack again for each string: see scripts/guard-patterns.ts. */
+const hasWideCharacter = RegExp.prototype.test.bind(/[^\0-\xff]/);
 
 export class Census {
   hugeKeys: HugeKeys | null = null;
@@ -90,6 +94,7 @@ export class Census {
 
   /** The bytes that `root` keeps alive. It gives up past `ceiling`, and then drops nothing. Spares must fit in `room`. */
   run(root: Traceable, ceiling: number, room: number): number {
+    requireHostStack(HOST_STACK_BYTES);
     this.ceiling = ceiling;
     // With nothing marked, this only shows that the host's stack has room for the call that must not fail.
     this.marked.restoreShapes();
@@ -447,5 +452,5 @@ function isTraceable(held: object): held is Traceable {
 /** The test also flattens the text. It takes no time on text that the host stores in single bytes. */
 function textBytes(text: string): number {
   if (text.length < MIN_SCANNED_LENGTH) return text.length;
-  return WIDE_CHARACTER.test(text) ? 2 * text.length : text.length;
+  return hasWideCharacter(text) ? 2 * text.length : text.length;
 }

@@ -1,3 +1,4 @@
+import { isHostStackOverflow } from "../process/host-stack.ts";
 import { peek } from "./access.ts";
 import type { Position } from "./call-points.ts";
 import { stackOverflow } from "./call-stack.ts";
@@ -28,11 +29,6 @@ export function caught(realm: Realm, thrown: unknown): Value {
   if (thrown instanceof GuestThrow) return thrown.value;
   if (isHostStackOverflow(thrown)) return stackOverflow(realm).value;
   throw thrown;
-}
-
-/** The engine's own caps come first, unless the embedder has already used much of the host's stack. */
-export function isHostStackOverflow(thrown: unknown): boolean {
-  return thrown instanceof Error && /^Maximum call stack size exceeded|^too much recursion/.test(thrown.message);
 }
 
 export class ErrorData {

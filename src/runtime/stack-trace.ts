@@ -14,8 +14,7 @@ function lineStartsOf(source: SourceFile): readonly number[] {
   const known = LINE_STARTS.get(source);
   if (known !== undefined) return known;
   const starts = [source.text.startsWith("\ufeff") ? 1 : 0];
-  const lineBreak = /\r\n|[\n\r\u2028\u2029]/g;
-  while (lineBreak.test(source.text)) starts.push(lineBreak.lastIndex);
+  for (const match of source.text.matchAll(/\r\n|[\n\r\u2028\u2029]/g)) starts.push(match.index + match[0].length);
   LINE_STARTS.set(source, starts);
   return starts;
 }

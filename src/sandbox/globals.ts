@@ -1,6 +1,7 @@
 // The globals that reach the host through the sandbox's event loop.
 import { INTRINSICS } from "../builtins/index.ts";
 import type { Budget } from "../limits/budget.ts";
+import { once } from "../process/once.ts";
 import type { Job } from "../runtime/agent.ts";
 import { call } from "../runtime/calls.ts";
 import { requireCallable, toNumber } from "../runtime/conversions.ts";
@@ -14,7 +15,6 @@ import {
 } from "../runtime/definitions.ts";
 import { family, IntrinsicTable } from "../runtime/intrinsic-table.ts";
 import { defineNative, type ListCall } from "../runtime/natives.ts";
-import { once } from "../runtime/once.ts";
 import { Flags } from "../runtime/property.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { argumentAt, type JSFunction } from "../runtime/values.ts";

@@ -1,3 +1,4 @@
+import { isHostStackOverflow } from "../process/host-stack.ts";
 import type { Source } from "./source.ts";
 
 /** Guest source that cannot run. It becomes a guest `SyntaxError`. */
@@ -18,8 +19,6 @@ export function guardingHostStack<Result>(source: Source, pass: () => Result): R
   try {
     return pass();
   } catch (error) {
-    throw error instanceof RangeError
-      ? new SourceError("The code is nested too deeply to be parsed", source, 0)
-      : error;
+    throw isHostStackOverflow(error) ? new SourceError("The code is nested too deeply to be parsed", source, 0) : error;
   }
 }

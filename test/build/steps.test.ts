@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { mkdir, open, readFile, writeFile } from "node:fs/promises";
 import { test } from "node:test";
 import { bundleProgram } from "../../scripts/bundle.ts";
 import { deferDeclarations } from "../../scripts/defer-declarations.ts";
 import { enclose } from "../../scripts/enclose.ts";
+import { guardPatterns } from "../../scripts/guard-patterns.ts";
 import { restoreConstants } from "../../scripts/restore-constants.ts";
 
 const MODULE = `const log = [];
@@ -56,6 +58,34 @@ export { line as made, sep };`;
   const { made, sep } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
   assert.equal(made(), `import x from "y";1${sep}`);
   assert.match(enclose("#!/bin/node\nawait 1;"), /^#!\/bin\/node\nawait \(async /);
+});
+
+test("each use of a pattern is guarded, on its own line, and gives what it gave", async () => {
+  const uses = [
+    "/b/.test('ab')",
+    "B.exec('ab').index",
+    "'ab'.search(pick())",
+    "'abab'.replace(B, 'c'.replace(/c/, 'd'))",
+  ];
+  const others = ["'a b'.split(' ').length", "own.search('b', 0)"];
+  const bundle = `const B = /b/, pick = () => B, own = { search: () => 7 };
+export default [\n${[...uses, ...others].join(",\n")}];`;
+  const code = guardPatterns(bundle);
+  const guards = code.split("\n").map((line) => line.split("withStackRoom(").length - 1);
+  assert.deepEqual(guards.slice(2), [1, 1, 1, 2, 0, 0]);
+  const { default: results } = await import(`data:text/javascript,${encodeURIComponent(code)}`);
+  assert.deepEqual(results, [true, 1, 1, "adab", 2, 7]);
+});
+
+test("guarded patterns that are first used at the end of the stack leave the process alive", () => {
+  const program = `let left = 3000;
+    function descend() {
+      try { descend() } catch {}
+      if (left-- > 0) try { new RegExp("(?:a(b|c(d|e)))+" + left).test("a") } catch {}
+    }
+    descend();
+    console.log("alive");`;
+  assert.equal(execFileSync(process.execPath, ["-e", guardPatterns(program)], { encoding: "utf8" }), "alive\n");
 });
 
 test("only the engine's own constants are restored, and a bundle without path comments is refused", () => {

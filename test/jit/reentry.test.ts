@@ -15,7 +15,7 @@ const SET_UP = `var depth = 0, most = 0, key = "deeper", flip = 1, wide = Array(
 const ACCESSORS = ["o.deeper", "o.deeper = 1", "o[key]", "flip = depth % 50 ? 1 : 'exits'; o.odd"];
 const REENTRIES = [
   // An accessor counts until it is driven, so a callback takes over from it before that.
-  ...ACCESSORS.map((step) => `if (depth < 290) { ${step} } else [1].findLast(f)`),
+  ...ACCESSORS.map((step) => `if (depth < 190) { ${step} } else [1].findLast(f)`),
   "[1].findLast(f)",
   "for (const _ of stepping(() => (f(), { done: true })));",
 ];
@@ -73,6 +73,38 @@ test("calls with lists of arguments nest as deep as any, in every tier", () => {
 
 /** Runs it with about two fifths of the host's stack in use. Arguments take the same room whatever the host has optimized. */
 const onUsedStack = (run) => Reflect.apply(() => run(), null, Array(50_000));
+
+test("recursion that the host's stack cannot hold ends early enough to leave a host function room", () => {
+  const steps = [
+    "Array.of.call(f)",
+    "'a'.at({ get valueOf() { f() } })",
+    "Object.entries(o)",
+    "new Proxy(o, {}).deeper",
+  ];
+  // Each level also nests plain calls, which take the host's stack once they are compiled.
+  const source = (step) => `${SET_UP} function nest(levels) { levels > 0 ? nest(levels - 1) : useStack() }
+    function f() { depth++; try { ${step} } catch (error) { if (most++ < 12) nest(300); throw error } }
+    for (let n = 0; n < 20; n++) nest(10);
+    try { f() } catch (error) { [depth, error.message] }`;
+  for (const step of steps) {
+    for (const tier of TIERS) {
+      const outcomes = new Set();
+      const useStack = () => {
+        outcomes.add("began");
+        try {
+          Reflect.apply(() => {}, null, Array(6000));
+        } catch {
+          outcomes.add("overflowed");
+        }
+      };
+      const { box } = watched({ tier, compiler: IMPATIENT, globals: { useStack } });
+      const [depth, message] = onUsedStack(() => box.evaluate(source(step)));
+      assert.ok(depth > 40 && depth < 400, `${step}: ${depth}`);
+      assert.equal(message, "Maximum call stack size exceeded");
+      assert.deepEqual([...outcomes], ["began"], `${tier}: ${step}`);
+    }
+  }
+});
 
 test("recursion through an `apply` that has also been the guest's own reaches the depth limit", () => {
   const { box, names } = watched({ compiler: IMPATIENT });

@@ -1,6 +1,6 @@
 // What the host's `Intl` is given: copies of known options, of bounded size, and never a guest object.
+import { rethrowOverflow } from "../../process/host-stack.ts";
 import { toNumber, toObject, toString } from "../../runtime/conversions.ts";
-import { isHostStackOverflow } from "../../runtime/errors.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { get, hasProperty, lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -23,7 +23,7 @@ export function callHost<Result>(realm: Realm, step: () => Result): Result {
   try {
     return step();
   } catch (thrown) {
-    if (isHostStackOverflow(thrown)) throw thrown;
+    rethrowOverflow(thrown);
     if (thrown instanceof RangeError) throw realm.rangeError(thrown.message);
     throw thrown instanceof TypeError ? realm.typeError(thrown.message) : thrown;
   }

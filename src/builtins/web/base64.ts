@@ -1,7 +1,7 @@
 // https://html.spec.whatwg.org/#atob. The host converts, a chunk at a time.
+import { rethrowOverflow } from "../../process/host-stack.ts";
 import { toString } from "../../runtime/conversions.ts";
 import { type IntrinsicDefinition, intrinsic } from "../../runtime/definitions.ts";
-import { isHostStackOverflow } from "../../runtime/errors.ts";
 import { defineNative, type ListCall } from "../../runtime/natives.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { StringBuilder } from "../../runtime/strings.ts";
@@ -15,7 +15,8 @@ function convertChunk(realm: Realm, convert: (chunk: string) => string, chunk: s
   try {
     return convert(chunk);
   } catch (thrown) {
-    throw isHostStackOverflow(thrown) ? thrown : namedError(realm, "InvalidCharacterError", complaint);
+    rethrowOverflow(thrown);
+    throw namedError(realm, "InvalidCharacterError", complaint);
   }
 }
 

@@ -1,7 +1,7 @@
 // https://url.spec.whatwg.org/#url-class. The host's parser does the work, on text of bounded length.
+import { rethrowOverflow } from "../../process/host-stack.ts";
 import type { Census } from "../../runtime/census.ts";
 import { accessor, builtinClass, method, type PropertyDefinition, toStringTag } from "../../runtime/definitions.ts";
-import { isHostStackOverflow } from "../../runtime/errors.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
@@ -91,7 +91,7 @@ function parseUrl(realm: Realm, input: Value, base: Value): URL | null {
     realm.meter.allocateLate(URL_BYTES + host.href.length);
     return host;
   } catch (thrown) {
-    if (isHostStackOverflow(thrown)) throw thrown;
+    rethrowOverflow(thrown);
     return null;
   }
 }

@@ -53,7 +53,8 @@ export function constantOf(node: Ast.Node, scope: Scope): Immediate | typeof NOT
 export function propertyName(key: Ast.MemberKey, isComputed: boolean): string | null {
   if (key.type === "Identifier") return isComputed ? null : key.name;
   if (key.type !== "Literal" || typeof key.value !== "string") return null;
-  return /^[-\d]/.test(key.value) || key.value.length > MAX_SHORT_STRING_LENGTH ? null : key.value;
+  const mayBeNumber = key.value.startsWith("-") || (key.value >= "0" && key.value < ":");
+  return mayBeNumber || key.value.length > MAX_SHORT_STRING_LENGTH ? null : key.value;
 }
 
 /** Pushes the operands of a plain expression. False for any other node. */

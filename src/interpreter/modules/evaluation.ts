@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-moduleevaluation
+
 import { startAsyncFunction } from "../../builtins/control/async-frames.ts";
 import {
   createPromise,
@@ -9,7 +10,8 @@ import {
   subscribe,
 } from "../../builtins/control/promises.ts";
 import { Resumption } from "../../bytecode/opcodes.ts";
-import { caught, GuestThrow, isHostStackOverflow } from "../../runtime/errors.ts";
+import { isHostStackOverflow } from "../../process/host-stack.ts";
+import { caught, GuestThrow } from "../../runtime/errors.ts";
 import type { Frame } from "../../runtime/frame.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Value } from "../../runtime/values.ts";

@@ -1,6 +1,8 @@
 // What the host is told of a guest's exceptions.
+
 import { sourceOffsetAt } from "../../bytecode/function-code.ts";
-import { ERROR, GuestThrow, isHostStackOverflow } from "../../runtime/errors.ts";
+import { isHostStackOverflow } from "../../process/host-stack.ts";
+import { ERROR, GuestThrow } from "../../runtime/errors.ts";
 import { get } from "../../runtime/objects.ts";
 import { formatStack } from "../../runtime/stack-trace.ts";
 import { textOf } from "../../runtime/strings.ts";

@@ -1,4 +1,5 @@
 import type * as Babel from "@babel/parser";
+import { rethrowOverflow } from "../../process/host-stack.ts";
 import type { Program } from "../ast.ts";
 import type { Goal, Language, Source, Tick } from "../source.ts";
 import { SourceError } from "../syntax-error.ts";
@@ -49,6 +50,7 @@ function read(source: Source, options: Babel.ParserOptions, tick: Tick): Node | 
   try {
     return parse(source.text, { ...options, attachComment: false, startIndex }).program as unknown as Node;
   } catch (error) {
+    rethrowOverflow(error);
     if (!(error instanceof SyntaxError)) throw error;
     const { pos } = error as BabelError;
     return new SourceError(

@@ -1,4 +1,5 @@
 import type { ResolvedLimits } from "../../limits/limits.ts";
+import { rethrowOverflow } from "../../process/host-stack.ts";
 import { decodeModule } from "../binary/decode-module.ts";
 import { Kind, type ModuleInfo, PAGE_BYTES } from "../binary/module.ts";
 import { validateBodies } from "../binary/validate-body.ts";
@@ -142,6 +143,7 @@ export class Engine implements Backends {
     try {
       this.hostOrReason ??= new HostBackend(this.store, hostWebAssembly);
     } catch (error) {
+      rethrowOverflow(error);
       this.hostOrReason = messageOf(error);
     }
     return this.hostOrReason;

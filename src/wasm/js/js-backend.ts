@@ -1,3 +1,4 @@
+import { rethrowOverflow } from "../../process/host-stack.ts";
 import type { ModuleInfo } from "../binary/module.ts";
 import { Type, type ValueType } from "../binary/types.ts";
 import { RuntimeError, TRAPS } from "../errors.ts";
@@ -19,6 +20,7 @@ function boundsMessages(): Set<string> {
       try {
         access();
       } catch (error) {
+        rethrowOverflow(error);
         messages.add((error as Error).message);
       }
     }

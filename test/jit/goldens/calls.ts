@@ -39,7 +39,7 @@ goldenLowering("inlining", "a constructor and an accessor", {
       v0: value = Parameter [3]
       v1: number = CheckType [number] v0
       v2: int32 = LoadField [@reentries] @CallStack
-      v3: int32 = CheckBounds v2, 299
+      v3: int32 = CheckBounds v2, 199
       v4: number = Multiply 2, v1
       Return v4`,
   probe: "[f(1), f('2'), f()]",
@@ -90,7 +90,7 @@ goldenLowering("array-callbacks", "a loop takes the place of the method and its 
       v2: raw = LoadList v1
       v3: int32 = ListLength v2
       v4: int32 = LoadField [@reentries] @CallStack
-      v5: int32 = CheckBounds v4, 299
+      v5: int32 = CheckBounds v4, 199
       v6: boolean = Less 0, v3
       Branch v6 -> b1, b7
     b1:
@@ -159,7 +159,7 @@ goldenLowering("intrinsics", "Map, Set and typed arrays", {
     b2:
       v7: object = CheckShape [(@shape.2)] v2
       v8: int32 = LoadField [@reentries] @CallStack
-      v9: int32 = CheckBounds v8, 299
+      v9: int32 = CheckBounds v8, 199
       v10: raw = LoadView v7
       v11: number = ViewLength v10
       Return v11`,
@@ -182,7 +182,7 @@ goldenLowering("intrinsics", "a loop over a Map's entries makes no pair", {
       v6: value = LoadField [@next] v4
       v7: object|callable = LoadField [@iterator] v4
       v8: int32 = LoadField [@reentries] @CallStack
-      v9: int32 = CheckBounds v8, 299
+      v9: int32 = CheckBounds v8, 199
       CheckValue v6, @Function.1
       v10: boolean = CallReader [@isQuiet] v7
       CheckValue v10, true
@@ -221,7 +221,7 @@ goldenLowering("guest-iterators", "a guest's own next is inlined, and its result
       v4: callable = CheckType [callable] v3
       v5: object|callable = LoadField [@iterator] v2
       v6: int32 = LoadField [@reentries] @CallStack
-      v7: int32 = CheckBounds v6, 299
+      v7: int32 = CheckBounds v6, 199
       CheckValue v4, @Function.1
       v8: object = CheckShape [(@shape_Symbol_iterator)] v5
       v9: number = LoadSlot [@end] v8

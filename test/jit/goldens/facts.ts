@@ -22,7 +22,7 @@ goldenLowering("constant-properties", "a getter of a constant object", {
   ir: `
     b0:
       v0: int32 = LoadField [@reentries] @CallStack
-      v1: int32 = CheckBounds v0, 299
+      v1: int32 = CheckBounds v0, 199
       Return 42`,
   probe: "Object.defineProperty(bundle, 'answer', { get: () => 7 }); f()",
 });
