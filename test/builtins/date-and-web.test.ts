@@ -143,6 +143,27 @@ describe("Intl", () => {
       () => Intl.PluralRules.prototype.select.call({}, 1), () => new Intl.DateTimeFormat("en", { timeZone: "Mars" })].map(attempt);`,
   });
 
+  agreesWithHost({
+    "parts of dates, in each calendar and where weekdays are numbered": `return [
+      ...Intl.supportedValuesOf("calendar").map((calendar) => ["en", { calendar, dateStyle: "long" }]),
+      ...["vi", "haw", "de-CH", "ar-EG"].map((locale) => [locale, { weekday: "short", day: "numeric", month: "numeric", year: "2-digit" }]),
+    ].map(([locale, options]) => {
+      const format = new Intl.DateTimeFormat(locale, options);
+      return [format.formatToParts(1e12), format.formatRangeToParts(1e12, 11e11)];
+    });`,
+  });
+
+  test("a pattern with the year of the week is refused its parts, which V8 would end the process for", () => {
+    const body = `return [["gd", { year: "numeric", month: "short" }], ["ksh", { year: "numeric", month: "numeric" }],
+      ["my", { calendar: "hebrew" }], ["te", { calendar: "roc", year: "numeric", month: "long" }], ["kok", { calendar: "japanese" }]]
+      .map(([locale, options]) => {
+        const format = new Intl.DateTimeFormat(locale, options), join = (parts) => parts.map(({ value }) => value).join("");
+        return [attempt(() => format.formatToParts(0).length > 0), attempt(() => join(format.formatRangeToParts(0, 1e12)) === format.formatRange(0, 1e12))];
+      }).flat();`;
+    // Which of them are faulty depends on the host's locale data.
+    for (const outcome of evaluate(body)) assert.ok(outcome === "RangeError" || outcome === true, String(outcome));
+  });
+
   test("refuses arguments that the host would be long in reading", () => {
     const body = `return [() => new Intl.Locale("en-x" + "-abc".repeat(1e3)), () => new Intl.Collator({ length: 2 ** 40 }),
       () => new Intl.Segmenter().segment("a".repeat(1e6)), () => (1n << 500000n).toLocaleString(),
@@ -193,6 +214,11 @@ describe("web globals", () => {
     const body = `let list = null, depth = 0; for (let n = 0; n < 3e4; n++) list = { list };
       for (let copy = structuredClone(list); copy; copy = copy.list) depth++; return depth;`;
     assert.equal(evaluate(body), 3e4);
+  });
+
+  test("a change that would leave a URL invalid does nothing, and later ones work", () => {
+    const body = `const url = new URL("app://a/b"); url.host = ":80"; url.hash = "c"; url.searchParams.set("d", 1); return url.href;`;
+    assert.equal(evaluate(body), "app://a/b?d=1#c");
   });
 
   test("a URL's text and host name are bounded", () => {

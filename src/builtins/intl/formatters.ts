@@ -11,6 +11,7 @@ import { toBoundedText } from "./host-arguments.ts";
 import { boundedNumber, compareWith, MAX_TEXT_LENGTH } from "./locale-text.ts";
 import { ServiceClass } from "./service-class.ts";
 import { SERVICE_UNITS } from "./services.ts";
+import { requireParts } from "./week-years.ts";
 
 const MAX_LIST_ITEMS = 1000;
 
@@ -74,12 +75,20 @@ function defineDateTimeFormat(): IntrinsicDefinition[] {
   const format = new ServiceClass("DateTimeFormat");
   const members = [
     format.boundMethod("format", 1, (realm, host, date) => host.format.bind(host, toTime(realm, date))),
-    format.method("formatToParts", 1, (realm, host, date) => host.formatToParts.bind(host, toTime(realm, date))),
-    ...(["formatRange", "formatRangeToParts"] as const).map((name) =>
-      format.method(name, 2, (realm, host, start, end) => {
-        const range = toRange(realm, start, end, toTime);
-        return () => host[name](...range);
-      }),
+    format.method(
+      "formatToParts",
+      1,
+      (realm, host, date) => host.formatToParts.bind(host, toTime(realm, date)),
+      (realm, service) => requireParts(realm, service, false),
+    ),
+    format.method("formatRange", 2, (realm, host, start, end) =>
+      host.formatRange.bind(host, ...toRange(realm, start, end, toTime)),
+    ),
+    format.method(
+      "formatRangeToParts",
+      2,
+      (realm, host, start, end) => host.formatRangeToParts.bind(host, ...toRange(realm, start, end, toTime)),
+      (realm, service) => requireParts(realm, service, true),
     ),
   ];
   return format.define(members, { isCallable: true });

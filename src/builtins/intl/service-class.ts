@@ -44,11 +44,19 @@ export class ServiceClass<Name extends ServiceName> {
     return this.objectClass.require(realm, receiver, `Intl.${this.name}.prototype.${member}`).data;
   }
 
-  method(name: string, length: number, operation: Operation<Name>): PropertyDefinition {
+  /** `check` throws if the host must not take the step. */
+  method(
+    name: string,
+    length: number,
+    operation: Operation<Name>,
+    check?: (realm: Realm, service: Service<Name>) => void,
+  ): PropertyDefinition {
     return method(name, length, (realm, receiver, first, second) => {
-      const { host } = this.require(realm, receiver, name).service;
+      const { service } = this.require(realm, receiver, name);
       realm.meter.charge(SERVICE_UNITS);
-      return toGuestData(realm, callHost(realm, operation(realm, host, first, second)));
+      const step = operation(realm, service.host, first, second);
+      callHost(realm, () => check?.(realm, service));
+      return toGuestData(realm, callHost(realm, step));
     });
   }
 

@@ -35,13 +35,21 @@ export type HostService<Name extends ServiceName> = InstanceType<(typeof Intl)[N
 
 export class Service<Name extends ServiceName> {
   readonly host: HostService<Name>;
+  /** What it was made from. */
+  readonly tags: string[];
+  readonly options: HostOptions;
+  /** For dates, once it is known: see week-years.ts. */
+  readonly hasParts: Record<"date" | "range", boolean | null> = { date: null, range: null };
 
-  constructor(host: HostService<Name>) {
+  constructor(host: HostService<Name>, tags: string[], options: HostOptions) {
     this.host = host;
+    this.tags = tags;
+    this.options = options;
   }
 
   trace(census: Census): void {
     census.add(SERVICE_BYTES);
+    census.visit(this.tags);
   }
 }
 
@@ -70,7 +78,11 @@ export function findService<Name extends ServiceName>(
   realm.meter.tick(CREATION_TICKS);
   realm.meter.reserve(SERVICE_BYTES);
   const Maker = Intl[name] as unknown as new (tags: string[], options: HostOptions) => HostService<Name>;
-  const service = new Service<Name>(callHost(realm, () => new Maker(tags, copy)));
+  const service = new Service<Name>(
+    callHost(realm, () => new Maker(tags, copy)),
+    tags,
+    copy,
+  );
   if (cache.size >= MAX_CACHED) cache.delete(cache.keys().next().value as string);
   cache.set(key, service);
   return service;

@@ -67,9 +67,16 @@ class Address {
     census.visit(this.searchParams);
   }
 
+  /**
+   * Node's setters parse the URL's text again, and end the process if that fails. Some of them can also leave such text,
+   * where the standard has them change nothing. So the change is made to a copy, which must parse before and after.
+   */
   private assign(realm: Realm, part: Part, text: string): void {
     realm.meter.charge(PARSING_UNITS + this.host.href.length);
-    this.host[part] = text;
+    const copy = tryParse(this.host.href);
+    if (copy === null) return;
+    copy[part] = text;
+    this.host = tryParse(copy.href) ?? this.host;
     realm.meter.allocateLate(this.host.href.length);
   }
 }
@@ -81,19 +88,23 @@ function checkAuthority(realm: Realm, authority: string): void {
     throw realm.rangeError(`A host name holds at most ${MAX_AUTHORITY_LENGTH} characters`);
 }
 
+function tryParse(input: string, base?: string): URL | null {
+  try {
+    return new URL(input, base);
+  } catch (thrown) {
+    rethrowOverflow(thrown);
+    return null;
+  }
+}
+
 /** Gives `null` for what is no URL. */
 function parseUrl(realm: Realm, input: Value, base: Value): URL | null {
   const texts = (base === undefined ? [input] : [input, base]).map((value) => toUrlText(realm, value));
   for (const text of texts) checkAuthority(realm, AUTHORITY.exec(text.replace(/[\t\n\r]/g, ""))?.[1] ?? "");
   realm.meter.charge(PARSING_UNITS);
-  try {
-    const host = new URL(...(texts as [string, string?]));
-    realm.meter.allocateLate(URL_BYTES + host.href.length);
-    return host;
-  } catch (thrown) {
-    rethrowOverflow(thrown);
-    return null;
-  }
+  const host = tryParse(...(texts as [string, string?]));
+  if (host !== null) realm.meter.allocateLate(URL_BYTES + host.href.length);
+  return host;
 }
 
 function requireUrl(realm: Realm, input: Value, base: Value): URL {
