@@ -1,6 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
+import { MERIYAH_FIXES } from "./meriyah-fixes.ts";
 import { MERIYAH_PATCHES } from "./meriyah-patches.ts";
 
 export type Patch = readonly [original: string | RegExp, replacement: string];
@@ -35,7 +36,7 @@ const NO_OTHER_DIALECTS: readonly Patch[] = [
 ];
 
 const PATCHES = new Map<string, readonly Patch[]>([
-  ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_PATCHES, ...TOKENS_AS_COPIES]],
+  ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_FIXES, ...MERIYAH_PATCHES, ...TOKENS_AS_COPIES]],
   ["@babel/parser", [NO_HOST_REGEXP, ...NO_OTHER_DIALECTS, ...TOKENS_AS_COPIES]],
 ]);
 

@@ -14,7 +14,8 @@ import {
 import { type Binder, Use } from "./binder.ts";
 import { FunctionForm, Hidden, ScopeKind } from "./scopes.ts";
 
-type Visited = Ast.Expression | Ast.SpreadElement | Ast.Super | Ast.PrivateIdentifier;
+/** The parser lets the `a = 1` of `{ a = 1 }` through in a few places that turn out to be no pattern. */
+type Visited = Ast.Expression | Ast.AssignmentPattern | Ast.SpreadElement | Ast.Super | Ast.PrivateIdentifier;
 
 export function writeOf(value: Ast.Expression): Use {
   return yieldsPrimitive(value) ? Use.Write | Use.Primitive : Use.Write;
@@ -142,6 +143,8 @@ export function visitExpression(binder: Binder, node: Visited): void {
     case "MetaProperty":
       if (node.meta.name === "new") visitNewTarget(binder, node);
       break;
+    case "AssignmentPattern":
+      throw binder.error("Invalid shorthand property initializer", node);
   }
   binder.ascend();
 }
@@ -244,6 +247,8 @@ export function visitTarget(binder: Binder, node: Ast.Target, use: Use): void {
     binder.descend(node);
     visitMember(binder, node, false);
     binder.ascend();
+  } else if (type === "CallExpression") {
+    visitExpression(binder, node);
   } else {
     visitAssignedPattern(binder, node, use);
   }
@@ -281,10 +286,13 @@ export function visitPattern(
         visitPattern(binder, part.type === "Property" ? part.value : part, bind, isAssigned);
       }
       break;
-    default:
+    case "MemberExpression":
       // The parser lets one through in the rest parameter of an arrow function.
       if (!isAssigned) throw binder.error("Illegal property in declaration context", node);
-      visitReference(binder, node);
+      visitMember(binder, node, false);
+      break;
+    default:
+      throw binder.error("Invalid assignment target", node);
   }
   binder.ascend();
 }

@@ -35,6 +35,12 @@ test("a fault has a message that names it, and its offset", () => {
     [compileRun, "a; /(/; export {}", "Invalid regular expression: /(/: Unterminated group", 3],
     [compileScript, '"\\', "Unterminated string literal", 0],
     [compileScript, "(...[p.q]) => {}", "Illegal property in declaration context", 5],
+    [compileScript, "class A { m(a, = 1) {} }", "Unexpected token '='", 15],
+    [compileScript, "x = { ...{ a = 1 } }", "Invalid shorthand property initializer", 11],
+    [compileScript, "for ({ a = 1 }[b] of c);", "Invalid shorthand property initializer", 7],
+    [compileScript, "new A(b)++", "Invalid assignment target", 0],
+    [compileScript, "[async()] = a", "Invalid assignment target", 1],
+    [compileScript, "function* g() { var \\u0079ield }", "Unexpected token 'escaped keyword'", 20],
     [compileRun, "new.target", "new.target expression is not allowed here", 0],
   ];
   for (const [compile, text, message, offset] of cases) {

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { test } from "node:test";
+import { Sandbox } from "../../src/index.ts";
 import { Mode, parseText } from "../../src/syntax/parse.ts";
 
 const published = createRequire(import.meta.url)("meriyah");
@@ -35,6 +36,17 @@ test("the patched parser agrees with the published one on every prefix of a vari
     async function* f({ d, e: [g] }) { yield await t\`a\${d}\\u\`, (h, i) => new.target ?? /=/g }
     x\\u0061 = { j, [k]: "\\x41", ...m }; try { var n } catch ({ o }) { let o }`;
   for (let end = 0; end <= text.length; end++) if (text[end - 1] !== "\\") assertAgrees(text.slice(0, end));
+});
+
+test("valid programs that the published parser refuses give their values", () => {
+  const cases = [
+    ["const async = (...values) => values.join(); async(1, ...[2, 3]) + async(4, 5,)", "1,2,34,5"],
+    ['"use strict"; const { st\\u0061tic: a } = { static: 1 }; a', 1],
+    ["for (let a = 0 && import('a' in {}); ; ) break; 2", 2],
+  ];
+  for (const [text, value] of cases) assert.equal(new Sandbox().evaluate(text), value, text);
+  const keys = "function* g() { return { \\u0079ield: 3 }.\\u0079ield } g().next().value";
+  assert.equal(new Sandbox().evaluate(keys), 3);
 });
 
 test("a string or template that ends with the text, in a backslash, is a syntax error", () => {
