@@ -35,9 +35,18 @@ const NO_OTHER_DIALECTS: readonly Patch[] = [
   [/^const mixinPlugins = [^;]*;/gm, "const mixinPlugins = { estree, typescript };"],
 ];
 
+/** With no name after `namespace` and its kin, Babel would leave a hole among the statements, or export an expression. */
+const DECLARATIONS_NEED_NAMES: readonly Patch[] = [
+  [/return this\.tsParseDeclaration\(node, \d+, false, decorators\)/g, "$& ?? this.unexpected()"],
+  [
+    "return this.tsParseDeclaration(this.startNode(), this.state.type, true, null)",
+    "const { start } = this.state; $& ?? (this.state.start === start ? null : this.unexpected())",
+  ],
+];
+
 const PATCHES = new Map<string, readonly Patch[]>([
   ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_FIXES, ...MERIYAH_PATCHES, ...TOKENS_AS_COPIES]],
-  ["@babel/parser", [NO_HOST_REGEXP, ...NO_OTHER_DIALECTS, ...TOKENS_AS_COPIES]],
+  ["@babel/parser", [NO_HOST_REGEXP, ...DECLARATIONS_NEED_NAMES, ...NO_OTHER_DIALECTS, ...TOKENS_AS_COPIES]],
 ]);
 
 /** Bundles the parsers, in tests too, with changes that they have no option for. Fails if a change no longer applies. */

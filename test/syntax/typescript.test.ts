@@ -147,6 +147,8 @@ describe("text that is also JavaScript", () => {
 describe("faults", () => {
   const faults = {
     "a throw": ['type T = 1;\r\nenum E { A }\r\nconst n: T = <T>1; throw new Error("x");', /x/, 3, 26],
+    "a namespace with a reserved name": ["let a: number;\nnamespace default {}", /Unexpected token/, 2, 11],
+    "an exported type with no name": ["namespace N {\nexport type [a] = [] }", /Unexpected token/, 2, 13],
     "a syntax error": ["let a: number;\nlet b: = 2;", /Unexpected token/, 2, 8],
     "an early end": ["function f(a: number) {", /end of input/, 1, 24],
     "a decorator": ["let a: 1;\n@sealed class C {}", /Decorators are not supported/, 2, 1],
