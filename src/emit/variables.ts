@@ -91,13 +91,12 @@ export function assignVariables(
         const isTidyCall = dropsGarbage && node.op.writes === Heap.All;
         const after = isTidyCall || node.op.traits & Trait.NeedsRootedInputs ? position - 1 : position;
         if (isTidyCall) inUse.set(node, new Set([...holders.keys()].filter((index) => !isFree(index, after))));
-        roots.set(
-          node,
-          holders.filter(
-            (holder): holder is Node =>
-              holder !== null && (holder.type & Type.Rooted) !== 0 && lastUse[holder.id] > after,
-          ),
+        const held = holders.filter(
+          (holder): holder is Node =>
+            holder !== null && (holder.type & Type.Rooted) !== 0 && lastUse[holder.id] > after,
         );
+        roots.set(node, held);
+        graph.watch(held.length + (isTidyCall ? holders.length : 0));
       }
       // A guard is tested after its result is assigned, so that must not take the place of an input.
       if (node.op !== OPS.Parameter && schedule.defines(node))

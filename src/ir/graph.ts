@@ -157,7 +157,7 @@ export class Graph {
   origin: unknown = null;
   /**
    * Called from the steps that a hostile graph can make quadratic, with the words of memory that the step keeps. A
-   * front end that takes graphs of any size throws from it at its limits.
+   * front end throws from it at its limits.
    */
   watch: (keptWords: number) => void = () => undefined;
   private readonly constants = new Map<unknown, Node>();

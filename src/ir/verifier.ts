@@ -153,6 +153,7 @@ class Verifier {
   private checkFloating(owner: Node, node: Node, depth: number): void {
     if (this.isInScope[node.id] === 1) return;
     if (depth > this.graph.nodeCount) this.fail(owner, "its state holds itself");
+    this.graph.watch(0);
     for (const input of node.inputs) {
       if (input.op.traits & Trait.Floating) this.checkFloating(owner, input, depth + 1);
       this.checkUse(node, input, owner);

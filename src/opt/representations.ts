@@ -29,12 +29,9 @@ export function chooseRepresentations(graph: Graph): void {
   if (chosen.size === 0) return;
   for (const node of chosen) if (node.op !== OPS.Phi) makeChecked(graph, node);
   inferTypes(graph);
-  for (const conversion of conversions) {
-    const { block } = conversion;
-    if (conversion.inputs[0].type !== Type.Int32) continue;
-    conversion.replaceWith(conversion.inputs[0]);
-    block?.compact();
-  }
+  for (const conversion of conversions)
+    if (conversion.inputs[0].type === Type.Int32) conversion.replaceWith(conversion.inputs[0]);
+  for (const block of graph.blocks) block.compact();
 }
 
 /** Assumes that all the arithmetic behind the conversions can be int32, then withdraws that from whatever a double reaches. */

@@ -67,6 +67,24 @@ test("a function with more constants than one host function can take stays in th
   );
 });
 
+function refusalsOf(statements, options) {
+  const names = Array.from({ length: 5000 }, (_, n) => `x${n}`);
+  const { box, take } = watched(options);
+  const source = `function f(o) { var ${names.map((name) => `${name} = o.n`)}; ${statements} return ${names.join("+")} }
+    let sum = 0; for (let n = 0; n < 60; n++) sum += f({ n: 1, list: [0] }); sum`;
+  assert.equal(box.evaluate(source), 300_000);
+  return take("refused").map(({ reason }) => reason);
+}
+
+test("a function whose exits would each hold thousands of values stays in the interpreter", () => {
+  const guardedStores = "o.list[0] = (o.list[0] + 1) | 0;".repeat(60);
+  assert.deepEqual(refusalsOf(guardedStores, { compiler: IMPATIENT }), ["its graph is too large"]);
+});
+
+test("so does one with thousands of values live across thousands of calls", () => {
+  assert.deepEqual(refusalsOf("", { tier: "stress", compiler: { seed: 1 } }), ["too many values are live in it"]);
+});
+
 test("a huge run of straight-line code is cut into parts too", () => {
   const steps = Array.from(
     { length: 1500 },

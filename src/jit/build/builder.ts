@@ -397,7 +397,7 @@ export class Builder {
       caller?.constructed ?? this.constant(undefined),
       this.callerState ?? this.frame ?? this.constant(undefined),
     );
-    this.unit.carry(inputs.length + (this.callerState?.inputs.length ?? 0));
+    this.unit.carry(inputs.length + (this.callerState?.inputs.length ?? 0), inputs.length);
     return this.graph.node(OPS.FrameState, inputs, description);
   }
 }

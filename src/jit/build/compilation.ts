@@ -49,6 +49,9 @@ const MAX_SIZE = 150_000;
 const MIN_SIZE_ALLOWED = 10_000;
 const BYTES_PER_UNIT = 400;
 const VALUES_PER_UNIT = 8;
+const READS_PER_VALUE = 1000;
+const WORDS_PER_UNIT = 25;
+const STEP_TICKS = 256;
 
 /** Closures over a realm, made once so that the host sees the same function at every call. */
 function createBoundHelpers(realm: Realm) {
@@ -73,29 +76,45 @@ export class Compilation {
   /** The enumerator that gave each key of a `for-in`. */
   readonly enumerators = new Map<Node, Node>();
   private valueCount = 0;
+  private keptWords = 0;
   private readonly watched = new Set<unknown>();
 
   constructor(code: CompiledCode, options: BuildOptions) {
     this.code = code;
     this.options = options;
     this.helpers = code.executable.realm.state(createBoundHelpers);
+    this.graph.watch = this.noteStep.bind(this);
   }
 
   get size(): number {
     return this.graph.nodeCount + this.valueCount / VALUES_PER_UNIT;
   }
 
-  /** Counts values that a frame state or a block has to carry. A graph must fit in the guest's memory, though briefly. */
-  carry(values: number): void {
-    this.valueCount += values;
-    const { memoryBytes } = this.code.executable.realm.meter.budget.limits;
-    const allowed = Math.max(MIN_SIZE_ALLOWED, Math.min(MAX_SIZE, memoryBytes / BYTES_PER_UNIT));
-    if (this.size > allowed) throw new Bailout("its graph is too large");
+  /**
+   * Counts values that a frame state or a block has to carry. A graph must fit in the guest's memory, though briefly.
+   * `width` is the number of inputs of the nodes that hold them: a pass reads all of those to replace any one.
+   */
+  carry(values: number, width: number): void {
+    this.valueCount += values + Math.floor((values * width) / READS_PER_VALUE);
+    if (this.size > this.allowedSize) throw new Bailout("its graph is too large");
   }
 
   watch(fact: { watch(dependent: CompiledCode): void }): void {
     if (this.watched.has(fact)) return;
     this.watched.add(fact);
     fact.watch(this.code);
+  }
+
+  private get allowedSize(): number {
+    const { memoryBytes } = this.code.executable.realm.meter.budget.limits;
+    return Math.max(MIN_SIZE_ALLOWED, Math.min(MAX_SIZE, memoryBytes / BYTES_PER_UNIT));
+  }
+
+  /** What is live at each block and each call can be quadratic in the size. */
+  private noteStep(keptWords: number): void {
+    this.code.executable.realm.meter.tick(STEP_TICKS);
+    if (keptWords === 0) return;
+    this.keptWords += keptWords;
+    if (this.keptWords > WORDS_PER_UNIT * this.allowedSize) throw new Bailout("too many values are live in it");
   }
 }

@@ -80,7 +80,7 @@ class Walker {
       return;
     }
     const live = analysis.liveAt(pc);
-    builder.unit.carry((paths.length * paths[0].env.size) >> 3);
+    builder.unit.carry((paths.length * paths[0].env.size) >> 3, paths.length);
     builder.current = Path.merge(paths, builder.realm.meter, (register) => hasRegister(live, register));
     if (analysis.handlerTargets.has(pc) && this.isUnreached(pc, Hint.Entered)) builder.exitUnreached(pc, Hint.Entered);
   }
