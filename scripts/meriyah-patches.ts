@@ -46,7 +46,10 @@ const WHOLE_NODES: readonly Patch[] = [
   ],
 ];
 
-/** `onToken` gets no arguments, and is called once for each `tokensPerCall` tokens. A long token counts as several. */
+/**
+ * `onTokens` gets a count of tokens, each time that passes `tokensPerCall`. A long token counts as several, and so does a
+ * `var`, which is entered in every block around it.
+ */
 const CHEAP_TOKENS: readonly Patch[] = [
   ["lastOnToken = null;\n    options;", "tokensLeft = 0;\n    options;"],
   [
@@ -56,9 +59,13 @@ const CHEAP_TOKENS: readonly Patch[] = [
   [
     "parser.setToken(scanSingleToken(parser, context, 0));",
     `parser.tokensLeft -= 1 + ((parser.index - parser.tokenIndex) >> 8);
-    if (parser.tokensLeft < 0) { parser.tokensLeft = parser.options.tokensPerCall; parser.options.onToken(); }
+    if (parser.tokensLeft < 0) {
+      parser.options.onTokens(parser.options.tokensPerCall - parser.tokensLeft);
+      parser.tokensLeft = parser.options.tokensPerCall;
+    }
     parser.token = scanSingleToken(parser, context, 0);`,
   ],
+  ["currentScope.variableBindings.set(name, kind);", "parser.tokensLeft--; $&"],
   ["parser.getToken()", "parser.token"],
 ];
 

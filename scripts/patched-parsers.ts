@@ -44,9 +44,28 @@ const DECLARATIONS_NEED_NAMES: readonly Patch[] = [
   ],
 ];
 
+/** The host reads and writes the digits of a BigInt in one step, which takes a second for a few million. */
+const MAX_BIGINT_LENGTH = 320_000;
+const BIGINT_TOO_LONG = `The BigInt is too long (at most ${MAX_BIGINT_LENGTH} characters)`;
+const BOUNDED_BIGINTS = {
+  meriyah: [
+    ["[0]: 'Unexpected token',", `$& bigInt: '${BIGINT_TOO_LONG}',`],
+    ["parser.tokenValue = BigInt(", `if (parser.tokenRaw.length > ${MAX_BIGINT_LENGTH}) parser.report('bigInt'); $&`],
+  ],
+  babel: [
+    [
+      "parseBigIntLiteral(value) {\n    let bigInt;",
+      `$& if (value.length > ${MAX_BIGINT_LENGTH}) throw Object.assign(new SyntaxError('${BIGINT_TOO_LONG}'), { pos: this.state.start });`,
+    ],
+  ],
+} satisfies Record<string, Patch[]>;
+
 const PATCHES = new Map<string, readonly Patch[]>([
-  ["meriyah", [NO_HOST_REGEXP, ...MERIYAH_FIXES, ...MERIYAH_PATCHES, ...TOKENS_AS_COPIES]],
-  ["@babel/parser", [NO_HOST_REGEXP, ...DECLARATIONS_NEED_NAMES, ...NO_OTHER_DIALECTS, ...TOKENS_AS_COPIES]],
+  ["meriyah", [NO_HOST_REGEXP, ...BOUNDED_BIGINTS.meriyah, ...MERIYAH_FIXES, ...MERIYAH_PATCHES, ...TOKENS_AS_COPIES]],
+  [
+    "@babel/parser",
+    [NO_HOST_REGEXP, ...BOUNDED_BIGINTS.babel, ...DECLARATIONS_NEED_NAMES, ...NO_OTHER_DIALECTS, ...TOKENS_AS_COPIES],
+  ],
 ]);
 
 /** Bundles the parsers, in tests too, with changes that they have no option for. Fails if a change no longer applies. */

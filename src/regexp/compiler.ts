@@ -353,7 +353,8 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
   out.emit(Op.Match);
 
   const anchored = isAnchored(root, Kind.InputStart);
-  const prefix = findPrefix(root, unicode, anchored || (flags & Flag.Sticky) !== 0 || isLiteral(root));
+  const literal = isLiteral(root);
+  const prefix = findPrefix(root, unicode, anchored || (flags & Flag.Sticky) !== 0 || literal);
   const startTable = prefix.length === 0 ? -1 : out.tables.ofPrefix(prefix);
   const { sets } = out.tables;
   const setBytes = sets.reduce((sum, set) => sum + (set === null ? 0 : 8 * set.bounds.length + 200 * set.cost), 0);
@@ -376,7 +377,7 @@ export function compilePattern(source: string, flags: number, meter: Meter): Pro
     anchored,
     reachFromEnd: isAnchored(root, Kind.InputEnd) ? root.maxLength : UNBOUNDED,
     landmark: findLandmark(root),
-    isLiteral: isLiteral(root),
+    isLiteral: literal,
     words,
     startTable,
     lastOffset: prefix.length - 1,

@@ -3,6 +3,7 @@
 import { RegExpSyntaxError, RegExpValidator } from "@eslint-community/regexpp";
 import type { Meter } from "../limits/meter.ts";
 import { sampled } from "../process/samples.ts";
+import { MAX_PATTERN_LENGTH } from "../syntax/source.ts";
 import { CharSet, closeOverCase, complement, namedSet, packRange, propertySet, setOf } from "./char-set.ts";
 import {
   type ClassSet,
@@ -34,7 +35,6 @@ import {
 } from "./tree.ts";
 import { caseVariants } from "./unicode.ts";
 
-export const MAX_PATTERN_LENGTH = 1 << 18;
 export const MAX_NESTING = 400;
 export const MAX_GROUPS = 32_767;
 /** For each character of the pattern. */

@@ -1,7 +1,8 @@
 import type { Meter } from "../limits/meter.ts";
+import { MAX_PATTERN_LENGTH } from "../syntax/source.ts";
 import { compilePattern } from "./compiler.ts";
 import { Flag } from "./flags.ts";
-import { checkSyntax, MAX_NESTING, MAX_PATTERN_LENGTH } from "./parser.ts";
+import { checkSyntax, MAX_NESTING } from "./parser.ts";
 import type { Program } from "./program.ts";
 
 const MAX_CACHED_BYTES = 1 << 22;

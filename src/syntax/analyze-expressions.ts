@@ -1,4 +1,3 @@
-import { RegExpSyntaxError } from "@eslint-community/regexpp";
 import { visitClass, visitFunction, visitMethod } from "./analyze-functions.ts";
 import { noteAwait } from "./analyze-statements.ts";
 import type * as Ast from "./ast.ts";
@@ -55,7 +54,7 @@ export function visitExpression(binder: Binder, node: Visited): void {
   }
   if (type === "Literal") {
     binder.countWork();
-    if (typeof node.value !== "string" && typeof node.value !== "number" && "regex" in node) checkRegExp(binder, node);
+    if (typeof node.value !== "string" && typeof node.value !== "number" && "regex" in node) binder.checkRegExp(node);
     return;
   }
   binder.descend(node);
@@ -314,18 +313,4 @@ function visitObject(binder: Binder, node: Ast.ObjectExpression): void {
       visitNamed(binder, part.value as Ast.Expression, part.computed || setsPrototype(part) ? "" : staticKey(part.key));
   }
   if (scope !== null) binder.closeScope(scope);
-}
-
-function checkRegExp(binder: Binder, node: Ast.RegExpLiteral): void {
-  const { pattern, flags } = node.regex;
-  const validator = binder.regExpValidator;
-  try {
-    validator.validateFlags(flags);
-    validator.validatePattern(pattern, 0, pattern.length, {
-      unicode: flags.includes("u"),
-      unicodeSets: flags.includes("v"),
-    });
-  } catch (error) {
-    throw error instanceof RegExpSyntaxError ? binder.error(error.message, node) : error;
-  }
 }

@@ -1,6 +1,6 @@
-import { RegExpValidator } from "@eslint-community/regexpp";
 import type * as Ast from "./ast.ts";
 import type { Origin } from "./parse.ts";
+import { PatternChecker } from "./pattern-checker.ts";
 import {
   FunctionForm,
   FunctionSummary,
@@ -65,7 +65,7 @@ export class Binder {
   private readonly tick: Tick;
   private nesting = 0;
   private nodesUntilTick = NODES_PER_TICK;
-  private knownValidator: RegExpValidator | null = null;
+  private patternChecker: PatternChecker | null = null;
   private readonly pendingNames = listOfReferences<string>();
   private readonly pendingScopes = listOfReferences<Scope>();
   private readonly pendingUses: number[] = [];
@@ -81,9 +81,10 @@ export class Binder {
     this.isStrict = top.isStrict;
   }
 
-  get regExpValidator(): RegExpValidator {
-    this.knownValidator ??= new RegExpValidator();
-    return this.knownValidator;
+  checkRegExp(node: Ast.RegExpLiteral): void {
+    this.patternChecker ??= new PatternChecker(this.tick);
+    const fault = this.patternChecker.faultOf(node.regex.pattern, node.regex.flags);
+    if (fault !== null) throw this.error(fault, node);
   }
 
   error(message: string, node: Ast.BaseNode): SourceError {

@@ -66,7 +66,7 @@ export function parseText(
   onStatements: (body: Ast.BodyItem[], parserScope: unknown) => void = ignoreStatements,
   watchedBody = TOP_LEVEL,
 ): Ast.Program {
-  // The build makes the parser take its options as they are, and adds those that follow `onToken`.
+  // The build makes the parser take its options as they are, and adds those from `onTokens` on.
   const options = {
     sourceType: mode & Mode.Module ? "module" : "script",
     impliedStrict: (mode & Mode.Strict) !== 0,
@@ -74,7 +74,7 @@ export function parseText(
     ranges: RANGES,
     features: 0,
     validateRegex: false,
-    onToken: (): void => tick(TOKENS_PER_TICK * UNITS_PER_TOKEN),
+    onTokens: (tokens: number): void => tick(tokens * UNITS_PER_TOKEN),
     tokensPerCall: TOKENS_PER_TICK,
     onStatements,
     watchedBody,

@@ -48,6 +48,9 @@ export class Source {
 /** In UTF-16 code units. A syntax tree takes some tens of bytes for each while it lasts. */
 export const MAX_SOURCE_LENGTH = 2 ** 24;
 
+/** Of a regular expression, in a literal or not. */
+export const MAX_PATTERN_LENGTH = 1 << 18;
+
 /** Of a declared name. The host hashes longer text by its length alone, so tables of such names take quadratic time. */
 export const MAX_NAME_LENGTH = 16_000;
 

@@ -84,6 +84,24 @@ test("code past a limit gives an error that says so", () => {
   assert.match(faultOf(() => compileScript("[".repeat(100_000)))[0], /nested too deeply/);
   assert.match(faultOf(() => compileScript(`a${".b".repeat(1001)}`))[0], /nested more than 1000 levels/);
   assert.match(faultOf(() => compileScript(" ".repeat(MAX_SOURCE_LENGTH + 1)))[0], /too long/);
+  assert.match(faultOf(() => compileScript(`if (0) /${"a".repeat(300_000)}/`))[0], /longer than 262144/);
+  for (const language of ["js", "ts"]) {
+    const text = `${language === "ts" ? "let a: 1;" : ""} ({ ${"1".repeat(320_001)}n: 1 })`;
+    assert.match(faultOf(() => compileScript(text, { language }))[0], /BigInt is too long/);
+  }
+});
+
+test("work that grows faster than the text is reported to the limits", () => {
+  const workFor = (text) => {
+    let work = 0;
+    compileScript(text, { tick: (units) => (work += units) });
+    return work;
+  };
+  const groups = (nameOf) => `/${Array.from({ length: 500 }, (_, n) => `(?<${nameOf(n)}>a)`).join("|")}/`;
+  assert.ok(workFor(groups(() => "same")) > 20 * workFor(groups((n) => `n${n}`)));
+  const declarations = Array.from({ length: 500 }, (_, n) => `var a${n};`).join("");
+  const [opening, closing] = ["{".repeat(300), "}".repeat(300)];
+  assert.ok(workFor(opening + declarations + closing) > 20 * workFor(opening + closing + declarations));
 });
 
 test("a deadline stops the parser in the middle of a long text", () => {
