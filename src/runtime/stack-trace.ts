@@ -1,4 +1,5 @@
 import { FunctionKind, type SourceFile, sourceOffsetAt } from "../bytecode/function-code.ts";
+import { requireHostStack } from "../process/host-stack.ts";
 import type { Position } from "./call-points.ts";
 import { abbreviate } from "./describe.ts";
 
@@ -8,13 +9,18 @@ export interface Location {
   readonly column: number;
 }
 
+const PATTERN_STACK_BYTES = 8 << 10;
 const LINE_STARTS = new WeakMap<SourceFile, readonly number[]>();
 
 function lineStartsOf(source: SourceFile): readonly number[] {
   const known = LINE_STARTS.get(source);
   if (known !== undefined) return known;
   const starts = [source.text.startsWith("\ufeff") ? 1 : 0];
-  for (const match of source.text.matchAll(/\r\n|[\n\r\u2028\u2029]/g)) starts.push(match.index + match[0].length);
+  const lineBreak = /\r\n|[\n\r\u2028\u2029]/g;
+  // Bound, so that the stack is checked once, and not for each line: see scripts/guard-patterns.ts.
+  const passLineBreak = lineBreak.test.bind(lineBreak, source.text);
+  requireHostStack(PATTERN_STACK_BYTES);
+  while (passLineBreak()) starts.push(lineBreak.lastIndex);
   LINE_STARTS.set(source, starts);
   return starts;
 }

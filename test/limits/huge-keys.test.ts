@@ -23,6 +23,7 @@ function clockReadsOf(setUp, source) {
 test("the clock is read for each of many huge keys", () => {
   for (const source of ["({ ...table })", "Object.assign({}, table)", "send(table)", "structuredClone(table)"])
     assert.ok(clockReadsOf(TABLE, source) >= COUNT, source);
+  assert.ok(clockReadsOf("var set = new Set(keys)", "send(set)") >= COUNT);
   // Each key is converted once, and then looked up in a table of the engine's own.
   const listing = "new Proxy({}, { ownKeys: () => keys })";
   assert.ok(clockReadsOf("", `Reflect.ownKeys(${listing})`) >= 2 * COUNT);

@@ -210,6 +210,8 @@ export class Outbound extends Crossing<JSObject, object> {
     source.data.forEach(realm, (key, value) => {
       realm.meter.charge(2 * VALUE_FUEL);
       const hostKey = this.copy(key, index);
+      // A guest can choose keys that the host hashes alike, and then compares with every earlier one.
+      realm.meter.tick(index + (typeof hostKey === "string" ? hostKey.length : 0));
       if (copy instanceof Set) copy.add(hostKey);
       else copy.set(hostKey, this.copy(value, typeof key === "string" ? key : index));
       index++;
