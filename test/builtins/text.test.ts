@@ -152,6 +152,7 @@ test("the rest of String agrees with the host", () => {
     `"".trim.call(null)`,
   ]);
   assert.equal(evaluate(`"I".toLocaleLowerCase()`, { locale: "tr" }), "ı");
+  assert.equal(evaluate(`"I".toLocaleLowerCase("tr-Latn-ax-1111-11111111-1-aaaaaaaa-19-a-true")`), "ı");
 });
 
 test("one call on a long string runs out of fuel", () => {

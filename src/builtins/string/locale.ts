@@ -7,10 +7,11 @@ import { type Collator, compareWith } from "../intl/locale-text.ts";
 import { findService } from "../intl/services.ts";
 import { thisText, toRootedText } from "./receiver.ts";
 
+/** Only the language, which is all that case depends on. The host refuses some whole tags that it has itself made canonical. */
 export function caseLocale(realm: Realm, locales: Value): string {
   if (locales === undefined) return realm.agent.host.locale;
   const tags = requestedLocales(realm, locales);
-  return callHost(realm, () => Intl.getCanonicalLocales(tags)[0]);
+  return callHost(realm, () => Intl.getCanonicalLocales(tags)[0].split("-")[0]);
 }
 
 const { localeCompare: HOST_COMPARE } = String.prototype;
