@@ -49,23 +49,13 @@ function showsWeekYear(show: Show, yearEnd: number): boolean {
 }
 
 function rangesOf(format: Intl.DateTimeFormat, yearEnd: number): Show[] {
-  return [
-    ...SPANS_IN_A_DAY.map(
-      (span): Show =>
-        (time) =>
-          format.formatRange(time, time + span),
-    ),
-    ...LONGER_SPANS.map(
-      (span): Show =>
-        (time) =>
-          format.formatRange(yearEnd - span, time),
-    ),
-    ...LONGER_SPANS.map(
-      (span): Show =>
-        (time) =>
-          format.formatRange(time, yearEnd - span),
-    ),
-  ];
+  const shows: Show[] = [];
+  for (const span of SPANS_IN_A_DAY) shows.push((time) => format.formatRange(time, time + span));
+  for (const span of LONGER_SPANS) {
+    shows.push((time) => format.formatRange(yearEnd - span, time));
+    shows.push((time) => format.formatRange(time, yearEnd - span));
+  }
+  return shows;
 }
 
 function hasWeekYear(realm: Realm, { tags, options }: Service<"DateTimeFormat">, isRange: boolean): boolean {
