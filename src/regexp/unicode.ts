@@ -1,7 +1,6 @@
 // Unicode data is read from the host as it is needed, so the engine ships no tables and agrees with the host's
 // `toUpperCase` and `Intl`. The host only ever runs one-class patterns, made here from names that the parser has checked
 // against the standard's lists. Those lists are finite, which bounds every memo in this file.
-
 import type { Meter } from "../limits/meter.ts";
 import { rethrowOverflow } from "../process/host-stack.ts";
 import { PatternError } from "./pattern-error.ts";

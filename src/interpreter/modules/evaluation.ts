@@ -1,5 +1,4 @@
 // https://tc39.es/ecma262/#sec-moduleevaluation
-
 import { startAsyncFunction } from "../../builtins/control/async-frames.ts";
 import {
   createPromise,

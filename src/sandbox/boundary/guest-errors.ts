@@ -1,5 +1,4 @@
 // What the host is told of a guest's exceptions.
-
 import { sourceOffsetAt } from "../../bytecode/function-code.ts";
 import { isHostStackOverflow } from "../../process/host-stack.ts";
 import { ERROR, GuestThrow } from "../../runtime/errors.ts";
