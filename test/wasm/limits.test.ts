@@ -141,6 +141,24 @@ onBothBackends("limits", (backend) => {
     assert.equal(depth, 49);
   });
 
+  for (const [frames, locals] of Object.entries({ narrow: 1, wide: 2_000 })) {
+    test(`an import has room on the host's stack, however deep ${frames} frames go`, async () => {
+      const text = `(import "host" "work" (func $work))
+        (func $run (export "run") (local ${"f64 ".repeat(locals)}) (call $work) (call $run))`;
+      const words = new Array(48_000 / 8).fill(0);
+      let started = 0;
+      let finished = 0;
+      const work = () => {
+        started++;
+        Reflect.apply(() => finished++, null, words);
+      };
+      const { run } = await load(text, { backend, imports: { host: { work } }, limits: { stackDepth: Infinity } });
+      // The first calls are probed in another way than the rest.
+      while (started < 100_000 && finished === started) assert.throws(run, RangeError);
+      assert.equal(finished, started);
+    });
+  }
+
   test("growth fails at the memory limit, which memories and tables share", async () => {
     const text = `(memory (export "memory") 1) (table $table (export "table") 0 externref)
       (func (export "grow") (result i32) (loop (br_if 0 (i32.ne (memory.grow (i32.const 1)) (i32.const -1)))) memory.size)

@@ -1,8 +1,8 @@
 // The small modules that the host back end needs beside the guest's.
 import { Opcode } from "../binary/instruction.ts";
-import { Kind, Section } from "../binary/module.ts";
+import { Kind, Most, Section } from "../binary/module.ts";
 import { TypeCode } from "../binary/read-types.ts";
-import { type Signature, Type } from "../binary/types.ts";
+import { type Signature, Type, type ValueType } from "../binary/types.ts";
 import type { NativeGlobal } from "../host-api.ts";
 import type { NativeCounters } from "../store/governor.ts";
 import { Writer } from "./writer.ts";
@@ -58,5 +58,38 @@ export function bridgeModule(signature: Signature): Uint8Array {
   out.section(Section.Type, () => out.unsigned(1).functionType(signature, refuseDefinedType));
   out.section(Section.Import, () => out.unsigned(1).name("").name("").op(Kind.Function, 0));
   out.section(Section.Export, () => out.unsigned(1).name("").op(Kind.Function, 0));
+  return out.finish();
+}
+
+/**
+ * Exports a function that returns at once, unless given a number. On its other path it holds so many batches of 1,000
+ * words, and a host checks for a whole frame on entry. So it probes the stack in nanoseconds, without writing to it.
+ */
+export function wideFrameModule(batches: number): Uint8Array {
+  const words = new Array<ValueType>(Most.Params).fill(Type.I64);
+  const signatures: Signature[] = [
+    { params: [Type.I32], results: [] },
+    { params: [], results: words },
+    { params: words, results: [] },
+  ];
+  const out = Writer.module();
+  const callEachBatch = (type: number): void => {
+    for (let left = batches; left > 0; left--) out.op(Opcode.LocalGet, 0).op(Opcode.CallIndirect, type).byte(0);
+  };
+  out.section(Section.Type, () => {
+    out.unsigned(signatures.length);
+    for (const signature of signatures) out.functionType(signature, refuseDefinedType);
+  });
+  out.section(Section.Function, () => out.unsigned(1).unsigned(0));
+  out.section(Section.Table, () => out.unsigned(1).byte(TypeCode.Funcref).byte(0).unsigned(1));
+  out.section(Section.Export, () => out.unsigned(1).name("").op(Kind.Function, 0));
+  out.section(Section.Code, () =>
+    out.unsigned(1).sized(() => {
+      out.byte(0).op(Opcode.LocalGet, 0).byte(Opcode.If).byte(TypeCode.Empty);
+      callEachBatch(1);
+      callEachBatch(2);
+      out.byte(Opcode.End).byte(Opcode.End);
+    }),
+  );
   return out.finish();
 }

@@ -15,6 +15,7 @@ import { ExceptionInstance, FunctionInstance, TagInstance } from "../store/objec
 import { type External, resultList, type Spaces, type Store } from "../store/store.ts";
 import { TableInstance } from "../store/table.ts";
 import { bridgeModule, type CounterExports, counterModule } from "./helper-modules.ts";
+import { requireImportStack } from "./import-stack.ts";
 import { exportName, Request } from "./layout.ts";
 import { HOOK_SIGNATURE, reachableIndices } from "./meter-module.ts";
 
@@ -152,6 +153,7 @@ export class HostBackend {
     return (...values: unknown[]): unknown => {
       try {
         governor.checkSpent();
+        requireImportStack();
         governor.startClock();
         try {
           return target(...values);

@@ -2,6 +2,7 @@ import { rethrowOverflow } from "../../process/host-stack.ts";
 import type { ModuleInfo } from "../binary/module.ts";
 import { Type, type ValueType } from "../binary/types.ts";
 import { RuntimeError, TRAPS } from "../errors.ts";
+import { requireImportStack } from "../host/import-stack.ts";
 import type { AnyFunction } from "../host-api.ts";
 import { ExceptionInstance, type FunctionInstance } from "../store/objects.ts";
 import { resultList, type Spaces, type Store } from "../store/store.ts";
@@ -81,6 +82,7 @@ export class JsBackend {
     return (_owner: null, depth: number, ...words: unknown[]): unknown => {
       const outerDepth = machine.depth;
       governor.checkSpent();
+      requireImportStack();
       governor.startClock();
       let values: unknown[];
       try {
