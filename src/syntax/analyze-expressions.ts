@@ -120,11 +120,15 @@ export function visitExpression(binder: Binder, node: Visited): void {
       visitAll(binder, node.quasi.expressions);
       break;
     case "AwaitExpression":
+      checkSuspension(binder, node);
       noteAwait(binder);
       visitExpression(binder, node.argument);
       break;
     case "SpreadElement":
+      visitExpression(binder, node.argument);
+      break;
     case "YieldExpression":
+      checkSuspension(binder, node);
       if (node.argument) visitExpression(binder, node.argument);
       break;
     case "ChainExpression":
@@ -153,6 +157,15 @@ function visitIdentifier(binder: Binder, node: Ast.Identifier, use: Use): void {
     throw binder.error("'arguments' is not allowed in class field initializer or static initialization block", node);
   }
   binder.reference(node.name, use);
+}
+
+/** The parser misses some in what turns out to be an arrow function's parameters. Only a coroutine's body can suspend. */
+function checkSuspension(binder: Binder, node: Ast.AwaitExpression | Ast.YieldExpression): void {
+  const { owner } = binder.scope;
+  const isYield = node.type === "YieldExpression";
+  const isAllowed = isYield ? owner.isGenerator : owner.isAsync || owner === binder.top;
+  if (!isAllowed || binder.tree.offsets.inSource(node.start) < owner.parametersEnd)
+    throw binder.error(`'${isYield ? "yield" : "await"}' is not allowed here`, node);
 }
 
 function visitNewTarget(binder: Binder, node: Ast.BaseNode): void {

@@ -41,6 +41,16 @@ test("a fault has a message that names it, and its offset", () => {
     [compileScript, "new A(b)++", "Invalid assignment target", 0],
     [compileScript, "[async()] = a", "Invalid assignment target", 1],
     [compileScript, "function* g() { var \\u0079ield }", "Unexpected token 'escaped keyword'", 20],
+    [compileScript, "function* g() { (a = yield [1]) => a }", "'yield' is not allowed here", 21],
+    [compileScript, "async function f() { (a = await {}) => a }", "'await' is not allowed here", 26],
+    [compileScript, "async function f() { async (a = await {}) => a }", "'await' is not allowed here", 32],
+    [compileScript, "x = { a [b]() {} }", "Unexpected token '['", 8],
+    [compileScript, "x = { a 'b'() {} }", "Unexpected string", 8],
+    [compileScript, "x = { async\n*a() {} }", "Unexpected token '*'", 12],
+    [compileScript, "a => a: 1", "Unexpected token ':'", 6],
+    [compileScript, "-a++ (b)", "Unexpected token '('", 5],
+    [compileScript, "let [a]\nof", "Missing initializer in destructuring declaration", 8],
+    [compileScript, "for ({} += a; ; );", "Invalid left-hand side in assignment", 5],
     [compileRun, "new.target", "new.target expression is not allowed here", 0],
   ];
   for (const [compile, text, message, offset] of cases) {

@@ -43,10 +43,30 @@ test("valid programs that the published parser refuses give their values", () =>
     ["const async = (...values) => values.join(); async(1, ...[2, 3]) + async(4, 5,)", "1,2,34,5"],
     ['"use strict"; const { st\\u0061tic: a } = { static: 1 }; a', 1],
     ["for (let a = 0 && import('a' in {}); ; ) break; 2", 2],
+    ["0 && import('a', /b/); 2", 2],
+    ["const async = (value) => value; async([1][0] += 2)", 3],
+    ["for (var f = (a) => a in { b: 1 }) f = 'b'; f", "b"],
+    ["class A { static #a = 1; static b; static m() { 'c' + (A.b = this.#a); } } A.m(); A.b", 1],
+    ["class A { #a = 4; m() { return { super: this }.super.#a; } } new A().m()", 4],
+    ["class A { #a; *m() { yield #a in this; } } new A().m().next().value", true],
+    ["Object.keys({ get f\\u006fr() {}, *\\u0069f() {}, async *d\\u006f() {} }).join()", "for,if,do"],
   ];
   for (const [text, value] of cases) assert.equal(new Sandbox().evaluate(text), value, text);
   const keys = "function* g() { return { \\u0079ield: 3 }.\\u0079ield } g().next().value";
   assert.equal(new Sandbox().evaluate(keys), 3);
+});
+
+test("a line that cannot continue an expression starts a statement, however deep the expression ends", () => {
+  const ends = ["-a++", "() => a++", "() => {}", "() => () => {}", "a ? a : () => {}", "yield", "() => a || a--"];
+  for (const end of ends) {
+    const takesOperator = end.endsWith("++") || end.endsWith("--");
+    for (const start of ["(a)", "[a]", "`a`", ...(takesOperator ? [] : ["-a", "/a/"])]) {
+      const text = `function* g() { a = ${end}\n${start}; a(a)[a] + a }`;
+      const [, second, third] = parseText(text, Mode.Script, () => {}).body[0].body.body;
+      assert.equal(text.slice(second.start, second.end), `${start};`, text);
+      assert.equal(third.expression.type, "BinaryExpression", text);
+    }
+  }
 });
 
 test("a string or template that ends with the text, in a backslash, is a syntax error", () => {
