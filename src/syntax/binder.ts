@@ -373,6 +373,7 @@ function decideArguments(owner: FunctionSummary): void {
   owner.mapsArguments = true;
   for (const parameter of parameters) {
     parameter.isCaptured = true;
+    parameter.isReferenced = true;
     parameter.writes = MANY_WRITES;
   }
 }

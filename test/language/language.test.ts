@@ -58,6 +58,7 @@ const AS_ON_THE_HOST = {
     "function f(a) { arguments[0] = 5; return a; } f(1)",
     "function f(a) { a = 5; return arguments[0]; } f(1)",
     "function f(a) { delete arguments[0]; a = 5; return arguments[0]; } f(1)",
+    "function f(a) { function a() {} return typeof arguments[0]; } f(1)",
     "function f(a, a) { a = 3; return [...arguments].join(); } f(1, 2)",
     "function f() { return arguments['callee'] === f; } f()",
   ],
