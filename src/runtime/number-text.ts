@@ -21,6 +21,13 @@ const NOT_DIGIT_BY_PREFIX: ReadonlyMap<string, RegExp> = new Map([
 const INT32_DIGITS = 10;
 const ZERO = 48;
 
+/** The value of a hexadecimal digit, or -1. */
+export function hexDigit(code: number): number {
+  if (code >= 0x30 && code <= 0x39) return code - 0x30;
+  const lower = code | 0x20;
+  return lower >= 0x61 && lower <= 0x66 ? lower - 0x61 + 10 : -1;
+}
+
 /** The value of a few decimal digits, which the host is slow to convert. -1 for any other text. */
 function fewDigits(text: string): number {
   const length = lengthOf(text);

@@ -77,6 +77,9 @@ for (const timeZone of ["UTC", "America/New_York", "Australia/Lord_Howe"]) {
         const fractions = ["", ".007", ".9999", ".012345", ".123456789"], zones = ["", "Z", "+05:45", "-23:59", "-00:00"];
         return days.map((day) => ["T00:00:00", " 01:30:59", "T02:30:00", " 23:59:59"].map((time) =>
           fractions.map((fraction) => zones.map((zone) => Date.parse(day + time + fraction + zone)))));`,
+      "reads what is one character away from a timestamp": `
+        const text = "2021-03-14T02:30:59.007+05:45";
+        return [...text].map((_, at) => ["", "9", " ", "Z"].map((mark) => Date.parse(text.slice(0, at) + mark + text.slice(at + 1))));`,
       "has the right fields across the calendar": `
         return Array.from({ length: 60 }, (_, step) => new Date((step - 30) * 7.77e10 * (step % 7 ? 1 : 997))).map((date) =>
           [date.getFullYear(), date.getMonth(), date.getDate(), date.getDay(), date.getHours(), date.getMinutes(),

@@ -1,4 +1,5 @@
 // FromBase64 and FromHex. The bytes before a fault are written, and the caller throws after them.
+import { hexDigit } from "../../runtime/number-text.ts";
 import type { Realm } from "../../runtime/realm.ts";
 
 export type Alphabet = "base64" | "base64url";
@@ -81,13 +82,6 @@ export function decodeBase64(
   if (digits >= 2) target[written++] = chunk >> spareBits;
   read = text.length;
   return stop(null);
-}
-
-/** The value of a hexadecimal digit, or -1. */
-function hexDigit(code: number): number {
-  if (code >= 0x30 && code <= 0x39) return code - 0x30;
-  const lower = code | 0x20;
-  return lower >= 0x61 && lower <= 0x66 ? lower - 0x61 + 10 : -1;
 }
 
 /** https://tc39.es/ecma262/#sec-fromhex */

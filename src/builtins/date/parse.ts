@@ -1,11 +1,11 @@
 // `Date.parse`: the standard's format, what `toString` and `toUTCString` print, and the loose spellings that V8 reads.
-import { unitAt } from "../../regexp/host-text.ts";
-import { mayBeIndex } from "../../runtime/property-keys.ts";
+import { lengthOf, sliceOf, unitAt } from "../../regexp/host-text.ts";
 import type { Realm } from "../../runtime/realm.ts";
+import { isWhiteSpace } from "../string/trim.ts";
 import { MS_PER_MINUTE, makeDate, makeDay, makeTime, timeClip } from "./calendar.ts";
 import { MONTH_NAMES } from "./format.ts";
 import { universalTime } from "./time-zone.ts";
-import { isTimestamp, readTimestamp } from "./timestamps.ts";
+import { readTimestamp } from "./timestamps.ts";
 
 /** Longer text is no date. The bound also keeps the host's matching short. */
 const MAX_LENGTH = 4096;
@@ -13,9 +13,14 @@ const ISO_DATE = /^(\d{4}|[+-]\d{6})(?!\d)(?:-(0[1-9]|1[0-2])(?!\d)(?:-(0[1-9]|[
 const ISO_TIME = /^T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:(Z)|([+-])([01]\d|2[0-3]):?([0-5]\d))?$/i;
 /** The loose rules would take an early year for one of two digits, and a negative one for a fault. */
 const PRINTED = /^\w{3},? (\w{3} \d\d|\d\d \w{3}) (-\d{4,6}|00\d\d)( \d\d:\d\d:\d\d GMT.*)$/;
-const TOKEN = /\d+|\s+|[^\0-@\s]+|./gs;
 
-const CAPITAL_A = 0x41;
+/** A token is a run of one of these, or a single mark. */
+const enum Sort {
+  Digit,
+  Space,
+  Letter,
+  Mark,
+}
 
 const MONTHS: ReadonlyMap<string, number> = new Map(MONTH_NAMES.map((name, index) => [name.toLowerCase(), index + 1]));
 const ZONE_HOURS: ReadonlyMap<string, number> = new Map([
@@ -36,7 +41,8 @@ const ZONE_HOURS: ReadonlyMap<string, number> = new Map([
 export function parseDate(realm: Realm, text: string): number {
   if (text.length > MAX_LENGTH) return NaN;
   realm.meter.charge(32 + 4 * text.length);
-  if (isTimestamp(text)) return readTimestamp(realm, text);
+  const timestamp = readTimestamp(realm, text);
+  if (!Number.isNaN(timestamp)) return timestamp;
   const reading = new DateReading();
   if (!reading.read(text)) return NaN;
   const time = reading.toTime();
@@ -44,9 +50,26 @@ export function parseDate(realm: Realm, text: string): number {
   return timeClip(offset === null ? universalTime(realm, time) : time - offset * MS_PER_MINUTE);
 }
 
-/** A token that starts with a digit has nothing else. */
+/** Past the end it is a mark. Everything from `A` up that is no space counts as a letter. */
+function sortAt(text: string, index: number): Sort {
+  const unit = index < lengthOf(text) ? unitAt(text, index) : 0;
+  if (isWhiteSpace(unit)) return Sort.Space;
+  if (unit >= 0x41) return Sort.Letter;
+  return unit >= 0x30 && unit <= 0x39 ? Sort.Digit : Sort.Mark;
+}
+
+function tokensOf(text: string): string[] {
+  const tokens: string[] = [];
+  for (let start = 0, end = 1; start < lengthOf(text); start = end++) {
+    const sort = sortAt(text, start);
+    while (sort !== Sort.Mark && sortAt(text, end) === sort) end++;
+    tokens.push(sliceOf(text, start, end));
+  }
+  return tokens;
+}
+
 function isDigits(token: string): boolean {
-  return mayBeIndex(token);
+  return sortAt(token, 0) === Sort.Digit;
 }
 
 function isSign(token: string): boolean {
@@ -73,9 +96,10 @@ class DateReading {
   private position = 0;
 
   read(text: string): boolean {
-    const iso = ISO_DATE.exec(text);
+    // Each use of a pattern probes the stack, so most spellings are kept from them.
+    const iso = sortAt(text, 2) === Sort.Digit ? ISO_DATE.exec(text) : null;
     if (iso === null) {
-      const printed = PRINTED.exec(text);
+      const printed = text.includes(" -") || text.includes(" 00") ? PRINTED.exec(text) : null;
       if (printed === null) return this.readLoose(text);
       this.exactYear = Number(printed[2]);
       return this.readLoose(printed[1] + printed[3]);
@@ -84,7 +108,7 @@ class DateReading {
     if (year === "-000000") return false;
     for (const part of [year, month, date]) if (part !== undefined) this.dateNumbers.push(Number(part));
     const rest = text.slice(length);
-    if (rest !== "" && !/^T(?![^\0-@\s])/i.test(rest)) {
+    if (rest !== "" && !((rest[0] === "T" || rest[0] === "t") && sortAt(rest, 1) !== Sort.Letter)) {
       this.hasNumber = true;
       return this.readLoose(date === undefined && rest.startsWith("-") ? rest.slice(1) : rest);
     }
@@ -129,14 +153,14 @@ class DateReading {
   }
 
   private readLoose(text: string): boolean {
-    this.tokens = text.toLowerCase().match(TOKEN) ?? [];
+    this.tokens = tokensOf(text.toLowerCase());
     while (this.peek() !== "") if (!this.readToken(this.take())) return false;
     return true;
   }
 
   private readToken(token: string): boolean {
     if (isDigits(token)) return this.readNumber(Number(token));
-    if (unitAt(token, 0) >= CAPITAL_A && token.trim() !== "") return this.readWord(token);
+    if (sortAt(token, 0) === Sort.Letter) return this.readWord(token);
     if (isSign(token) && (this.offsetMinutes === 0 || this.clockNumbers.length > 0)) return this.readOffset(token);
     if (token === "(") this.skipComment();
     return !(this.hasNumber && (isSign(token) || token === ")"));

@@ -4,9 +4,6 @@ import type { Realm } from "../../runtime/realm.ts";
 import { MS_PER_MINUTE, makeDate, makeDay, makeTime } from "./calendar.ts";
 import { universalTime } from "./time-zone.ts";
 
-const TIMESTAMP =
-  /^[1-9]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?:[T ](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d(?:\.\d{3,9})?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?)?$/;
-
 /** Where each starts, in `2000-01-02T03:04:05.678`. */
 const enum Field {
   Year = 0,
@@ -21,40 +18,73 @@ const enum Field {
 }
 
 const enum Char {
+  Space = 0x20,
   Plus = 0x2b,
   Minus = 0x2d,
   Point = 0x2e,
   Zero = 0x30,
+  Colon = 0x3a,
+  Time = 0x54,
   Zulu = 0x5a,
 }
 
 const OFFSET_LENGTH = "+00:00".length;
+const MAX_FRACTION_DIGITS = 9;
 
-function numberAt(text: string, start: number, digits: number): number {
+/** -1 past the end. */
+function charAt(text: string, index: number): number {
+  return index < lengthOf(text) ? unitAt(text, index) : -1;
+}
+
+function isDigitAt(text: string, index: number): boolean {
+  return (charAt(text, index) - Char.Zero) >>> 0 <= 9;
+}
+
+/** `NaN` unless all are digits, and their value is in the range. */
+function numberAt(text: string, start: number, digits: number, least: number, most: number): number {
   let number = 0;
-  for (let index = start; index < start + digits; index++) number = 10 * number + unitAt(text, index) - Char.Zero;
-  return number;
+  for (let index = start; index < start + digits; index++) {
+    if (!isDigitAt(text, index)) return NaN;
+    number = 10 * number + unitAt(text, index) - Char.Zero;
+  }
+  return number >= least && number <= most ? number : NaN;
 }
 
-export function isTimestamp(text: string): boolean {
-  return TIMESTAMP.test(text);
+/** Two digits, which must follow `mark`. */
+function fieldAt(text: string, start: number, mark: Char, least: number, most: number): number {
+  return charAt(text, start - 1) === mark ? numberAt(text, start, 2, least, most) : NaN;
 }
 
+/** Applies the offset at `start`, which must end the text. */
+function withOffset(realm: Realm, time: number, text: string, start: number): number {
+  const length = lengthOf(text) - start;
+  if (length === 0) return universalTime(realm, time);
+  const sign = unitAt(text, start);
+  if (length === 1 && sign === Char.Zulu) return time;
+  if (length !== OFFSET_LENGTH || (sign !== Char.Plus && sign !== Char.Minus)) return NaN;
+  const minutes = 60 * numberAt(text, start + 1, 2, 0, 23) + fieldAt(text, start + 4, Char.Colon, 0, 59);
+  return time + (sign === Char.Plus ? -minutes : minutes) * MS_PER_MINUTE;
+}
+
+/** `NaN` for text of any other form. */
 export function readTimestamp(realm: Realm, text: string): number {
-  const length = lengthOf(text);
-  const day = makeDay(numberAt(text, Field.Year, 4), numberAt(text, Field.Month, 2) - 1, numberAt(text, Field.Day, 2));
-  if (length === Field.Separator) return makeDate(day, 0);
-  const hasFraction = length > Field.Point && unitAt(text, Field.Point) === Char.Point;
-  const clock = makeTime(
-    numberAt(text, Field.Hours, 2),
-    numberAt(text, Field.Minutes, 2),
-    numberAt(text, Field.Seconds, 2),
-    hasFraction ? numberAt(text, Field.Fraction, 3) : 0,
-  );
-  const time = makeDate(day, clock);
-  if (unitAt(text, length - 1) === Char.Zulu) return time;
-  const sign = unitAt(text, length - OFFSET_LENGTH);
-  if (sign !== Char.Plus && sign !== Char.Minus) return universalTime(realm, time);
-  const offset = (60 * numberAt(text, length - 5, 2) + numberAt(text, length - 2, 2)) * MS_PER_MINUTE;
-  return sign === Char.Plus ? time - offset : time + offset;
+  const year = numberAt(text, Field.Year, 4, 1000, 9999);
+  const month = fieldAt(text, Field.Month, Char.Minus, 1, 12);
+  const date = fieldAt(text, Field.Day, Char.Minus, 1, 31);
+  if (Number.isNaN(year + month + date)) return NaN;
+  const day = makeDay(year, month - 1, date);
+  if (lengthOf(text) === Field.Separator) return makeDate(day, 0);
+  const separator = unitAt(text, Field.Separator);
+  if (separator !== Char.Time && separator !== Char.Space) return NaN;
+
+  let end = Field.Point;
+  let milliseconds = 0;
+  if (charAt(text, Field.Point) === Char.Point) {
+    milliseconds = numberAt(text, Field.Fraction, 3, 0, 999);
+    for (end = Field.Fraction; end < Field.Fraction + MAX_FRACTION_DIGITS && isDigitAt(text, end); ) end++;
+  }
+  const hours = numberAt(text, Field.Hours, 2, 0, 23);
+  const minutes = fieldAt(text, Field.Minutes, Char.Colon, 0, 59);
+  const clock = makeTime(hours, minutes, fieldAt(text, Field.Seconds, Char.Colon, 0, 59), milliseconds);
+  return Number.isNaN(clock) ? NaN : withOffset(realm, makeDate(day, clock), text, end);
 }

@@ -16,7 +16,6 @@ export const LOCALE = new ObjectClass<string>("Locale");
 export type HostOptions = Record<string, string | number | boolean>;
 
 const BOOLEAN_OPTIONS = new Set(["numeric", "ignorePunctuation", "hour12"]);
-const NUMBER_OPTION = /Digits$|^roundingIncrement$/;
 
 /** Runs a step on the host, and gives the guest its complaints about arguments. `step` must run no guest code. */
 export function callHost<Result>(realm: Realm, step: () => Result): Result {
@@ -63,12 +62,11 @@ export function requestedLocales(realm: Realm, locales: Value): string[] {
   return [...copyLocales(realm, locales), realm.agent.host.locale, "en-US"];
 }
 
-/** `names` are separated by spaces. */
-export function copyOptions(realm: Realm, options: Value, names: string): HostOptions {
+export function copyOptions(realm: Realm, options: Value, names: readonly string[]): HostOptions {
   const copy: HostOptions = Object.create(null);
   if (options === undefined) return copy;
   const source = realm.root(toObject(realm, options));
-  for (const name of names.split(" ")) {
+  for (const name of names) {
     realm.meter.charge(8);
     const value = get(realm, source, name);
     if (value !== undefined) copy[name] = copyOption(realm, name, value);
@@ -77,7 +75,7 @@ export function copyOptions(realm: Realm, options: Value, names: string): HostOp
 }
 
 function copyOption(realm: Realm, name: string, value: Value): string | number | boolean {
-  if (NUMBER_OPTION.test(name)) return toNumber(realm, value);
+  if (name.endsWith("Digits") || name === "roundingIncrement") return toNumber(realm, value);
   // `numeric` is a boolean for a collator, and a word for a relative time.
   if (typeof value === "boolean" || (BOOLEAN_OPTIONS.has(name) && !isString(value))) return Boolean(value);
   return toBoundedText(realm, value, `The option ${name}`);

@@ -10,8 +10,8 @@ export const MAX_TEXT_LENGTH = 1 << 18;
 const SHORT_TEXT_LENGTH = 2048;
 const MAX_MARKS_IN_A_ROW = 64;
 const MAX_BIGINT_BITS = 1 << 15;
-const DATE_FIELDS = ["weekday", "year", "month", "day"];
-const TIME_FIELDS = ["dayPeriod", "hour", "minute", "second", "fractionalSecondDigits"];
+const DATE_OPTIONS = ["dateStyle", "weekday", "year", "month", "day"];
+const TIME_OPTIONS = ["timeStyle", "dayPeriod", "hour", "minute", "second", "fractionalSecondDigits"];
 
 export type DateParts = "date" | "time" | "both";
 
@@ -19,8 +19,10 @@ export function formatLocaleDate(realm: Realm, time: number, parts: DateParts, l
   const addDefaults = (copy: HostOptions): void => {
     const unwanted = parts === "date" ? "timeStyle" : "dateStyle";
     if (parts !== "both" && unwanted in copy) throw realm.typeError(`Invalid option : ${unwanted}`);
-    const fields = [...(parts === "time" ? [] : DATE_FIELDS), ...(parts === "date" ? [] : TIME_FIELDS)];
-    if ([...fields, "dateStyle", "timeStyle"].some((field) => field in copy)) return;
+    for (const option in copy) {
+      if (parts !== "time" && DATE_OPTIONS.includes(option)) return;
+      if (parts !== "date" && TIME_OPTIONS.includes(option)) return;
+    }
     if (parts !== "time") copy.year = copy.month = copy.day = "numeric";
     if (parts !== "date") copy.hour = copy.minute = copy.second = "numeric";
   };

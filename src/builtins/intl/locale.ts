@@ -35,7 +35,7 @@ export const LOCALE_INTRINSICS = builtinClass({
   construct(realm, values, newTarget) {
     const prototype = realm.root(getPrototypeFromConstructor(realm, newTarget, PROTOTYPE));
     const given = toLanguageTag(realm, argumentAt(values, 0));
-    const options = copyOptions(realm, argumentAt(values, 1), PARTS.join(" "));
+    const options = copyOptions(realm, argumentAt(values, 1), PARTS);
     realm.meter.charge(PARSING_UNITS);
     return createSpecial(
       realm,

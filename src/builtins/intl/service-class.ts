@@ -83,7 +83,7 @@ export class ServiceClass<Name extends ServiceName> {
     const callList: ListCall = (realm, _receiver, values) => create(realm, values, realm.intrinsic(prototypeName));
     const supportedLocalesOf = method("supportedLocalesOf", 1, (realm, _receiver, locales, options) => {
       const tags = copyLocales(realm, locales);
-      const copy = copyOptions(realm, options, "localeMatcher");
+      const copy = copyOptions(realm, options, ["localeMatcher"]);
       realm.meter.charge(SERVICE_UNITS);
       return toGuestData(
         realm,

@@ -53,6 +53,14 @@ export class Service<Name extends ServiceName> {
   }
 }
 
+const optionLists = new Map<ServiceName, readonly string[]>();
+
+function optionNamesOf(name: ServiceName): readonly string[] {
+  const names = optionLists.get(name) ?? OPTION_NAMES[name].split(" ");
+  optionLists.set(name, names);
+  return names;
+}
+
 function createCache(): Map<string, unknown> {
   return new Map();
 }
@@ -67,12 +75,14 @@ export function findService<Name extends ServiceName>(
 ): Service<Name> {
   realm.meter.charge(SERVICE_UNITS);
   const tags = requestedLocales(realm, locales);
-  const copy = copyOptions(realm, options, OPTION_NAMES[name]);
+  const copy = copyOptions(realm, options, optionNamesOf(name));
   if (name === "DateTimeFormat") copy.timeZone ??= realm.agent.host.timeZone;
   adjust?.(copy);
 
   const cache = realm.state(createCache);
-  const key = [name, tags.length, ...tags, ...Object.entries(copy).flat()].map(keyPart).join();
+  let key: string = name;
+  for (const tag of tags) key += keyPart(tag);
+  for (const option in copy) key += `;${option}${keyPart(copy[option])}`;
   const cached = cache.get(key);
   if (cached !== undefined) return cached as Service<Name>;
   realm.meter.tick(CREATION_TICKS);
@@ -89,5 +99,5 @@ export function findService<Name extends ServiceName>(
 }
 
 function keyPart(part: string | number | boolean): string {
-  return typeof part === "string" ? `${part.length}:${part}` : String(part);
+  return typeof part === "string" ? `,${part.length}:${part}` : `=${part}`;
 }

@@ -2,7 +2,7 @@
 
 import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import type { GuestThrow } from "../../runtime/errors.ts";
-import { stringToNumber } from "../../runtime/number-text.ts";
+import { hexDigit, stringToNumber } from "../../runtime/number-text.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { StringBuilder, substring, textOf } from "../../runtime/strings.ts";
@@ -41,7 +41,6 @@ export const KNOWN_KEY_COUNT = 512;
 const MAX_EXACT_DIGITS = 15;
 const ESCAPED = '"\\/bfnrt';
 const UNESCAPED = '"\\/\b\f\n\r\t';
-const FOUR_HEX_DIGITS = /^[\da-fA-F]{4}$/;
 
 /** `known` is short, and fits. */
 function isAt(text: string, start: number, known: string): boolean {
@@ -200,10 +199,11 @@ export class Scanner {
     const { text, position } = this;
     const letter = text.charAt(position);
     if (letter === "u") {
-      const digits = text.slice(position + 1, position + 5);
-      if (!FOUR_HEX_DIGITS.test(digits)) throw this.unexpected(position, "four hexadecimal digits after it");
+      let unit = 0;
+      for (let offset = 1; offset <= 4; offset++) unit = (unit << 4) | hexDigit(this.charAt(position + offset));
+      if (unit < 0) throw this.unexpected(position, "four hexadecimal digits after it");
       this.position = position + 5;
-      return String.fromCharCode(Number.parseInt(digits, 16));
+      return String.fromCharCode(unit);
     }
     const index = letter === "" ? -1 : ESCAPED.indexOf(letter);
     if (index < 0) throw this.unexpected(position, "an escape sequence");

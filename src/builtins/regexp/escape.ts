@@ -1,4 +1,5 @@
 // Spells text as a pattern, and a pattern as a literal.
+import { indexIn } from "../../regexp/host-text.ts";
 import { codePointAfter, isLeadSurrogate, isTrailSurrogate } from "../../regexp/utf16.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { StringBuilder, textOf } from "../../runtime/strings.ts";
@@ -10,6 +11,7 @@ const OTHER_PUNCTUATORS = ",-=<>#&!%:;@~'`\"";
 /** The letters that escape the characters from tab to carriage return. */
 const CONTROL_ESCAPES = "tnvfr";
 const LINE_TERMINATORS = "\n\r\u2028\u2029";
+const ESCAPED_IN_SOURCE = ["/", "\n", "\r", "\u2028", "\u2029"];
 
 function numericEscape(unit: number): string {
   if (unit >= 0x9 && unit <= 0xd) return `\\${CONTROL_ESCAPES[unit - 0x9]}`;
@@ -48,7 +50,7 @@ export function escapeRegExpPattern(realm: Realm, source: JSString): JSString {
   const text = textOf(realm, source);
   if (text === "") return "(?:)";
   realm.meter.charge(text.length);
-  if (!/[/\n\r\u2028\u2029]/.test(text)) return source;
+  if (!ESCAPED_IN_SOURCE.some((character) => indexIn(text, character, 0) >= 0)) return source;
   const escaped = realm.root(new StringBuilder(realm));
   let isInClass = false;
   let isAfterBackslash = false;

@@ -7,11 +7,24 @@ import { type Collator, compareWith } from "../intl/locale-text.ts";
 import { findService } from "../intl/services.ts";
 import { thisText, toRootedText } from "./receiver.ts";
 
-/** Only the language, which is all that case depends on. The host refuses some whole tags that it has itself made canonical. */
-export function caseLocale(realm: Realm, locales: Value): string {
-  if (locales === undefined) return realm.agent.host.locale;
+const LANGUAGES_WITH_CASE_RULES = ["az", "el", "hy", "lt", "tr"];
+
+/**
+ * The language, if it has rules of its own for case. The host takes microseconds to read a tag, and refuses some whole
+ * tags that it has itself made canonical.
+ */
+export function caseLocale(realm: Realm, locales: Value): string | null {
+  const language = locales === undefined ? realm.state(defaultCase).language : languageOf(realm, locales);
+  return LANGUAGES_WITH_CASE_RULES.includes(language) ? language : null;
+}
+
+function languageOf(realm: Realm, locales: Value): string {
   const tags = requestedLocales(realm, locales);
   return callHost(realm, () => Intl.getCanonicalLocales(tags)[0].split("-")[0]);
+}
+
+function defaultCase(realm: Realm): { language: string } {
+  return { language: languageOf(realm, undefined) };
 }
 
 const { localeCompare: HOST_COMPARE } = String.prototype;

@@ -72,13 +72,14 @@ export const UNICODE_FORM_METHODS: readonly PropertyDefinition[] = [
   method("toLocaleLowerCase", 0, (realm, receiver, locales) => {
     const text = thisText(realm, receiver, "toLocaleLowerCase");
     const locale = caseLocale(realm, locales);
-    const convert = loweringBy((piece) => piece.toLocaleLowerCase(locale));
+    const convert = locale === null ? lowerCase : loweringBy((piece) => piece.toLocaleLowerCase(locale));
     return convertInPieces(realm, text, betweenCombiningSequences, convert);
   }),
   method("toLocaleUpperCase", 0, (realm, receiver, locales) => {
     const text = thisText(realm, receiver, "toLocaleUpperCase");
     const locale = caseLocale(realm, locales);
-    return convertInPieces(realm, text, betweenCombiningSequences, (piece) => piece.toLocaleUpperCase(locale));
+    const convert: Conversion = locale === null ? upperCase : (piece) => piece.toLocaleUpperCase(locale);
+    return convertInPieces(realm, text, betweenCombiningSequences, convert);
   }),
   method("normalize", 0, (realm, receiver, formValue) => {
     const text = thisText(realm, receiver, "normalize");
