@@ -8,6 +8,8 @@ const [CREATE, DIRECTORY, EXCLUSIVE] = [1, 2, 4];
 const [BAD_DESCRIPTOR, EXISTS, FAULT, INVALID, LOOP, NO_ENTRY, NOT_EMPTY, NOT_CAPABLE] = [
   8, 20, 21, 28, 32, 44, 55, 76,
 ];
+const [IS_DIRECTORY, NOT_DIRECTORY] = [31, 54];
+const APPEND = 1;
 const RESULT = 16;
 
 /** Makes system calls as a guest would. A string stands for its address and length. */
@@ -69,6 +71,35 @@ test("files can be written, sought, cut, linked and renamed", async () => {
   assert.equal(call("path_unlink_file", ROOT, "empty/twin"), 0);
   assert.deepEqual(wasi.files, { "/moved/b.txt": new TextEncoder().encode("he\0") });
   assert.deepEqual([call("fd_close", file), call("fd_close", file)], [0, BAD_DESCRIPTOR]);
+});
+
+test("a last slash asks for a directory, and no name is added or removed through a link", async () => {
+  const { wasi, call, tryOpen } = await guest({ files: { file: "", "folder/": "" } });
+  for (const [target, name] of [
+    ["missing", "dangling"],
+    ["folder", "shortcut"],
+    ["file/", "slashed"],
+  ])
+    assert.equal(call("path_symlink", target, ROOT, name), 0);
+  assert.equal(tryOpen("new/", CREATE), IS_DIRECTORY);
+  assert.equal(call("path_open", ROOT, 1, "folder", CREATE, 2n, 0n, 0, RESULT), IS_DIRECTORY);
+  assert.equal(tryOpen("dangling", CREATE | EXCLUSIVE), EXISTS);
+  assert.equal(tryOpen("slashed"), NOT_DIRECTORY);
+  assert.equal(call("path_link", ROOT, 0, "file", ROOT, "new/"), NO_ENTRY);
+  assert.equal(call("path_symlink", "file", ROOT, "new/"), NO_ENTRY);
+  assert.equal(call("path_rename", ROOT, "file", ROOT, "new/"), NOT_DIRECTORY);
+  assert.equal(call("path_rename", ROOT, "folder", ROOT, "folder/."), INVALID);
+  assert.equal(call("path_remove_directory", ROOT, "shortcut/"), NOT_DIRECTORY);
+  assert.equal(call("path_filestat_get", ROOT, 0, "shortcut/", RESULT), 0);
+  assert.deepEqual(Object.keys(wasi.files), ["/file"]);
+});
+
+test("appending nothing leaves the position alone", async () => {
+  const { call, open, read, write } = await guest({ files: { file: "text" } });
+  const file = open("file");
+  call("fd_fdstat_set_flags", file, APPEND);
+  write(file, "");
+  assert.equal(read(file), "text");
 });
 
 test("a directory is listed in pieces", async () => {

@@ -153,9 +153,9 @@ export function descriptorCalls(process: Process): SystemCalls {
     },
     fd_write(number: number, vectors: number, count: number, result: number): void {
       const descriptor = process.descriptor(number);
-      if (descriptor.flags & DescriptorFlag.Append) descriptor.position = descriptor.node.size;
-      const total = write(descriptor, vectors, count, descriptor.position);
-      descriptor.position += total;
+      const position = descriptor.flags & DescriptorFlag.Append ? descriptor.node.size : descriptor.position;
+      const total = write(descriptor, vectors, count, position);
+      if (total > 0) descriptor.position = position + total;
       process.setU32(result, total);
     },
     fd_seek(number: number, offset: bigint, whence: number, result: number): void {

@@ -52,6 +52,15 @@ export interface Location {
   readonly directory: Node;
   readonly name: string;
   readonly node: Node | undefined;
+  /** A slash follows the name. */
+  readonly wantsDirectory: boolean;
+}
+
+/** When a symbolic link at the end of a path is followed. A call that adds or removes a name never does. */
+export const enum Follow {
+  Never,
+  BeforeSlash,
+  Always,
 }
 
 export function entryBytes(name: string): number {
@@ -87,11 +96,11 @@ export class FileSystem {
   }
 
   /** Never leaves `base`, as WASI requires. An absolute link leads to the root, which holds nothing of the host. */
-  locate(base: Node, path: string, followsLast: boolean): Location {
+  locate(base: Node, path: string, follow: Follow): Location {
     if (path === "") fail(Errno.NoEntry);
     if (path.startsWith("/")) fail(Errno.NotCapable);
     const pending = path.split("/").filter((name) => name !== "");
-    const wantsDirectory = path.endsWith("/");
+    let wantsDirectory = path.endsWith("/");
     pending.reverse();
     let directory = base;
     for (let hops = 0; ; ) {
@@ -100,30 +109,32 @@ export class FileSystem {
       if (name === ".." && directory === base && base !== this.root) fail(Errno.NotCapable);
       const node =
         name === "." ? directory : name === ".." ? (directory.parent ?? directory) : directory.entries.get(name);
-      if (node?.type === FileType.Link && (pending.length > 0 || followsLast || wantsDirectory)) {
+      const isLast = pending.length === 0;
+      const followsLast = follow === Follow.Always || (follow === Follow.BeforeSlash && wantsDirectory);
+      if (node?.type === FileType.Link && (!isLast || followsLast)) {
         if (++hops > MOST_LINK_HOPS) fail(Errno.Loop);
         const names = new TextDecoder().decode(node.content).split("/");
         if (names[0] === "") directory = this.root;
+        wantsDirectory ||= isLast && names.at(-1) === "";
         pending.push(...names.filter((part) => part !== "").reverse());
         continue;
       }
-      const isLast = pending.length === 0;
       if (node !== undefined && node.type !== FileType.Directory && (wantsDirectory || !isLast))
         fail(Errno.NotDirectory);
-      if (isLast) return { directory, name, node };
+      if (isLast) return { directory, name, node, wantsDirectory };
       directory = node ?? fail(Errno.NoEntry);
     }
   }
 
   create(location: Location, type: FileType): Node {
-    this.checkFree(location);
+    this.checkFree(location, type);
     const node = this.createNode(type);
     this.link(location, node);
     return node;
   }
 
   link(location: Location, node: Node): void {
-    this.checkFree(location);
+    this.checkFree(location, node.type);
     const { directory, name } = location;
     this.charge(entryBytes(name));
     // A copy, since a slice would keep the whole of its path alive.
@@ -144,8 +155,9 @@ export class FileSystem {
 
   rename(from: Location, to: Location): void {
     const node = from.node ?? fail(Errno.NoEntry);
+    if ([from.name, to.name].some((name) => name === "." || name === "..")) fail(Errno.Invalid);
+    if (to.wantsDirectory && node.type !== FileType.Directory) fail(Errno.NotDirectory);
     if (node === to.node) return;
-    if (!from.directory.entries.has(from.name)) fail(Errno.Invalid);
     for (let outer: Node | null = to.directory; outer !== null; outer = outer.parent) {
       if (outer === node) fail(Errno.Invalid);
     }
@@ -195,7 +207,7 @@ export class FileSystem {
     let node = this.root;
     for (const [index, name] of names.entries()) {
       const type = content !== null && index === names.length - 1 ? FileType.Regular : FileType.Directory;
-      const location = this.locate(node, name, true);
+      const location = this.locate(node, name, Follow.Always);
       node =
         location.node?.type === FileType.Directory && type === FileType.Directory
           ? location.node
@@ -223,8 +235,8 @@ export class FileSystem {
     return Object.fromEntries(files);
   }
 
-  private checkFree({ directory, node }: Location): void {
+  private checkFree({ directory, node, wantsDirectory }: Location, type: FileType): void {
     if (node !== undefined) fail(Errno.Exists);
-    if (directory.links === 0) fail(Errno.NoEntry);
+    if (directory.links === 0 || (wantsDirectory && type !== FileType.Directory)) fail(Errno.NoEntry);
   }
 }

@@ -1,7 +1,7 @@
 // The system calls that take a path, relative to an open directory.
 import { READ_RIGHT, setTimes, WRITE_RIGHT, writeFileStatus } from "./descriptor-calls.ts";
 import { Errno, fail } from "./errno.ts";
-import { FileType, type Location, type Node } from "./file-system.ts";
+import { FileType, Follow, type Location, type Node } from "./file-system.ts";
 import type { Process, SystemCalls } from "./process.ts";
 
 const FOLLOW_LINKS = 1;
@@ -19,8 +19,10 @@ function existing({ node }: Location): Node {
 
 export function pathCalls(process: Process): SystemCalls {
   const { files } = process;
-  const locate = (base: number, path: number, length: number, lookup = 0): Location =>
-    files.locate(process.directory(base), process.path(path, length), (lookup & FOLLOW_LINKS) !== 0);
+  const locate = (base: number, path: number, length: number, follow = Follow.Never): Location =>
+    files.locate(process.directory(base), process.path(path, length), follow);
+  const lookUp = (base: number, path: number, length: number, lookup: number): Location =>
+    locate(base, path, length, lookup & FOLLOW_LINKS ? Follow.Always : Follow.BeforeSlash);
 
   return {
     path_open(
@@ -34,14 +36,17 @@ export function pathCalls(process: Process): SystemCalls {
       flags: number,
       result: number,
     ): void {
-      const location = locate(base, path, length, lookup);
-      const creates = openFlags & OpenFlag.Create && (location.node === undefined || openFlags & OpenFlag.Exclusive);
+      const mustCreate = openFlags & OpenFlag.Create && openFlags & OpenFlag.Exclusive;
+      const location = mustCreate ? locate(base, path, length) : lookUp(base, path, length, lookup);
+      const creates = mustCreate || (openFlags & OpenFlag.Create && location.node === undefined);
       if (creates && openFlags & OpenFlag.Directory) fail(Errno.Invalid);
+      if (creates && location.wantsDirectory) fail(Errno.IsDirectory);
       const node = creates ? files.create(location, FileType.Regular) : existing(location);
       const writable = (rights & WRITE_RIGHT) !== 0n;
       if (node.type === FileType.Link) fail(Errno.Loop);
       if (node.type === FileType.Directory) {
-        if (openFlags & OpenFlag.Truncate || (writable && !(openFlags & OpenFlag.Directory))) fail(Errno.IsDirectory);
+        const wantsFile = (writable || openFlags & OpenFlag.Create) && !(openFlags & OpenFlag.Directory);
+        if (openFlags & OpenFlag.Truncate || wantsFile) fail(Errno.IsDirectory);
       } else if (openFlags & OpenFlag.Directory) {
         fail(Errno.NotDirectory);
       }
@@ -64,7 +69,7 @@ export function pathCalls(process: Process): SystemCalls {
       files.unlink(location);
     },
     path_filestat_get(base: number, lookup: number, path: number, length: number, address: number): void {
-      writeFileStatus(process, existing(locate(base, path, length, lookup)), address);
+      writeFileStatus(process, existing(lookUp(base, path, length, lookup)), address);
     },
     path_filestat_set_times(
       base: number,
@@ -75,10 +80,10 @@ export function pathCalls(process: Process): SystemCalls {
       modified: bigint,
       flags: number,
     ): void {
-      setTimes(existing(locate(base, path, length, lookup)), accessed, modified, flags);
+      setTimes(existing(lookUp(base, path, length, lookup)), accessed, modified, flags);
     },
     path_link(base: number, lookup: number, path: number, length: number, ...target: [number, number, number]): void {
-      const node = existing(locate(base, path, length, lookup));
+      const node = existing(lookUp(base, path, length, lookup));
       if (node.type === FileType.Directory) fail(Errno.NotPermitted);
       files.link(locate(...target), node);
     },
@@ -91,7 +96,7 @@ export function pathCalls(process: Process): SystemCalls {
       files.write(files.create(locate(base, path, length), FileType.Link), 0, new TextEncoder().encode(text));
     },
     path_readlink(base: number, path: number, length: number, address: number, room: number, result: number): void {
-      const node = existing(locate(base, path, length));
+      const node = existing(lookUp(base, path, length, 0));
       if (node.type !== FileType.Link) fail(Errno.Invalid);
       const target = node.content.subarray(0, room);
       process.bytes(address, target.length).set(target);
