@@ -78,6 +78,15 @@ describe("namespaces", () => {
        N.n = 5; [N.bump(), N.n, N.a, N.c, Object.keys(N)]`,
       [{ n: 15 }, 15, 2, 3, ["n", "a", "c", "bump"]],
     ],
+    "an ambient variable is a member": [
+      `const size = 1; namespace N { export declare const size: number; export const twice = () => 2 * size; }
+       Object.assign(N, { size: 4 }).twice()`,
+      8,
+    ],
+    "an enum and its namespace do not see each other's names": [
+      `const A = 7, b = 8; enum E { A, C = b } namespace E { export const b = A; } [E.A, E.b, E.C]`,
+      [0, 7, 8],
+    ],
     "inner declarations shadow members": [
       `namespace N { export const x = 1;
          export const all = [((x) => x)(2), (() => { { var x = 3; } return x; })(), ({ x: 4 }).x, x];

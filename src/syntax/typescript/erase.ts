@@ -63,6 +63,15 @@ function isMisplaced(node: Node, parent: Node): boolean {
   return parent.type !== "TSModuleBlock" || declarationOf(node) === node;
 }
 
+/** `export declare const a` in a namespace makes no code, but `a` then means that property of its object. */
+function keepAmbientMember(statement: Node): void {
+  const declaration = declarationOf(statement);
+  if (declaration === statement || declaration.type !== "VariableDeclaration" || declaration.declare !== true) return;
+  declaration.declare = false;
+  statement.exportKind = "value";
+  for (const declarator of children(declaration, "declarations")) declarator.init = null;
+}
+
 function isSuperCall(statement: Node): boolean {
   const expression = optionalChild(statement, "expression");
   return expression?.type === "CallExpression" && child(expression, "callee").type === "Super";
@@ -95,8 +104,11 @@ export class Eraser {
       case "Program":
       case "BlockStatement":
       case "StaticBlock":
-      case "TSModuleBlock":
       case "ClassBody":
+        this.dropTypeOnly(node, "body");
+        break;
+      case "TSModuleBlock":
+        for (const statement of children(node, "body")) keepAmbientMember(statement);
         this.dropTypeOnly(node, "body");
         break;
       case "ImportDeclaration":

@@ -6,7 +6,9 @@ import { child, children, type Node, NodeMaker, nameOf, optionalChild, replaceCh
 
 /** What all the declarations of one name have in common. */
 interface Merged {
+  /** An enum and a namespace share the object, but neither sees the other's names. */
   readonly members: Set<string>;
+  readonly enumMembers: Set<string>;
   readonly exported: Map<string, Merged>;
 }
 
@@ -36,15 +38,15 @@ function statementsOf(namespace: Node): Node[] {
 
 function mergedFor(declaration: Node, table: Map<string, Merged>): Merged {
   const name = nameOf(child(declaration, "id"));
-  const merged = table.get(name) ?? { members: new Set(), exported: new Map() };
+  const merged = table.get(name) ?? { members: new Set(), enumMembers: new Set(), exported: new Map() };
   table.set(name, merged);
   return merged;
 }
 
 function collectMembers(declaration: Node, table: Map<string, Merged>): void {
-  const { members, exported } = mergedFor(declaration, table);
+  const { members, enumMembers, exported } = mergedFor(declaration, table);
   if (declaration.type === "TSEnumDeclaration") {
-    for (const member of children(declaration, "members")) members.add(nameOf(child(member, "id")));
+    for (const member of children(declaration, "members")) enumMembers.add(nameOf(child(member, "id")));
     return;
   }
   for (const statement of statementsOf(declaration)) {
@@ -142,10 +144,10 @@ class Lowering {
   private fill(declaration: Node, name: string, merged: Merged): Node {
     const make = new NodeMaker(declaration);
     const variable = `*${name} ${this.count++}*`;
-    const statements =
-      declaration.type === "TSEnumDeclaration"
-        ? enumStatements(children(declaration, "members"), variable).map((statement) => this.visit(statement))
-        : this.lowerList(statementsOf(declaration), "let", { variable, merged });
+    const isEnum = declaration.type === "TSEnumDeclaration";
+    const statements = isEnum
+      ? enumStatements(children(declaration, "members"), variable).map((statement) => this.visit(statement))
+      : this.lowerList(statementsOf(declaration), "let", { variable, merged });
     const callee = make.node("ArrowFunctionExpression", {
       params: [make.identifier(variable)],
       body: make.block(statements),
@@ -153,7 +155,7 @@ class Lowering {
       async: false,
       generator: false,
     });
-    qualifyNames(callee, merged.members, variable, this.tick);
+    qualifyNames(callee, isEnum ? merged.enumMembers : merged.members, variable, this.tick);
     const call = make.node("CallExpression", { callee, arguments: [make.identifier(name)], optional: false });
     return make.block([make.declaration("const", "*filled*", call)]);
   }
