@@ -75,7 +75,7 @@ for (const timeZone of ["UTC", "America/New_York", "Australia/Lord_Howe"]) {
       "reads timestamps with any fraction and offset": `
         const days = ["1000-01-01", "2021-02-31", "2021-03-14", "2021-11-07", "9999-12-31"];
         const fractions = ["", ".007", ".9999", ".012345", ".123456789"], zones = ["", "Z", "+05:45", "-23:59", "-00:00"];
-        return days.map((day) => ["T00:00:00", " 01:30:59", "T02:30:00", " 23:59:59"].map((time) =>
+        return days.map((day) => ["T00:00:00", " 01:30:59", "T02:30:00", " 23:59:59", "T02:30", " 01:05"].map((time) =>
           fractions.map((fraction) => zones.map((zone) => Date.parse(day + time + fraction + zone)))));`,
       "reads what is one character away from a timestamp": `
         const text = "2021-03-14T02:30:59.007+05:45";

@@ -77,14 +77,16 @@ export function readTimestamp(realm: Realm, text: string): number {
   const separator = unitAt(text, Field.Separator);
   if (separator !== Char.Time && separator !== Char.Space) return NaN;
 
-  let end = Field.Point;
+  const hasSeconds = charAt(text, Field.Seconds - 1) === Char.Colon;
+  const seconds = hasSeconds ? numberAt(text, Field.Seconds, 2, 0, 59) : 0;
+  let end = hasSeconds ? Field.Point : Field.Seconds - 1;
   let milliseconds = 0;
-  if (charAt(text, Field.Point) === Char.Point) {
+  if (hasSeconds && charAt(text, Field.Point) === Char.Point) {
     milliseconds = numberAt(text, Field.Fraction, 3, 0, 999);
     for (end = Field.Fraction; end < Field.Fraction + MAX_FRACTION_DIGITS && isDigitAt(text, end); ) end++;
   }
   const hours = numberAt(text, Field.Hours, 2, 0, 23);
   const minutes = fieldAt(text, Field.Minutes, Char.Colon, 0, 59);
-  const clock = makeTime(hours, minutes, fieldAt(text, Field.Seconds, Char.Colon, 0, 59), milliseconds);
+  const clock = makeTime(hours, minutes, seconds, milliseconds);
   return Number.isNaN(clock) ? NaN : withOffset(realm, makeDate(day, clock), text, end);
 }
