@@ -70,14 +70,22 @@ export class Job implements LinkOwner {
     this.resolve(result);
   }
 
-  /** A running guest sees the shared word, and a waiting one sees its line close. */
+  /**
+   * A running guest sees the shared word, and a waiting one sees its line close. A worker that has yet to start sees the
+   * word first. Its line stays open until then, since handing over a closed one would throw where nothing can catch it.
+   */
   fail(reason: unknown): void {
     Atomics.store(this.shared, Shared.IsCancelled, 1);
     Atomics.store(this.shared, Shared.Unread, 0);
     Atomics.notify(this.shared, Shared.Unread);
-    this.link.close();
+    if (this.isStarted) this.link.close();
     this.reject(reason);
     this.caller.controller?.abort(reason);
+  }
+
+  /** For when no worker will read its request any more. */
+  closeLine(): void {
+    this.link.close();
   }
 
   invoke(target: Callable, receiver: unknown, values: unknown[]): unknown {

@@ -31,6 +31,8 @@ export class Threads {
         // Each worker may have died while it was idle, which is no fault of a job that it never began.
         if (!job.isStarted && attempt < this.count) continue;
         job.fail(new PoolError("worker-died", "The worker died while it ran this job", { cause }));
+      } finally {
+        job.closeLine();
       }
     }
   }

@@ -71,13 +71,15 @@ export class JobRunner {
     });
     const controller = new AbortController();
     link.connect(port.once("close", () => controller.abort()));
+    const checkCancelled = (): void => {
+      if (Atomics.load(shared, Shared.IsCancelled) === 1) controller.abort();
+    };
+    checkCancelled();
     try {
       const options = unpack(request.options, link) as RunOptions;
       options.globals = { ...(await loadSetup(request.setup)), ...options.globals };
       options.signal = controller.signal;
-      options.onPoll = () => {
-        if (Atomics.load(shared, Shared.IsCancelled) === 1) controller.abort();
-      };
+      options.onPoll = checkCancelled;
       for (const name of request.listeners) options[name] = (...values: unknown[]) => link.notify(name, ...values);
       return { ok: true, value: await this.execute(request, options) };
     } catch (error) {

@@ -124,6 +124,17 @@ test("an abort stops a running or a waiting guest, and keeps its worker", async 
   }
 });
 
+test("a job that is aborted while its worker starts never runs, and the pool goes on", async () => {
+  const own = new Pool({ workers: 1 });
+  const controller = new AbortController();
+  let calls = 0;
+  const aborted = own.run("await count()", { globals: { count: () => calls++ }, signal: controller.signal });
+  controller.abort("too late");
+  assert.equal(await aborted.catch((reason) => reason), "too late");
+  assert.deepEqual([await own.run("1"), calls], [1, 0]);
+  await own.close();
+});
+
 test("a worker that dies fails its own job alone, and is replaced", async () => {
   const [before, killed, next] = await Promise.allSettled(["threadId", "die()", "threadId"].map((s) => pool.run(s)));
   assert.ok(killed.reason instanceof PoolError);
