@@ -47,6 +47,11 @@ function emptyCopy(object: object, kind: HostKind): Replacement {
   return kind === HostKind.Set ? [new Set(), object] : [object, null];
 }
 
+function isUnlisted(object: unknown, key: string): boolean {
+  if (key === "errors") return object instanceof AggregateError;
+  return object instanceof Error && (key === "stack" || key === "cause");
+}
+
 /** Keeps cycles and shared parts. */
 function copyGraph(root: unknown, rootName: string, replace: Replacer): unknown {
   const copies = new Map<object, unknown>();
@@ -78,7 +83,7 @@ function copyGraph(root: unknown, rootName: string, replace: Replacer): unknown 
       for (const item of contents) copy.add(visitPart(item, undefined, String(copy.size)));
     } else if (contents !== null) {
       for (const [key, item] of Object.entries(contents)) {
-        const enumerable = !(copy instanceof Error && (key === "stack" || key === "cause"));
+        const enumerable = !isUnlisted(copy, key);
         const part = visitPart(item, object, key);
         Object.defineProperty(copy, key, { value: part, writable: true, enumerable, configurable: true });
       }
@@ -90,7 +95,8 @@ function copyGraph(root: unknown, rootName: string, replace: Replacer): unknown 
 
 function errorContents(error: Error & { code?: unknown }, isWhole: boolean): object {
   const cause = "cause" in error ? { cause: error.cause } : {};
-  if (isWhole) return { ...error, ...cause, stack: error.stack };
+  const errors = error instanceof AggregateError ? { errors: error.errors } : {};
+  if (isWhole) return { ...error, ...cause, ...errors, stack: error.stack };
   return error.code === undefined ? cause : { ...cause, code: error.code };
 }
 
@@ -113,7 +119,8 @@ export function pack(root: unknown, name: string, references: References): Packe
     const error = object as Error;
     const isWhole = references.sendsWholeErrors;
     const classIndex = isWhole ? TAPPET_ERRORS.findIndex((errorClass) => error instanceof errorClass) : -1;
-    const meaning = { kind: "error", classIndex, name: String(error.name), message: String(error.message) } as const;
+    const errorName = String(!isWhole && error instanceof GuestError ? error.guestName : error.name);
+    const meaning = { kind: "error", classIndex, name: errorName, message: String(error.message) } as const;
     return standIn(meaning, errorContents(error, isWhole));
   });
   return { value, standIns };
@@ -135,7 +142,8 @@ export function unpack({ value, standIns }: Packet, references: References): unk
         return [new URLSearchParams(meaning.text), null];
       case "error": {
         const { classIndex, name, message } = meaning;
-        const errorClass = classIndex < 0 ? errorClassFor(name) : TAPPET_ERRORS[classIndex];
+        const standardClass = name === "AggregateError" ? AggregateError : errorClassFor(name);
+        const errorClass = classIndex < 0 ? standardClass : TAPPET_ERRORS[classIndex];
         const error: Error = Reflect.construct(Error, [message], errorClass);
         return [error.name === name ? error : Object.assign(error, { name }), object];
       }

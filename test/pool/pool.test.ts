@@ -75,6 +75,14 @@ test("errors keep their classes, and a guest cannot forge one", async () => {
   assert.ok(!((await pool.run(`Object.assign(new Error(), { name: "LimitError" })`)) instanceof LimitError));
 });
 
+test("an aggregate keeps its errors, and what a guest's callback throws comes back under its own name", async () => {
+  const { value } = await pool.run("Promise.any([Promise.reject(1), Promise.reject(2)])").catch((thrown) => thrown);
+  assert.ok(value instanceof AggregateError);
+  assert.deepEqual([value.errors, Object.keys(value)], [[1, 2], []]);
+  const source = "await call(() => null.x).catch((error) => error instanceof TypeError)";
+  assert.equal(await pool.run(source, { globals: { call: (callback) => callback() } }), true);
+});
+
 test("host functions run on the calling thread, and may call back", async () => {
   const tools = {
     factor: 3,
