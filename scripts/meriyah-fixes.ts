@@ -7,7 +7,6 @@ const CLOSE_PAREN = 16;
 const COMMA = 18;
 const PRIVATE_NAME = 131;
 const ASSIGN = 1077936155;
-const OPEN_BRACKET = 69271571;
 const ASYNC = 209005;
 const GET = 209008;
 const SET = 209009;
@@ -120,10 +119,7 @@ const PRIVATE_NAME_AFTER_SUPER: Patch = ["parser.tokenValue === 'super'", "expr.
 const METHOD_MODIFIERS: readonly Patch[] = [
   [`else if (token !== ${ASYNC}`, `$& || ${AFTER_LINE_BREAK}`],
   [
-    new RegExp(
-      `^ {16}else if \\(parser.getToken\\(\\) === ${OPEN_BRACKET}\\) \\{\\n(?=.*\\n.*token === ${ASYNC})|^ {16}else if \\(.* === 134217728\\) \\{\\n(?=.*token === ${ASYNC})`,
-      "gm",
-    ),
+    /^ {16}else if \(.* === (?:69271571|134217728)\) \{\n(?=(?:.*\n)?.*token === 209005\))/gm,
     `$& if (token !== ${GET} && token !== ${SET} && (token !== ${ASYNC} || ${AFTER_LINE_BREAK})) ${UNEXPECTED};\n`,
   ],
   [

@@ -15,7 +15,7 @@ const ISO_TIME = /^T(\d\d):(\d\d)(?::(\d\d)(?:\.(\d+))?)?(?:(Z)|([+-])([01]\d|2[
 const PRINTED = /^\w{3},? (\w{3} \d\d|\d\d \w{3}) (-\d{4,6}|00\d\d)( \d\d:\d\d:\d\d GMT.*)$/;
 
 /** A token is a run of one of these, or a single mark. */
-const enum Sort {
+const enum TokenKind {
   Digit,
   Space,
   Letter,
@@ -51,25 +51,25 @@ export function parseDate(realm: Realm, text: string): number {
 }
 
 /** Past the end it is a mark. Everything from `A` up that is no space counts as a letter. */
-function sortAt(text: string, index: number): Sort {
+function kindAt(text: string, index: number): TokenKind {
   const unit = index < lengthOf(text) ? unitAt(text, index) : 0;
-  if (isWhiteSpace(unit)) return Sort.Space;
-  if (unit >= 0x41) return Sort.Letter;
-  return unit >= 0x30 && unit <= 0x39 ? Sort.Digit : Sort.Mark;
+  if (isWhiteSpace(unit)) return TokenKind.Space;
+  if (unit >= 0x41) return TokenKind.Letter;
+  return unit >= 0x30 && unit <= 0x39 ? TokenKind.Digit : TokenKind.Mark;
 }
 
 function tokensOf(text: string): string[] {
   const tokens: string[] = [];
   for (let start = 0, end = 1; start < lengthOf(text); start = end++) {
-    const sort = sortAt(text, start);
-    while (sort !== Sort.Mark && sortAt(text, end) === sort) end++;
+    const kind = kindAt(text, start);
+    while (kind !== TokenKind.Mark && kindAt(text, end) === kind) end++;
     tokens.push(sliceOf(text, start, end));
   }
   return tokens;
 }
 
 function isDigits(token: string): boolean {
-  return sortAt(token, 0) === Sort.Digit;
+  return kindAt(token, 0) === TokenKind.Digit;
 }
 
 function isSign(token: string): boolean {
@@ -97,7 +97,7 @@ class DateReading {
 
   read(text: string): boolean {
     // Each use of a pattern probes the stack, so most spellings are kept from them.
-    const iso = sortAt(text, 2) === Sort.Digit ? ISO_DATE.exec(text) : null;
+    const iso = kindAt(text, 2) === TokenKind.Digit ? ISO_DATE.exec(text) : null;
     if (iso === null) {
       const printed = text.includes(" -") || text.includes(" 00") ? PRINTED.exec(text) : null;
       if (printed === null) return this.readLoose(text);
@@ -108,7 +108,7 @@ class DateReading {
     if (year === "-000000") return false;
     for (const part of [year, month, date]) if (part !== undefined) this.dateNumbers.push(Number(part));
     const rest = text.slice(length);
-    if (rest !== "" && !((rest[0] === "T" || rest[0] === "t") && sortAt(rest, 1) !== Sort.Letter)) {
+    if (rest !== "" && !((rest[0] === "T" || rest[0] === "t") && kindAt(rest, 1) !== TokenKind.Letter)) {
       this.hasNumber = true;
       return this.readLoose(date === undefined && rest.startsWith("-") ? rest.slice(1) : rest);
     }
@@ -160,7 +160,7 @@ class DateReading {
 
   private readToken(token: string): boolean {
     if (isDigits(token)) return this.readNumber(Number(token));
-    if (sortAt(token, 0) === Sort.Letter) return this.readWord(token);
+    if (kindAt(token, 0) === TokenKind.Letter) return this.readWord(token);
     if (isSign(token) && (this.offsetMinutes === 0 || this.clockNumbers.length > 0)) return this.readOffset(token);
     if (token === "(") this.skipComment();
     return !(this.hasNumber && (isSign(token) || token === ")"));
