@@ -5,8 +5,13 @@ import { after, test } from "node:test";
 import { openPage, photograph } from "./chromium.ts";
 
 const words = ["--import", "tsx", "scripts/playground.ts", "--port", "0"];
-const server = spawn(process.execPath, words, { stdio: ["ignore", "pipe", "inherit"] });
-after(() => server.kill());
+const server = spawn(process.execPath, words, { stdio: ["ignore", "pipe", "pipe"] });
+// Not inherited: the server's bundler can outlive it, and the runner would wait for as long as that holds the stream.
+server.stderr.pipe(process.stderr);
+after(() => {
+  server.kill();
+  server.stderr.destroy();
+});
 const { value: greeting } = await createInterface(server.stdout)[Symbol.asyncIterator]().next();
 const { page, faults } = await openPage(/http:\S+\//.exec(greeting)[0]);
 
