@@ -66,7 +66,6 @@ export class Job implements LinkOwner {
     }
     const error = this.request.method === "tryRun" ? (result as RunResult).error : undefined;
     if (error !== undefined) this.caller.controller?.abort(error);
-    this.link.close();
     this.resolve(result);
   }
 
@@ -83,7 +82,7 @@ export class Job implements LinkOwner {
     this.caller.controller?.abort(reason);
   }
 
-  /** For when no worker will read its request any more. */
+  /** Ends each attempt, once no worker will read its request any more. */
   closeLine(): void {
     this.link.close();
   }

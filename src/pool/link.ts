@@ -39,7 +39,6 @@ export class Link implements References {
   }
 
   connect(port: MessagePort): void {
-    this.port?.close();
     this.port = port.on("message", (message: Message) => this.receive(message));
   }
 

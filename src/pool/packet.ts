@@ -1,7 +1,7 @@
 // Values on their way between threads. A structured clone carries plain data; this adds what it refuses or damages.
 import { LimitError } from "../limits/limit-error.ts";
 import { errorClassFor, HostKind, hostKindOf, tagOf } from "../sandbox/boundary/host-kinds.ts";
-import { crossingError, GuestError, InternalError } from "../sandbox/errors.ts";
+import { crossingError, GuestError, InternalError, nameForGuest } from "../sandbox/errors.ts";
 
 /** The host clones by recursion, and a message that the receiver's stack cannot hold would be lost. */
 const MAX_DEPTH = 500;
@@ -119,7 +119,7 @@ export function pack(root: unknown, name: string, references: References): Packe
     const error = object as Error;
     const isWhole = references.sendsWholeErrors;
     const classIndex = isWhole ? TAPPET_ERRORS.findIndex((errorClass) => error instanceof errorClass) : -1;
-    const errorName = String(!isWhole && error instanceof GuestError ? error.guestName : error.name);
+    const errorName = isWhole ? String(error.name) : nameForGuest(error);
     const meaning = { kind: "error", classIndex, name: errorName, message: String(error.message) } as const;
     return standIn(meaning, errorContents(error, isWhole));
   });

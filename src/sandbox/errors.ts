@@ -90,3 +90,8 @@ export class HostThrow {
     this.error = error;
   }
 }
+
+/** What a guest threw goes back in under its own name. */
+export function nameForGuest(error: Error): string {
+  return String(error instanceof GuestError ? error.guestName : error.name);
+}

@@ -14,7 +14,7 @@ const LANGUAGES_WITH_CASE_RULES = ["az", "el", "hy", "lt", "tr"];
  * tags that it has itself made canonical.
  */
 export function caseLocale(realm: Realm, locales: Value): string | null {
-  const language = locales === undefined ? realm.state(defaultCase).language : languageOf(realm, locales);
+  const language = locales === undefined ? realm.state(defaultLanguage) : languageOf(realm, locales);
   return LANGUAGES_WITH_CASE_RULES.includes(language) ? language : null;
 }
 
@@ -23,8 +23,8 @@ function languageOf(realm: Realm, locales: Value): string {
   return callHost(realm, () => Intl.getCanonicalLocales(tags)[0].split("-")[0]);
 }
 
-function defaultCase(realm: Realm): { language: string } {
-  return { language: languageOf(realm, undefined) };
+function defaultLanguage(realm: Realm): string {
+  return languageOf(realm, undefined);
 }
 
 const { localeCompare: HOST_COMPARE } = String.prototype;

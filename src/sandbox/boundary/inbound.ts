@@ -19,7 +19,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
 import { MAX_SHORT_STRING_LENGTH, ownString, reserveString } from "../../runtime/strings.ts";
 import { type JSObject, type JSString, Kind, type Value } from "../../runtime/values.ts";
-import { GuestError } from "../errors.ts";
+import { nameForGuest } from "../errors.ts";
 import { copyBytesIn, copyViewIn } from "./binary.ts";
 import type { Boundary } from "./boundary.ts";
 import { Crossing, OBJECT_FUEL, type PathKey, VALUE_FUEL, withArticle } from "./crossing.ts";
@@ -115,7 +115,7 @@ export class Inbound extends Crossing<object, JSObject> {
     if (kind === HostKind.Map) return createMap(realm);
     if (kind === HostKind.Set) return createSet(realm);
     const error = source as Error;
-    const name = String(error instanceof GuestError ? error.guestName : error.name);
+    const name = nameForGuest(error);
     const className = errorClassFor(name).name;
     const copy = createError(realm, realm.intrinsic(`${className}.prototype`), this.copyText(String(error.message)));
     if (name !== className) addProperty(realm, copy, "name", ownString(realm, name), Flags.Method);
