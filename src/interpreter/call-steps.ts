@@ -138,7 +138,7 @@ export function pushCall(frame: Frame, resultRegister: number, returnPc: number)
 
 export function recordCallee(call: Decoded, callee: JSFunction): void {
   call.site.recordTarget(callee);
-  cacheHeld(call, callee);
+  cacheHeld(call, call.site.target ?? callee.data);
 }
 
 export const callStep: Step = (frame, at, pc) => {
@@ -147,7 +147,7 @@ export const callStep: Step = (frame, at, pc) => {
   const callee = registers[at.c];
   if (at.op === Op.Call) at.site.countCall();
   if (isCallable(callee)) {
-    if (callee !== at.held) recordCallee(at, callee);
+    if (callee !== at.held && callee.data !== at.held) recordCallee(at, callee);
     const driven = executable.realm.stack.isDeep ? tryDriveNative(frame, callee, at, pc) : null;
     if (driven !== null) return driven;
     const value = callOut(frame, callee, at, pc);

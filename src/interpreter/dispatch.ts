@@ -428,7 +428,7 @@ export function dispatch(start: Frame, bottom: Frame): Value {
             at.note = (at.note + 1) & 0xfffffff;
             if (callee !== at.held) {
               if (typeof callee !== "object" || callee === null || callee.shape.kind < Kind.Closure) break slow;
-              RECORD_CALLEE(at, callee as Closure);
+              if ((callee as Closure).data !== at.held) RECORD_CALLEE(at, callee as Closure);
             }
             const target = (callee as Closure).data;
             // Read before the kinds part ways, so that the host has seen both here from the start.

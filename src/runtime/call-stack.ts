@@ -62,8 +62,8 @@ export class CallStack {
   maxDepth = 0;
   /** A frame up to this deep cannot reach the limit, whatever compiled frames there are. */
   safeDepth = 0;
-  /** Counts the runs of `renewRoots`. */
-  renewals = 0;
+  /** The functions that have got a spare frame since `renewRoots`. */
+  readonly spareOwners: Executable[] = emptyList();
   private readonly roots: unknown[] = emptyList();
   private lastAge = 0;
   /** The level of the last probe. It stands until a lower level is entered again, since the way down may then differ. */
@@ -149,7 +149,8 @@ export class CallStack {
    */
   renewRoots(): void {
     const { slots, marks } = this;
-    this.renewals = (this.renewals + 1) & 0xfffffff;
+    for (const owner of this.spareOwners) owner.spareFrame = null;
+    this.spareOwners.length = 0;
     this.roots.length = this.rootCount;
     slots.length = Math.min(this.top, slots.length);
     while (slots.length < marks.length) slots.push(undefined);

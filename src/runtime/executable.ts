@@ -72,8 +72,6 @@ export class Executable {
   passedPc = 0;
   /** See `takeFrame`. It may hold garbage, so a census drops it. */
   spareFrame: Frame | null = null;
-  /** `CallStack.renewals` when that was made. */
-  spareRenewal = -1;
   /** By bytecode offset. */
   hints: Uint8Array = NO_HINTS;
   children: (Executable | null)[] = [];
@@ -153,7 +151,6 @@ export class Executable {
   dropInterpreterState(): void {
     dropDecoded(this, 0, this.words.length);
     this.spareFrame = null;
-    this.spareRenewal = -1;
   }
 
   trace(census: Census): void {

@@ -78,9 +78,8 @@ export class Frame {
  * since storing in an old list is slow.
  */
 export function takeFrame(executable: Executable, code: FunctionCode, stack: CallStack): Frame {
-  const isYoung = executable.spareRenewal === stack.renewals;
-  const spare = executable.spareFrame as Frame;
-  if (isYoung && spare.hasEnded) {
+  const spare = executable.spareFrame;
+  if (spare !== null && spare.hasEnded) {
     const { registers } = spare;
     // The host checks the list again at each turn. The last may reach into the three that the caller fills.
     for (let index = code.firstConstantRegister - 1; index >= Register.NewTarget; index -= 4) {
@@ -96,9 +95,9 @@ export function takeFrame(executable: Executable, code: FunctionCode, stack: Cal
     return spare;
   }
   const frame = new Frame(executable, code.registers.slice());
-  if (!isYoung) {
+  if (spare === null) {
     executable.spareFrame = frame;
-    executable.spareRenewal = stack.renewals;
+    stack.spareOwners.push(executable);
   }
   return frame;
 }

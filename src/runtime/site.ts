@@ -4,7 +4,7 @@ import { listOf } from "./host-lists.ts";
 import { allocateSpecial, NO_VALUES } from "./layouts.ts";
 import type { Shape } from "./shape.ts";
 import { familiesOf, isSameInFamily } from "./shape-families.ts";
-import { isClosure, isNullish, type JSFunction, type NamedKey, type Value } from "./values.ts";
+import { type Closure, isClosure, isNullish, type JSFunction, type NamedKey, type Value } from "./values.ts";
 
 export const SITE_BYTES = 120;
 /** A site that sees more shapes or targets than this is megamorphic. */
@@ -47,6 +47,11 @@ export const enum Seen {
   DeadShapes = 65536,
 }
 
+/** A closure with no scope, which stands for any of its function's. It is never called. */
+function standInFor({ data }: Closure): Closure {
+  return allocateSpecial(data.closureShape as Shape, NO_VALUES, data);
+}
+
 /** The inline cache and the feedback of one instruction, in one sandbox. */
 export class Site {
   /** From the bytecode: a property's name, or source text for an error message. */
@@ -55,7 +60,7 @@ export class Site {
   access: Access = NO_ACCESS;
   /** The last shape, for a keyed site; the one to allocate, for a literal. */
   shape: Shape | null = null;
-  /** The last callee. */
+  /** The last callee, unless they come and go. */
   target: JSFunction | null = null;
   seen: Seen = Seen.Nothing;
   shapes: Shape[] | null = null;
@@ -109,21 +114,10 @@ export class Site {
     this.seen |= typeof value === "boolean" || isNullish(value) ? Seen.OddballValue : Seen.Generic;
   }
 
+  /** Where closures come and go it keeps none, since the host could not free a scope that is held here until a census. */
   recordTarget(target: JSFunction): void {
-    this.target = target;
-    if (this.seen & Seen.Generic) return;
-    const { targets } = this;
-    if (targets === null) {
-      this.targets = listOf(target);
-      return;
-    }
-    for (let index = 0; index < targets.length; index++) {
-      if (targets[index].data !== target.data) continue;
-      if (targets[index] !== target) this.seen |= Seen.ManyClosures;
-      return;
-    }
-    if (targets.length < MAX_POLYMORPHISM) targets.push(target);
-    else this.seen |= Seen.Generic;
+    if (!(this.seen & Seen.Generic)) this.listTarget(target);
+    this.target = this.seen & (Seen.Generic | Seen.ManyClosures) ? null : target;
   }
 
   /** Feedback must not keep garbage alive, so it holds weakly a callee with its scope, a dictionary, and a prototype. */
@@ -140,7 +134,24 @@ export class Site {
     if (this.targets !== null || this.target !== null) census.afterward(() => this.forgetDeadTargets(census));
   }
 
-  /** Other closures of a dead one's function may still come, so one with no scope stands in for it. It is never called. */
+  private listTarget(target: JSFunction): void {
+    const { targets } = this;
+    if (targets === null) {
+      this.targets = listOf(target);
+      return;
+    }
+    for (let index = 0; index < targets.length; index++) {
+      const known = targets[index];
+      if (known.data !== target.data) continue;
+      if (known === target) return;
+      this.seen |= Seen.ManyClosures;
+      if (isClosure(known) && known.elements !== NO_VALUES) targets[index] = standInFor(known);
+      return;
+    }
+    if (targets.length < MAX_POLYMORPHISM) targets.push(target);
+    else this.seen |= Seen.Generic;
+  }
+
   private forgetDeadTargets(census: Census): void {
     this.target = null;
     const kept = listOf<JSFunction>();
@@ -150,8 +161,7 @@ export class Site {
         continue;
       }
       this.seen |= Seen.ManyClosures;
-      if (isClosure(target) && census.isLive(target.data))
-        kept.push(allocateSpecial(target.data.closureShape as Shape, NO_VALUES, target.data));
+      if (isClosure(target) && census.isLive(target.data)) kept.push(standInFor(target));
     }
     this.targets = kept;
   }
