@@ -2,6 +2,7 @@
 import type { Patch } from "./patched-parsers.ts";
 
 // Its tokens and flags are plain numbers.
+const ARROW = 10;
 const ELLIPSIS = 14;
 const CLOSE_PAREN = 16;
 const COMMA = 18;
@@ -10,6 +11,8 @@ const ASSIGN = 1077936155;
 const ASYNC = 209005;
 const GET = 209008;
 const SET = 209009;
+const OF = 471156;
+const IN = 8673330;
 const ESCAPED_RESERVED = -2147483527;
 const ESCAPED_STRICT_RESERVED = -2147483526;
 const IS_NAME = 143360;
@@ -18,6 +21,8 @@ const ALLOW_REGEXP = 32;
 const IN_GENERATOR = 1024;
 const DISALLOW_IN = 131072;
 const FOR_HEAD = 32;
+const SAW_AWAIT = 128;
+const SAW_SLOPPY_NAME = 256 | 512;
 
 const UNEXPECTED = "parser.report(30, KeywordDescTable[parser.getToken() & 255])";
 
@@ -84,7 +89,7 @@ const CLOSED_EXPRESSIONS: readonly Patch[] = [
     /case 67174409:\s+case 67174408:\s+(?=case 22:)/g,
     `case 67174409: case 67174408: if (${AFTER_LINE_BREAK}) break;\n`,
   ],
-  [/if \(parser\.getToken\(\) !== 8673330 \|\| origin !== 32\)/g, "if (parser.getToken() !== 8673330)"],
+  [/if \(parser\.getToken\(\) !== 8673330 \|\| origin !== 32\)/g, `if (parser.getToken() !== ${IN})`],
 ];
 
 /** In the head of a `for`, `in` ends an arrow function's body, though it may stand among the parameters. */
@@ -141,6 +146,41 @@ const PATTERN_NEEDS_PLAIN_ASSIGNMENT: Patch = [
     throw new ParseError(start, parser.startPosition, 26);\n$&`,
 ];
 
+/** `in` is no operand of `yield`, and may follow one in the head of a `for`. */
+const YIELD_BEFORE_IN: Patch = [
+  /\(parser\.flags & 1\) === 0(?=\) \{\n +delegate = )|argument === null(?= && \(parser\.flags)/g,
+  `$& && parser.getToken() !== ${IN}`,
+];
+
+/** `let` and `using` may name the parameter of an arrow function in the head of a `for`. */
+const ARROW_IN_FOR_HEAD: Patch = [
+  /(?<=init = )parseMemberOrUpdateExpression\(parser, context, privateScope, (init|usingIdentifier),/g,
+  `parser.getToken() === ${ARROW}
+    ? parseArrowFromIdentifier(parser, context | ${DISALLOW_IN}, privateScope, $1.name, $1, 0, 1, 0, tokenStart) : $&`,
+];
+
+/** A line break does not let `async of` start the head of a `for`. */
+const ASYNC_BEFORE_OF: Patch = [
+  `init = parseLeftHandSideExpression(parser, context | ${DISALLOW_IN}, privateScope, 1, 0, 1);`,
+  `$& if (token === ${ASYNC} && init.type === 'Identifier' && parser.getToken() === ${OF}) ${UNEXPECTED};`,
+];
+
+/** After `extends`, `a++` and `await a` need parentheses. */
+const OPERATOR_IN_HERITAGE: Patch = [
+  /superClass = parseLeftHandSideExpression\(.*$/gm,
+  `$& if ((superClass.type === 'UpdateExpression' || superClass.type === 'AwaitExpression') &&
+    superClass.end === parser.startIndex) ${UNEXPECTED};`,
+];
+
+/** A literal in its default value would hide that an async arrow function's parameter is named `await`. */
+const AWAIT_WITH_DEFAULT: Patch = [
+  "expr = parsePrimaryExpression(parser, context, privateScope, kind, 0, 1, 1, 1, tokenStart);",
+  `$& destructible |= parser.destructible & ${SAW_AWAIT};`,
+];
+
+/** A method that turns strict answers for its own parameters, and not for names that came before it. */
+const METHOD_FORGETS_NAMES: Patch = [/^function parseMethodFormals\(.*$/gm, `$& parser.flags &= ~${SAW_SLOPPY_NAME};`];
+
 export const MERIYAH_FIXES: readonly Patch[] = [
   METHOD_PARAMETER_NEEDS_NAME,
   CALL_OF_ASYNC,
@@ -158,4 +198,10 @@ export const MERIYAH_FIXES: readonly Patch[] = [
   ...METHOD_MODIFIERS,
   DECLARATION_NEEDS_VALUE,
   PATTERN_NEEDS_PLAIN_ASSIGNMENT,
+  YIELD_BEFORE_IN,
+  ARROW_IN_FOR_HEAD,
+  ASYNC_BEFORE_OF,
+  OPERATOR_IN_HERITAGE,
+  AWAIT_WITH_DEFAULT,
+  METHOD_FORGETS_NAMES,
 ];

@@ -51,6 +51,11 @@ test("a fault has a message that names it, and its offset", () => {
     [compileScript, "-a++ (b)", "Unexpected token '('", 5],
     [compileScript, "let [a]\nof", "Missing initializer in destructuring declaration", 8],
     [compileScript, "for ({} += a; ; );", "Invalid left-hand side in assignment", 5],
+    [compileScript, "for (async\nof a);", "Unexpected token 'of'", 11],
+    [compileScript, "class A extends a++ {}", "Unexpected token '{'", 20],
+    [compileScript, "async () => class extends await a {}", "Unexpected token '{'", 34],
+    [compileScript, "function* g() { yield in a }", "Unexpected token 'in'", 22],
+    [compileScript, "async (await = {}) => 1", "Await expression not allowed in formal parameter", 7],
     [compileRun, "new.target", "new.target expression is not allowed here", 0],
   ];
   for (const [compile, text, message, offset] of cases) {

@@ -49,6 +49,9 @@ test("valid programs that the published parser refuses give their values", () =>
     ["class A { static #a = 1; static b; static m() { 'c' + (A.b = this.#a); } } A.m(); A.b", 1],
     ["class A { #a = 4; m() { return { super: this }.super.#a; } } new A().m()", 4],
     ["class A { #a; *m() { yield #a in this; } } new A().m().next().value", true],
+    ["function* g() { for (var a = yield in { b: 1 }); return a; } const i = g(); i.next(); i.next().value", "b"],
+    ["let a = 0; for (using => a++; ; ) break; for (let => a++; ; ) break; a", 0],
+    ['const async = () => {}; async(eval); ({ m() { "use strict"; return 5; } }).m()', 5],
     ["Object.keys({ get f\\u006fr() {}, *\\u0069f() {}, async *d\\u006f() {} }).join()", "for,if,do"],
   ];
   for (const [text, value] of cases) assert.equal(new Sandbox().evaluate(text), value, text);
