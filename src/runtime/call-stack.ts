@@ -145,7 +145,8 @@ export class CallStack {
 
   /**
    * Storing a young object in an old list takes the slow path of the host's write barrier, and a stale entry keeps
-   * garbage alive. Cutting these lists and letting them grow again moves their contents to young memory.
+   * garbage alive. Cutting these lists and letting them grow again moves their contents to young memory. Spare frames are
+   * dropped for the same two reasons.
    */
   renewRoots(): void {
     const { slots, marks } = this;

@@ -16,7 +16,7 @@ export const enum Form {
   Dropped,
   /** Where a frame that a driver has asked for returns to. Its `held` is the call: see driven-calls.ts. */
   Driven,
-  /** A `Call` whose `b` is `Packed`. Its `held` is never a value that cannot be called. */
+  /** A `Call` whose `b` is `Packed`. Its `held` is no guest value, unless that can be called. */
   ShortCall,
   /** `JumpIfStrictEqual` with a constant. */
   JumpIfUndefined,
@@ -53,7 +53,7 @@ export class Decoded {
   shape: Shape;
   /** What an access does for that shape, how often a call has run, or whether a store to a variable is watched. */
   note: number;
-  /** An `Access`, the last callee, or a constant. */
+  /** An `Access`, a constant, or the last callee. Where callees come and go, it is only that one's `data`. */
   held: unknown;
   c: number;
   d: number;

@@ -70,7 +70,7 @@ export class Executable {
   firstDecoded = NOWHERE;
   /** Its first call has dropped the instructions before this offset: see `dropPassed`. */
   passedPc = 0;
-  /** See `takeFrame`. It may hold garbage, so a census drops it. */
+  /** See `takeFrame`. */
   spareFrame: Frame | null = null;
   /** By bytecode offset. */
   hints: Uint8Array = NO_HINTS;

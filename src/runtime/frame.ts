@@ -74,8 +74,8 @@ export class Frame {
 
 /**
  * A frame for one call, with only its constants filled. A stream of new ones would push the interpreter's data out of the
- * processor's cache, so each function has one that it uses again. That is replaced before the host can find it old,
- * since storing in an old list is slow.
+ * processor's cache, so each function has one that it uses again. It still holds the values of its last call, so
+ * `CallStack.renewRoots` drops it before the host can find them old.
  */
 export function takeFrame(executable: Executable, code: FunctionCode, stack: CallStack): Frame {
   const spare = executable.spareFrame;

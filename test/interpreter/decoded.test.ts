@@ -139,3 +139,15 @@ test("a huge function's first call keeps little of what it has passed, until it 
   assert.ok(decodedAtEnd(1) < 1000);
   assert.ok(decodedAtEnd(3) > 8000);
 });
+
+test("a function that is no longer called lets go of its last arguments, with no census", () => {
+  const { box } = interpreting();
+  const churn = (mebibytes) => box.evaluate(`for (let n = 0; n < ${mebibytes} * 128; n++) new Array(1024).fill(n)`);
+  // Past the early censuses.
+  churn(40);
+  box.evaluate("function f(a) {} var last = {}; f(1); f(2); f(last)");
+  const holdsLast = () => globalOf(box, "f").data.spareFrame?.registers.includes(globalOf(box, "last")) ?? false;
+  assert.ok(holdsLast());
+  churn(10);
+  assert.ok(!holdsLast());
+});

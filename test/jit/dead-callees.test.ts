@@ -35,3 +35,24 @@ test("a site still inlines the code of closures that have died", () => {
   assert.equal(sum, 19_900);
   assert.ok(names("inlined").join().includes("apply,inner"));
 });
+
+test("a site that has met two closures of one function holds neither, with no census", () => {
+  const uses = ["f()", "f(...[])", "f(1, 2, 3, 4, 5)", "new f()", "({}) instanceof f"];
+  for (const use of uses) {
+    const { box } = watched();
+    box.evaluate(`function use(f) { return ${use} }
+      var made = [1, 2, 3].map((n) => function () { return n });
+      for (const f of made) use(f), use(f);`);
+    const made = globalOf(box, "made").elements;
+    const { sites, decoded } = globalOf(box, "use").data;
+    const held = [
+      ...sites.flatMap(({ target, targets }) => [target, ...(targets ?? [])]),
+      ...decoded.map((at) => at?.held),
+    ];
+    assert.ok(!held.some((value) => made.some(({ elements }) => value?.elements === elements)), use);
+    assert.ok(
+      held.some((value) => value?.data === made[0].data),
+      use,
+    );
+  }
+});
