@@ -16,6 +16,7 @@ const IN = 8673330;
 const ESCAPED_RESERVED = -2147483527;
 const ESCAPED_STRICT_RESERVED = -2147483526;
 const IS_NAME = 143360;
+const ENDS_STATEMENT = 1048576;
 const AFTER_LINE_BREAK = "(parser.flags & 1)";
 const ALLOW_REGEXP = 32;
 const IN_GENERATOR = 1024;
@@ -181,6 +182,16 @@ const AWAIT_WITH_DEFAULT: Patch = [
 /** A method that turns strict answers for its own parameters, and not for names that came before it. */
 const METHOD_FORGETS_NAMES: Patch = [/^function parseMethodFormals\(.*$/gm, `$& parser.flags &= ~${SAW_SLOPPY_NAME};`];
 
+/** With no semicolon after "use strict", the next token has been read by sloppy rules. So it is read again. */
+const TOKEN_AFTER_USE_STRICT: Patch = [
+  /if \(isValidStrictMode\(.*\n +context \|= 1;/g,
+  `$& if (!(parser.getToken() & ${ENDS_STATEMENT})) {
+    parser.index = parser.tokenIndex;
+    parser.currentChar = parser.source.charCodeAt(parser.index);
+    parser.token = scanSingleToken(parser, context, 0);
+  }`,
+];
+
 export const MERIYAH_FIXES: readonly Patch[] = [
   METHOD_PARAMETER_NEEDS_NAME,
   CALL_OF_ASYNC,
@@ -204,4 +215,5 @@ export const MERIYAH_FIXES: readonly Patch[] = [
   OPERATOR_IN_HERITAGE,
   AWAIT_WITH_DEFAULT,
   METHOD_FORGETS_NAMES,
+  TOKEN_AFTER_USE_STRICT,
 ];

@@ -56,6 +56,8 @@ test("a fault has a message that names it, and its offset", () => {
     [compileScript, "async () => class extends await a {}", "Unexpected token '{'", 34],
     [compileScript, "function* g() { yield in a }", "Unexpected token 'in'", 22],
     [compileScript, "async (await = {}) => 1", "Await expression not allowed in formal parameter", 7],
+    [compileScript, '"use strict"\n010', "Octal escape sequences are not allowed in strict mode", 13],
+    [compileScript, '() => { "use strict"\nst\\u0061tic }', "Unexpected token 'escaped future reserved keyword'", 21],
     [compileRun, "new.target", "new.target expression is not allowed here", 0],
   ];
   for (const [compile, text, message, offset] of cases) {
