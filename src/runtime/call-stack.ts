@@ -12,7 +12,7 @@ import type { Census } from "./census.ts";
 import type { GuestThrow } from "./errors.ts";
 import type { Executable } from "./executable.ts";
 import type { Frame } from "./frame.ts";
-import { emptyList } from "./host-lists.ts";
+import { emptyList, listOf } from "./host-lists.ts";
 import type { Realm } from "./realm.ts";
 import type { Value } from "./values.ts";
 
@@ -63,7 +63,7 @@ export class CallStack {
   /** A frame up to this deep cannot reach the limit, whatever compiled frames there are. */
   safeDepth = 0;
   /** The functions that have got a spare frame since `renewRoots`. */
-  readonly spareOwners: Executable[] = emptyList();
+  readonly spareOwners = listOf<Executable>();
   private readonly roots: unknown[] = emptyList();
   private lastAge = 0;
   /** The level of the last probe. It stands until a lower level is entered again, since the way down may then differ. */
