@@ -95,7 +95,8 @@ export function takeFrame(executable: Executable, code: FunctionCode, stack: Cal
     return spare;
   }
   const frame = new Frame(executable, code.registers.slice());
-  if (spare === null) {
+  // Most functions run only once, and the list would keep them alive.
+  if (spare === null && executable.entries > 0) {
     executable.spareFrame = frame;
     stack.spareOwners.push(executable);
   }

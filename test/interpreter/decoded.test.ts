@@ -151,3 +151,12 @@ test("a function that is no longer called lets go of its last arguments, with no
   churn(10);
   assert.ok(!holdsLast());
 });
+
+test("the stack does not hold on to a function that has run only once", () => {
+  const { box } = interpreting();
+  const isHeld = () => box[ISOLATE].realm.stack.spareOwners.includes(globalOf(box, "f").data);
+  box.evaluate("function f() {} f()");
+  assert.ok(!isHeld());
+  box.evaluate("f()");
+  assert.ok(isHeld());
+});
