@@ -150,7 +150,6 @@ export class Executable {
   /** What only makes the next call faster. */
   dropInterpreterState(): void {
     dropDecoded(this, 0, this.words.length);
-    this.spareFrame = null;
   }
 
   trace(census: Census): void {
