@@ -1,6 +1,7 @@
 import type * as Ast from "../../syntax/ast.ts";
 import { boundIdentifiers, unwrapDeclaration } from "../../syntax/ast.ts";
 import { Readiness, type Scope } from "../../syntax/scopes.ts";
+import { interned } from "../canonical.ts";
 import { Op } from "../opcodes.ts";
 import { RuntimeCall } from "../runtime-calls.ts";
 import { Label } from "./assembler.ts";
@@ -155,7 +156,7 @@ function tableKeys(builder: Builder, cases: readonly Ast.SwitchCase[]): (number 
       continue;
     }
     const key = constantOf(test, builder.scope);
-    if (typeof key === "string") keys.push(key);
+    if (typeof key === "string") keys.push(interned(key));
     else if (typeof key === "number" && key === (key | 0)) keys.push(key | 0);
     else return null;
   }
