@@ -247,6 +247,7 @@ export const EXPRESSIONS: Rules = {
       [0.5, <number>]
       []
       [...<iterable>, <number>]
+      [<value>, ...<array>, <value>, ...<array>]
       Array.from(<iterable>)
       <array>.map((x, j) => <number:closure>)
       <array>.filter((x) => <test:closure>)

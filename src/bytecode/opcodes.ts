@@ -151,6 +151,8 @@ export const enum Op {
   CreateCopy,
   CopyProperties,
   CreateArray,
+  AppendSpread,
+  AppendElements,
   CreateClosure,
   CreateRegExp,
   CreateArguments,
@@ -305,6 +307,10 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   [Op.CopyProperties]: opcode("CopyProperties", [R, SITE, R, SITE]),
   /** result, site, elements. An elision is `HOLE`. */
   [Op.CreateArray]: opcode("CreateArray", [W, SITE, LIST]),
+  /** a literal's array, site, iterable. */
+  [Op.AppendSpread]: opcode("AppendSpread", [R, SITE, R]),
+  /** a literal's array, site, elements, as for `CreateArray`. */
+  [Op.AppendElements]: opcode("AppendElements", [R, SITE, LIST]),
   /** result, scope, index into `FunctionCode.children`. */
   [Op.CreateClosure]: opcode("CreateClosure", [W, R, IMM]),
   /** result, site, pattern, flags. */
@@ -363,3 +369,6 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   /** A derived constructor's bytecode checks its own result. For other constructors the caller does. */
   [Op.Return]: opcode("Return", [R], Flow.Leave),
 };
+
+/** The name of the site of a `CreateArray` whose array only carries arguments to a call. */
+export const ARGUMENT_LIST = "arguments";

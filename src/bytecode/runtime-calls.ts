@@ -58,10 +58,6 @@ export const enum RuntimeCall {
   CopyRest,
   /** A `ConstantList`: a new array of its values. */
   ArrayFromConstants,
-  /** array, array: appends the second's elements, holes too. */
-  AppendChunk,
-  /** array, iterable, its source text. */
-  AppendSpread,
   /** `TemplateStrings`: the frozen array for a tag. */
   GetTemplateObject,
 

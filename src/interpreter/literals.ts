@@ -1,4 +1,5 @@
 import type { ObjectLiteral } from "../bytecode/function-code.ts";
+import { ARGUMENT_LIST } from "../bytecode/opcodes.ts";
 import {
   ARRAY_BYTES,
   ArrayOrigin,
@@ -47,7 +48,7 @@ export function createLiteralObject(
 }
 
 export function arrayOriginAt(site: Site): ArrayOrigin {
-  site.extra ??= new ArrayOrigin();
+  site.extra ??= new ArrayOrigin(site.name === ARGUMENT_LIST);
   return site.extra as ArrayOrigin;
 }
 

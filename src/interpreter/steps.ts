@@ -4,6 +4,7 @@ import { createRegExp } from "../builtins/regexp/create.ts";
 import type { ObjectCopy, ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
 import { Constancy, Op, type Suspension } from "../bytecode/opcodes.ts";
 import { AccessKind } from "../runtime/access.ts";
+import type { JSArray } from "../runtime/array-storage.ts";
 import { createClosure, createScope, type ImportBinding, parentScope, scopeBytes } from "../runtime/closures.ts";
 import { Form } from "../runtime/decoded.ts";
 import { isFraction, noteFraction } from "../runtime/double-fields.ts";
@@ -15,6 +16,7 @@ import { HOLE, isCallable, isObject, isString, type JSObject, type Scope, type V
 import { markVariableChanged } from "../runtime/variable-watches.ts";
 import type { Variable } from "../syntax/scopes.ts";
 import { ARGUMENT_STEPS } from "./argument-steps.ts";
+import { appendElements, appendSpread } from "./array-spreads.ts";
 import { callSpreadStep, callStep, constructSpreadStep, constructStep, listAt, pushCall } from "./call-steps.ts";
 import { edgeStep } from "./decoder.ts";
 import { drive, drivenStep } from "./driven-calls.ts";
@@ -190,6 +192,14 @@ const CREATION_STEPS: Partial<Record<Op, Step>> = {
   },
   [Op.CreateArray]: ({ registers, executable: { realm, words } }, at, pc) => {
     registers[at.a] = createLiteralArray(realm, at.site, listAt(registers, words, pc + 3));
+    return pc + 4 + at.c;
+  },
+  [Op.AppendSpread]: ({ registers, executable: { realm } }, at, pc) => {
+    appendSpread(realm, at.site, registers[at.a] as JSArray, registers[at.c]);
+    return pc + 4;
+  },
+  [Op.AppendElements]: ({ registers, executable: { realm, words } }, at, pc) => {
+    appendElements(realm, at.site, registers[at.a] as JSArray, listAt(registers, words, pc + 3));
     return pc + 4 + at.c;
   },
   [Op.CreateClosure]: ({ registers, executable }, at, pc) => {

@@ -76,6 +76,9 @@ export const CALL_OPS = defineOps({
   /** As `CallAllocator`, for a function that changes the engine's own state. */
   CallWriter: { args: ANY, result: Type.Register, reads: Heap.All, writes: Heap.Engine, js: callData },
 
+  /** As `CallAllocator`, for a function that adds to the end of a list. */
+  CallAppender: { args: ANY, result: Type.None, reads: Heap.All, writes: Heap.Lengths, js: callData },
+
   /** As `CallWriter`, for a function that may throw to the guest. */
   CallThrowingWriter: {
     args: ANY,

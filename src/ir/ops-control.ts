@@ -35,7 +35,7 @@ export const CONTROL_OPS = defineOps({
   Caught: { ...PURE, args: [], result: Type.Raw, traits: Trait.Pinned },
   /** Checks the limits if the slice of fuel is spent. Data: the `Meter`. */
   Poll: { args: [], result: Type.None, reads: Heap.None, writes: Heap.Order, traits: Trait.Safepoint },
-  /** Takes its constant input from the slice of fuel. Data: the `Meter`. */
+  /** Takes its input from the slice of fuel. Data: the `Meter`. */
   Charge: { args: [Type.Int32], result: Type.None, reads: Heap.None, writes: Heap.Order },
 
   Goto: { ...ENDS, args: [] },

@@ -33,8 +33,12 @@ export interface SparseLength {
 /** Shared by the arrays from one place in the source, so that later ones start with the kind that earlier ones reached. */
 export class ArrayOrigin {
   elementsKind: ElementsKind.Tagged | ElementsKind.Double = ElementsKind.Tagged;
-  /** One of them has held something that `Double` cannot. None tries it again. */
-  isMixed = false;
+  /** One of them has held something that `Double` cannot, or none would gain by it. None tries it again. */
+  isMixed: boolean;
+
+  constructor(isMixed: boolean) {
+    this.isMixed = isMixed;
+  }
 }
 
 /**
@@ -220,7 +224,7 @@ export function expectList(realm: Realm, length: number): void {
 }
 
 function originOf(array: JSArray): ArrayOrigin {
-  array.data ??= new ArrayOrigin();
+  array.data ??= new ArrayOrigin(false);
   return array.data as ArrayOrigin;
 }
 

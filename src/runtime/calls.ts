@@ -2,7 +2,7 @@
 
 import { FunctionKind } from "../bytecode/function-code.ts";
 import { AccessKind, loadAccess } from "./access.ts";
-import type { Executable } from "./executable.ts";
+import type { Entry, Executable } from "./executable.ts";
 import { constructedShape, settledShape } from "./instance-shapes.ts";
 import { readProperty } from "./named-properties.ts";
 import { type ConstructCall, callNative } from "./natives.ts";
@@ -66,9 +66,19 @@ export function enterWithList(callee: JSFunction, receiver: Value, values: Value
     return realm.agent.interpreter.call(callee, receiver, values);
   // The engine's frames that led here, with the spread values, take as much of the host's stack as its loop does.
   stack.reserveInterpreter();
-  const result = entry(callee, receiver, values.length, ...values);
+  const result = enterByPosition(entry, callee, receiver, values);
   stack.top = top;
   return result;
+}
+
+/** The host takes longer to spread a short list than to make the call. */
+function enterByPosition(entry: Entry, callee: Closure, receiver: Value, values: Value[]): Value {
+  const count = values.length;
+  if (count === 0) return entry(callee, receiver, 0);
+  if (count === 1) return entry(callee, receiver, 1, values[0]);
+  if (count === 2) return entry(callee, receiver, 2, values[0], values[1]);
+  if (count === 3) return entry(callee, receiver, 3, values[0], values[1], values[2]);
+  return entry(callee, receiver, count, ...values);
 }
 
 export function construct(realm: Realm, callee: Value, values: Value[] = [], newTarget: Value = callee): JSObject {

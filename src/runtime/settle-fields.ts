@@ -42,6 +42,6 @@ export function settleFields(): void {
   const site = Object.assign(unfix(new Site("")), { access });
   const decoded = unfix(new Decoded(Form.Dropped, 0, NOWHERE), "pc");
   Object.assign(decoded, { next: decoded, target: decoded, shape, site, held: 0 });
-  unfix(new ArrayOrigin());
+  unfix(new ArrayOrigin(false));
   unfix(new Descriptor());
 }

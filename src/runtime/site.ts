@@ -45,6 +45,8 @@ export const enum Seen {
   Pairs = 32768,
   /** Shapes that a census has since found dead. */
   DeadShapes = 65536,
+  /** A spread of arrays that differ in length. */
+  ManyLengths = 131072,
 }
 
 /** A closure with no scope, which stands for any of its function's. It is never called. */

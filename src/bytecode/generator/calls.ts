@@ -3,7 +3,7 @@ import type * as Ast from "../../syntax/ast.ts";
 import { isArgumentsForwarding, isArgumentsSlice, isDirectEval } from "../../syntax/ast.ts";
 import { Hidden } from "../../syntax/scopes.ts";
 import { HOLE } from "../function-code.ts";
-import { Op, Register } from "../opcodes.ts";
+import { ARGUMENT_LIST, Op, Register } from "../opcodes.ts";
 import { RuntimeCall, type TemplateStrings } from "../runtime-calls.ts";
 import { Label } from "./assembler.ts";
 import { type Builder, DISCARD } from "./builder.ts";
@@ -54,7 +54,7 @@ export function emitOperands(builder: Builder, list: readonly (Ast.Expression | 
 
 function emitArgumentArray(builder: Builder, list: Arguments): number {
   const array = builder.temporary();
-  emitArray(builder, list, array);
+  emitArray(builder, list, array, ARGUMENT_LIST);
   return array;
 }
 

@@ -46,15 +46,15 @@ function chunkEnd(elements: readonly Element[], start: number): number {
   return end;
 }
 
-function emitChunk(builder: Builder, elements: readonly Element[], start: number, end: number, result: number): void {
+function emitChunk(builder: Builder, op: Op, array: number, siteName: string, chunk: readonly Element[]): void {
   const { top } = builder;
-  const operands = emitOperands(builder, elements.slice(start, end) as (Ast.Expression | null)[]);
-  builder.emit(Op.CreateArray, result, builder.site(""));
+  const operands = emitOperands(builder, chunk as (Ast.Expression | null)[]);
+  builder.emit(op, array, builder.site(siteName));
   builder.list(operands);
   builder.top = top;
 }
 
-export function emitArray(builder: Builder, elements: readonly Element[], destination: number): void {
+export function emitArray(builder: Builder, elements: readonly Element[], destination: number, siteName = ""): void {
   const constants = constantElements(builder, elements);
   if (constants !== null) {
     builder.callRuntime(destination, RuntimeCall.ArrayFromConstants, builder.data(constants));
@@ -62,20 +62,18 @@ export function emitArray(builder: Builder, elements: readonly Element[], destin
   }
   let index = chunkEnd(elements, 0);
   const array = index === elements.length ? builder.sink(destination) : builder.scratch(destination);
-  emitChunk(builder, elements, 0, index, array);
+  emitChunk(builder, Op.CreateArray, array, siteName, elements.slice(0, index));
   const { top } = builder;
   while (index < elements.length) {
     const element = elements[index];
     if (element?.type === "SpreadElement") {
       const iterable = emitValue(builder, element.argument);
       builder.at(element.argument);
-      builder.perform(RuntimeCall.AppendSpread, array, iterable, builder.string(describe(element.argument)));
+      builder.emit(Op.AppendSpread, array, builder.describedSite(describe(element.argument)), iterable);
       index++;
     } else {
-      const chunk = builder.temporary();
       const end = chunkEnd(elements, index);
-      emitChunk(builder, elements, index, end, chunk);
-      builder.perform(RuntimeCall.AppendChunk, array, chunk);
+      emitChunk(builder, Op.AppendElements, array, "", elements.slice(index, end));
       index = end;
     }
     builder.top = top;

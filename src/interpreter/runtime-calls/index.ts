@@ -49,8 +49,6 @@ import {
   takeRest,
 } from "./iterators.ts";
 import {
-  appendChunk,
-  appendSpread,
   arrayFromConstants,
   defineMethod,
   getTemplateObject,
@@ -108,8 +106,6 @@ const IMPLEMENTATIONS: Readonly<Record<RuntimeCall, Implementation>> = {
   [RuntimeCall.SetLiteralPrototype]: setLiteralPrototype,
   [RuntimeCall.CopyRest]: copyRest,
   [RuntimeCall.ArrayFromConstants]: arrayFromConstants,
-  [RuntimeCall.AppendChunk]: appendChunk,
-  [RuntimeCall.AppendSpread]: appendSpread,
   [RuntimeCall.GetTemplateObject]: getTemplateObject,
 
   [RuntimeCall.CreateClass]: createClass,

@@ -1,27 +1,17 @@
 // The parts of array, object and template literals that no opcode covers.
 
 import { type ConstantList, MethodFlag, type TemplateStrings } from "../../bytecode/runtime-calls.ts";
-import {
-  appendListed,
-  arrayLength,
-  createArray,
-  denseElement,
-  isWritableDense,
-  type JSArray,
-  MAX_BULK_LENGTH,
-  tryDouble,
-} from "../../runtime/array-storage.ts";
+import { createArray, type JSArray, tryDouble } from "../../runtime/array-storage.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
-import { appendRemaining, getIterator, payForListed, STEP_FUEL } from "../../runtime/iteration.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty, changeVariant } from "../../runtime/named-properties.ts";
-import { createDataPropertyOrThrow, definePropertyOrThrow, set, setPrototypeOf } from "../../runtime/objects.ts";
+import { definePropertyOrThrow, setPrototypeOf } from "../../runtime/objects.ts";
 import { Flags } from "../../runtime/property.ts";
 import { keyToFunctionName, toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
-import { makeString, textOf } from "../../runtime/strings.ts";
-import { HOLE, isObject, type JSFunction, type JSObject, type JSString, type Value } from "../../runtime/values.ts";
+import { makeString } from "../../runtime/strings.ts";
+import { isObject, type JSFunction, type JSObject, type Value } from "../../runtime/values.ts";
 import { sourceObject } from "../source-objects.ts";
 
 export function setFunctionName(realm: Realm, callee: JSFunction, key: Value, prefix: string): undefined {
@@ -59,23 +49,6 @@ export function arrayFromConstants(realm: Realm, { values, hasFraction }: Consta
   const array = createArray(realm, values.slice());
   if (hasFraction) tryDouble(realm, array);
   return array;
-}
-
-export function appendChunk(realm: Realm, array: JSArray, chunk: JSArray): undefined {
-  const start = arrayLength(array);
-  const count = arrayLength(chunk);
-  realm.meter.charge(count);
-  for (let index = 0; index < count; index++) {
-    const value = denseElement(chunk, index);
-    if (value !== HOLE) createDataPropertyOrThrow(realm, array, start + index, value);
-  }
-  if (arrayLength(array) < start + count) set(realm, array, "length", start + count);
-}
-
-export function appendSpread(realm: Realm, array: JSArray, iterable: Value, text: JSString): undefined {
-  if (isWritableDense(array.shape) && array.elements.length <= MAX_BULK_LENGTH && payForListed(realm, iterable))
-    appendListed(realm, array, iterable);
-  else appendRemaining(realm, array, realm.root(getIterator(realm, iterable, textOf(realm, text))), STEP_FUEL);
 }
 
 function frozenStrings(realm: Realm, texts: readonly (string | undefined)[], raw: JSArray | null): JSArray {

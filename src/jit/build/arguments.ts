@@ -1,11 +1,16 @@
 // A function's list of arguments. In an inlined call it is `Virtual`, and its values are known.
+
+import { hasRegister } from "../../bytecode/analysis.ts";
 import { Op, Register } from "../../bytecode/opcodes.ts";
 import { lateArguments, originalSlice, sliceArguments } from "../../interpreter/argument-steps.ts";
 import { mappedParameter } from "../../interpreter/runtime-calls/mapped-arguments.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { Type } from "../../ir/types.ts";
+import type { Meter } from "../../limits/meter.ts";
 import { createArguments, createRest } from "../../runtime/arguments.ts";
+import { undefinedList } from "../../runtime/host-lists.ts";
+import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { getV } from "../../runtime/objects.ts";
 import { toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -51,11 +56,31 @@ export function settleArguments(builder: Builder): void {
   }
 }
 
+/** `list` is the host's own rest parameter, and so is short. */
+function keepList(meter: Meter, list: Value[]): Value[] {
+  meter.allocated += list.length * WORD_BYTES;
+  return list;
+}
+
+function copyFrom(meter: Meter, list: Value[], first: number): Value[] {
+  const rest = undefinedList(Math.max(0, list.length - first));
+  for (let index = 0; index < rest.length; index++) rest[index] = list[first + index];
+  return keepList(meter, rest);
+}
+
+function restOfOwnList(builder: Builder, list: Node, first: number): Node {
+  const meter = builder.constant(builder.realm.meter);
+  return first === 0 && !hasRegister(builder.analysis.liveAt(builder.nextPc), Register.Arguments)
+    ? builder.add(OPS.CallAllocator, [meter, list], keepList, Type.Raw)
+    : builder.add(OPS.CallAllocator, [meter, list, builder.constant(first)], copyFrom, Type.Raw);
+}
+
 export function buildCreateRest(builder: Builder): Node {
   const list = builder.register(Register.Arguments);
   const first = builder.word(3);
   if (list.op === OPS.Virtual)
     return newArray(builder, builder.add(OPS.NewList, list.inputs.slice(first), false), false, null);
+  if (list.op === OPS.Parameter) return newArray(builder, restOfOwnList(builder, list, first), false, null);
   return builder.add(
     OPS.CallAllocator,
     [builder.constant(builder.realm), list, builder.constant(first)],

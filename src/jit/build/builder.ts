@@ -274,6 +274,13 @@ export class Builder {
     this.add(OPS.Poll, [], realm.meter);
   }
 
+  /** For an int32 that is small enough to need no poll of its own. */
+  chargeComputedFuel(units: Node): void {
+    const { meter } = this.realm;
+    this.add(OPS.Charge, [units], meter);
+    if (this.unit.options.isFuelExact) this.add(OPS.Poll, [], meter);
+  }
+
   checkType(value: Node, type: Type): Node {
     return isWithin(value.type, type) ? value : this.guard(OPS.CheckType, [value], type);
   }

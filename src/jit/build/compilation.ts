@@ -73,6 +73,8 @@ export class Compilation {
   inlinedSize = 0;
   /** The shapes that each object was last expected to have, when a method was read from it. */
   readonly expectedShapes = new Map<Node, readonly Shape[]>();
+  /** Array literals that no longer hold just the values that they were made with. */
+  readonly grownLiterals = new Set<Node>();
   /** The enumerator that gave each key of a `for-in`. */
   readonly enumerators = new Map<Node, Node>();
   private valueCount = 0;

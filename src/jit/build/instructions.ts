@@ -27,7 +27,7 @@ import { buildCopyProperties, buildCreateCopy } from "./object-copies.ts";
 import { buildBinary, buildTypeOfIs, buildUnary } from "./operators.ts";
 import type { Outcome } from "./path.ts";
 import { buildDefineNamed, buildGetNamed, buildSetNamed } from "./properties.ts";
-import { foldSpread } from "./spread.ts";
+import { buildAppendElements, buildAppendSpread } from "./spread.ts";
 import {
   buildArray,
   buildCheckInitialized,
@@ -67,6 +67,8 @@ export function buildInstruction(builder: Builder, op: Op): Node | Outcome[] | n
     case Op.CreateCopy: return buildCreateCopy(builder);
     case Op.CopyProperties: return buildCopyProperties(builder);
     case Op.CreateArray: return buildArray(builder, builder.site(2), builder.readList(3));
+    case Op.AppendSpread: return buildAppendSpread(builder);
+    case Op.AppendElements: return buildAppendElements(builder);
     case Op.CreateClosure: return buildCreateClosure(builder);
     case Op.CreateRegExp: return buildCreateRegExp(builder);
     case Op.CreateArguments: return buildCreateArguments(builder);
@@ -118,8 +120,6 @@ function buildRuntimeCall(builder: Builder): Node | Outcome[] {
         Type.Register,
       ),
     );
-  if (id === RuntimeCall.AppendSpread && foldSpread(builder, builder.word(4), values[1]))
-    return builder.constant(undefined);
   if (id === RuntimeCall.IteratorClose || id === RuntimeCall.IteratorAbort)
     return buildIteratorClose(builder, values[1], general);
   if (id === RuntimeCall.GetTemplateObject && builder.speculates && values[0].isConstant)
