@@ -1,7 +1,7 @@
 // The ways into the interpreter, and the unwinding of its frames.
 import { startCoroutine } from "../builtins/control/coroutines.ts";
 import { type FunctionCode, handlerAt } from "../bytecode/function-code.ts";
-import { Register, type Resumption, Suspension } from "../bytecode/opcodes.ts";
+import { type Resumption, Suspension } from "../bytecode/opcodes.ts";
 import { isHostStackOverflow } from "../process/host-stack.ts";
 import type { FrameEntry, Interpreter } from "../runtime/agent.ts";
 import { DEEP_REENTRIES } from "../runtime/call-stack.ts";
@@ -9,7 +9,7 @@ import { enterWithList } from "../runtime/calls.ts";
 import { Form } from "../runtime/decoded.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import { type Entry, Hint } from "../runtime/executable.ts";
-import { createFrame, type Frame, takeFrame } from "../runtime/frame.ts";
+import { createFrame, type Frame, passByPosition, takeFrame } from "../runtime/frame.ts";
 import { type Closure, HOLE, type JSFunction, type Value } from "../runtime/values.ts";
 import { staysInterpreted } from "./call-steps.ts";
 import { dispatch, THROWING } from "./dispatch.ts";
@@ -153,15 +153,7 @@ function shortEntry(
   const code = executable.code as FunctionCode;
   if (executable.patience < 0) return call(callee, receiver, [first, second, third, fourth]);
   const frame = takeFrame(executable, code, executable.realm.stack);
-  const { registers } = frame;
-  const count = code.parameterCount;
-  registers[Register.Callee] = callee;
-  registers[Register.This] = receiver;
-  registers[Register.Scope] = callee.elements as unknown as Value;
-  if (count > 0) registers[Register.FirstParameter] = first;
-  if (count > 1) registers[Register.FirstParameter + 1] = second;
-  if (count > 2) registers[Register.FirstParameter + 2] = third;
-  if (count > 3) registers[Register.FirstParameter + 3] = fourth;
+  passByPosition(frame.registers, code.parameterCount, callee, receiver, first, second, third, fourth);
   return runFrames(frame, Start.Fresh);
 }
 

@@ -5,7 +5,7 @@ import type { FrameEntry } from "./agent.ts";
 import { makeBigInt } from "./bigints.ts";
 import type { Census } from "./census.ts";
 import { type DecodedTable, dropDecoded, NOWHERE } from "./decoded.ts";
-import type { Frame } from "./frame.ts";
+import { type Frame, takesByPosition } from "./frame.ts";
 import { mapToList, undefinedList } from "./host-lists.ts";
 import { WORD_BYTES } from "./layouts.ts";
 import type { Realm } from "./realm.ts";
@@ -138,7 +138,7 @@ export class Executable {
     if (this.isCoroutine || code.readsArguments) this.callForm = CallForm.None;
     else this.callForm = entry === null ? CallForm.Frame : CallForm.Positional;
     const { interpreter } = this.realm.agent;
-    const isShort = this.callForm === CallForm.Frame && code.parameterCount <= 4 && !code.readsNewTarget;
+    const isShort = this.callForm === CallForm.Frame && takesByPosition(code);
     this.entry = entry ?? (isShort ? interpreter.shortEntry : interpreter.entry);
   }
 

@@ -103,6 +103,22 @@ export function takeFrame(executable: Executable, code: FunctionCode, stack: Cal
   return frame;
 }
 
+/** Whether `passByPosition` gives its frame all that it reads. */
+export function takesByPosition(code: FunctionCode): boolean {
+  return code.parameterCount <= 4 && !code.readsArguments && !code.readsNewTarget;
+}
+
+// biome-ignore format: one line reads better
+export function passByPosition(registers: Value[], count: number, callee: Closure, receiver: Value, first: Value, second: Value, third: Value, fourth: Value): void {
+  registers[Register.Callee] = callee;
+  registers[Register.This] = receiver;
+  registers[Register.Scope] = callee.elements as unknown as Value;
+  if (count > 0) registers[Register.FirstParameter] = first;
+  if (count > 1) registers[Register.FirstParameter + 1] = second;
+  if (count > 2) registers[Register.FirstParameter + 2] = third;
+  if (count > 3) registers[Register.FirstParameter + 3] = fourth;
+}
+
 /** A frame at the start of `callee`. It keeps `values` if the function reads its arguments. */
 export function createFrame(callee: Closure, receiver: Value, values: Value[]): Frame {
   const executable = callee.data;

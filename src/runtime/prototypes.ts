@@ -10,7 +10,7 @@ import { type AnyClass, type Dictionary, ElementsKind, SHAPE_BYTES, Shape, Shari
 import { type JSObject, Kind, type SpecialObject } from "./values.ts";
 
 /** About what the `data` of a special object takes. */
-const INTERNAL_SLOTS_BYTES = 64;
+export const INTERNAL_SLOTS_BYTES = 64;
 
 /** A longer chain would need the clock, and a walk that is cut short must not leave its end unwatched. */
 const MAX_WATCHED_DEPTH = 64;

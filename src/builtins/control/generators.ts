@@ -1,15 +1,19 @@
 // https://tc39.es/ecma262/#sec-generator-objects
+import type { FunctionCode } from "../../bytecode/function-code.ts";
 import { Resumption, Suspension } from "../../bytecode/opcodes.ts";
 import { intrinsic, method, nativeProperty, reference, toStringTag } from "../../runtime/definitions.ts";
 import type { Driver } from "../../runtime/driver.ts";
 import { GuestThrow } from "../../runtime/errors.ts";
-import type { Frame } from "../../runtime/frame.ts";
+import { Frame, passByPosition } from "../../runtime/frame.ts";
 import { createIteratorResult, type IteratorRecord, valueUnlessDone } from "../../runtime/iteration.ts";
+import { allocateSpecial, NO_VALUES } from "../../runtime/layouts.ts";
 import { defineNative, type FixedCall } from "../../runtime/natives.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { Flags } from "../../runtime/property.ts";
+import { INTERNAL_SLOTS_BYTES } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { HOLE, type JSObject, type Value } from "../../runtime/values.ts";
+import type { Shape } from "../../runtime/shape.ts";
+import { type Closure, HOLE, type JSObject, type Value } from "../../runtime/values.ts";
 
 export class GeneratorData {
   /** `null` once it has completed. */
@@ -22,6 +26,26 @@ export class GeneratorData {
 }
 
 export const GENERATOR = new ObjectClass<GeneratorData>("Generator");
+
+/** For compiled code, which pays the entry: a generator whose code starts by suspending, and reads only these parameters. */
+export function createStartedGenerator(
+  shape: Shape,
+  callee: Closure,
+  receiver: Value,
+  first?: Value,
+  second?: Value,
+  third?: Value,
+  fourth?: Value,
+): JSObject {
+  const executable = callee.data;
+  const code = executable.code as FunctionCode;
+  const frame = new Frame(executable, code.registers.slice());
+  passByPosition(frame.registers, code.parameterCount, callee, receiver, first, second, third, fourth);
+  frame.suspension = Suspension.Start;
+  executable.entries = (executable.entries + 1) & 0xfffffff;
+  executable.realm.meter.allocateLate(frame.bytes + shape.bytes + INTERNAL_SLOTS_BYTES);
+  return allocateSpecial(shape, NO_VALUES, new GeneratorData(frame));
+}
 
 /** Whatever ends the frame abruptly, a limit too, completes the generator. */
 function resume(realm: Realm, generator: GeneratorData, frame: Frame, resumption: Resumption, value: Value): Value {

@@ -12,6 +12,7 @@ import { recordOf } from "../function-record.ts";
 import { applyList, applyTo, callListAt } from "../helpers.ts";
 import type { Builder, Case } from "./builder.ts";
 import { buildInlined, type CallValues } from "./entries.ts";
+import { tryStartGenerator } from "./generators.ts";
 import { shouldInline } from "./inlining.ts";
 import { buildIntrinsic } from "./intrinsics.ts";
 import type { Outcome } from "./path.ts";
@@ -29,6 +30,8 @@ export function newList(builder: Builder, values: readonly Node[]): Node {
 /** A closure whose code is known, though the closure itself may not be. */
 export function callClosure(builder: Builder, executable: Executable, call: CallValues): Outcome[] {
   if (shouldInline(builder, executable)) return buildInlined(builder, executable, call);
+  const generator = tryStartGenerator(builder, executable, call);
+  if (generator !== null) return builder.done(generator);
   if (call.newTarget !== null && executable.prepare().readsNewTarget) {
     builder.add(OPS.StoreField, [builder.constant(builder.realm.stack), call.newTarget], { name: "newTarget" });
   }

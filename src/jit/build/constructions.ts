@@ -47,7 +47,7 @@ function onlyFunction(value: Node, site: Site): JSFunction | null {
 }
 
 /** The object in a function's `prototype`, checked. */
-function pinPrototype(builder: Builder, maker: JSFunction): JSObject | null {
+export function pinPrototype(builder: Builder, maker: JSFunction): JSObject | null {
   const property = maker.shape.exotic === null ? findOwn(maker, "prototype") : undefined;
   const prototype =
     property === undefined || property.flags & Flags.Accessor ? undefined : readProperty(maker, property);
