@@ -8,6 +8,7 @@ import {
   SHORT_LENGTH,
   storeDense,
 } from "../../runtime/array-storage.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
@@ -61,10 +62,18 @@ export function spliceDense(realm: Realm, array: JSArray, start: number, count: 
   if (holdsDoubles(array) && !items.every(fitsDouble)) makeTagged(realm, array);
   realm.meter.allocate(items.length * WORD_BYTES);
   if (items.length === 0)
-    return holdsDoubles(array) ? array.elements.splice(start, count) : array.elements.splice(start, count);
+    return holdsDoubles(array) ? array.elements.splice(start, count) : removeRange(array.elements, start, count);
   return holdsDoubles(array)
     ? array.elements.splice(start, count, ...items)
     : array.elements.splice(start, count, ...items);
+}
+
+function removeRange(elements: Value[], start: number, count: number): Value[] {
+  if (count !== 1 || elements.length - start > SHORT_LENGTH) return elements.splice(start, count);
+  const removed = listOf(elements[start]);
+  for (let index = start + 1; index < elements.length; index++) elements[index - 1] = elements[index];
+  elements.pop();
+  return removed;
 }
 
 /** The host's `unshift` leaves JavaScript, which takes as long as moving this many. */

@@ -1,4 +1,5 @@
 import { toIntegerOrInfinity, toRelativeIndex } from "../../runtime/conversions.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { argumentAt, type Value } from "../../runtime/values.ts";
 import { requireSafeLength } from "./elements.ts";
@@ -16,7 +17,7 @@ export function spliceRange(realm: Realm, values: Value[], length: number): Spli
   const start = toRelativeIndex(realm, argumentAt(values, 0), length, 0);
   const wanted = values.length === 0 ? 0 : values.length === 1 ? length : toIntegerOrInfinity(realm, values[1]);
   const count = Math.min(Math.max(wanted, 0), length - start);
-  const items = values.slice(2);
+  const items = values.length > 2 ? values.slice(2) : listOf<Value>();
   requireSafeLength(realm, length - count + items.length);
   return { start, count, items };
 }

@@ -22,6 +22,9 @@ export const enum Field {
   Milliseconds,
 }
 
+/** As the methods spell them. */
+export const FIELD_NAMES = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
+
 export function modulo(dividend: number, divisor: number): number {
   return dividend - Math.floor(dividend / divisor) * divisor;
 }

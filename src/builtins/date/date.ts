@@ -10,6 +10,7 @@ import { SYMBOLS } from "../../runtime/symbols.ts";
 import { isNative, isObject, isString, type Value } from "../../runtime/values.ts";
 import { type DateParts, formatLocaleDate } from "../intl/locale-text.ts";
 import {
+  FIELD_NAMES,
   Field,
   fieldOf,
   MS_PER_DAY,
@@ -27,7 +28,6 @@ import { parseDate } from "./parse.ts";
 import { localTime, universalTime } from "./time-zone.ts";
 
 const FORMAT_UNITS = 64;
-const FIELD_NAMES = ["FullYear", "Month", "Date", "Hours", "Minutes", "Seconds", "Milliseconds"];
 
 /** Reads a time value in the sandbox's zone, or as it is. */
 interface Clock {

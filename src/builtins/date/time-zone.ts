@@ -60,7 +60,7 @@ function createRules(realm: Realm): ZoneRules {
   return new ZoneRules(realm);
 }
 
-function isUniversal(realm: Realm): boolean {
+export function isUniversal(realm: Realm): boolean {
   return realm.agent.host.timeZone === "UTC";
 }
 

@@ -23,6 +23,7 @@ import { buildArrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-
 import { LOOP_NAMES } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
 import { DATA_VIEW_METHODS } from "./data-views.ts";
+import { DATE_GETTERS } from "./dates.ts";
 import { assumeBarePrototypes, loadPresent, storable, toIndex, viewOf } from "./elements.ts";
 import { attemptHasOwn } from "./enumeration.ts";
 import type { Outcome } from "./path.ts";
@@ -283,6 +284,7 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   ["Set.prototype", "add", onTable(SET, OPS.CallThrowingWriter, 1, setAdd, Type.Object)],
   ["TypedArray.prototype", "length", typedArrayLength],
   ...DATA_VIEW_METHODS,
+  ...DATE_GETTERS,
 ];
 
 /** It looks only among the rows with the definition's name, since a family of built-ins is made when first asked for. */
