@@ -7,7 +7,7 @@ import { noteNamedRead } from "../runtime/dictionary-sharing.ts";
 import { tryStoreDouble } from "../runtime/double-fields.ts";
 import { getGlobal, globalAccess, setGlobal } from "../runtime/globals.ts";
 import { readSlot, writeSlot } from "../runtime/layouts.ts";
-import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
+import { addProperty, findOwn, finishedShape, readProperty, writeProperty } from "../runtime/named-properties.ts";
 import { createDataPropertyOrThrow, getV, putV } from "../runtime/objects.ts";
 import { resolveStored } from "../runtime/ordinary.ts";
 import { type AccessorPair, Flags } from "../runtime/property.ts";
@@ -104,7 +104,9 @@ function getOnPrimitive(realm: Realm, site: Site, base: Primitive): Value {
 
 export function setNamed(realm: Realm, site: Site, base: Value, value: Value, isStrict: boolean): void {
   if (isObject(base)) {
-    const { shape } = base;
+    // Compiled code would never meet the shape that the function is about to get.
+    if (base.shape.isUnfinished) site.seen |= Seen.Generic;
+    const shape = finishedShape(base);
     const access = site.access.shape === shape ? site.access : findStore(realm, site, shape);
     if (access === null) {
       setUncached(realm, site, base, value, isStrict);
@@ -121,7 +123,6 @@ function findStore(realm: Realm, site: Site, shape: Shape): Access | null {
     // Adding to a dictionary is never cached, but a setter up the chain is.
     if (shape.loads === null || site.seen & Seen.Generic) return null;
   }
-  if (shape.isUnfinished) return null;
   const access = realm.agent.accessCache.store(realm, shape, site);
   if (access === null) return null;
   if (access.shape !== null) site.access = access;
@@ -132,11 +133,9 @@ function findStore(realm: Realm, site: Site, shape: Shape): Access | null {
 /** The general path makes the shape, or marks the property mutable, so that the next such store can be cached. */
 function setUncached(realm: Realm, site: Site, base: JSObject, value: Value, isStrict: boolean): void {
   const { shape } = base;
-  if (shape.isUnfinished || (shape.dictionary !== null && shape.find(site.name) === undefined))
-    site.seen |= Seen.Generic;
+  if (shape.dictionary !== null && shape.find(site.name) === undefined) site.seen |= Seen.Generic;
   else site.recordNamedShape(shape, true);
-  const isPlainAddition =
-    shape.dictionary === null && !shape.isUnfinished && shape.isExtensible && shape.find(site.name) === undefined;
+  const isPlainAddition = shape.dictionary === null && shape.isExtensible && shape.find(site.name) === undefined;
   if (isPlainAddition) addProperty(realm, base, site.name, value, Flags.Default, false);
   else putV(realm, base, site.name, value, isStrict);
 }

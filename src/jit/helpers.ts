@@ -7,12 +7,14 @@ import { notCallable, notConstructor } from "../interpreter/call-steps.ts";
 import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { ABSENT, AccessKind } from "../runtime/access.ts";
-import { constructWithList, createReceiver, enterWithList } from "../runtime/calls.ts";
+import { isArrayObject, type JSArray, SHORT_LENGTH } from "../runtime/array-storage.ts";
+import { constructWithList, createReceiver, enterWithBorrowed, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
 import { appendSlot, FIRST_SPILL_SLOT, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { checkedResult } from "../runtime/natives.ts";
 import type { Realm } from "../runtime/realm.ts";
+import { ElementsKind } from "../runtime/shape.ts";
 import type { Site } from "../runtime/site.ts";
 import { JOIN_BYTES, MAX_SHORT_STRING_LENGTH } from "../runtime/strings.ts";
 import {
@@ -55,17 +57,26 @@ export function callListAt(realm: Realm, site: Site, callee: Value, receiver: Va
   return enterWithList(callee, receiver, values);
 }
 
+function isShortAndWhole(list: Value): list is JSArray {
+  if (!isArrayObject(list) || list.shape.elementsKind !== ElementsKind.Tagged) return false;
+  const { elements } = list;
+  if (elements.length > SHORT_LENGTH) return false;
+  for (let index = 0; index < elements.length; index++) if (elements[index] === HOLE) return false;
+  return true;
+}
+
 export function applyTo(realm: Realm, callee: JSFunction, receiver: Value, list: Value): Value {
+  if (isShortAndWhole(list)) return applyList(realm, callee, receiver, list.elements);
   const mark = realm.markRoots();
   const values = appliedValues(realm, list);
   realm.releaseRoots(mark);
   return enterWithList(callee, receiver, values);
 }
 
-/** `f.apply(receiver, arguments)`, where no arguments object exists. */
+/** `apply` of a list that is not the callee's to keep, such as the `arguments` for which no object exists. */
 export function applyList(realm: Realm, callee: JSFunction, receiver: Value, list: Value[]): Value {
   realm.meter.charge(list.length);
-  return enterWithList(callee, receiver, list.slice());
+  return enterWithBorrowed(callee, receiver, list);
 }
 
 export function constructAt(realm: Realm, site: Site, callee: Value, newTarget: JSFunction, values: Value[]): JSObject {

@@ -59,16 +59,29 @@ export function callList(realm: Realm, callee: Value, receiver: Value, values: V
 /** A call that guest code makes itself, so it does not count as re-entry. */
 export function enterWithList(callee: JSFunction, receiver: Value, values: Value[]): Value {
   if (!isClosure(callee)) return callNative(callee, receiver, values);
-  const { realm, entry, isCompiled } = callee.data;
+  const { realm, entry } = callee.data;
+  if (!isEnteredByPosition(callee, values)) return realm.agent.interpreter.call(callee, receiver, values);
   const { stack } = realm;
   const { top } = stack;
-  if (!isCompiled || values.length > MAX_SPREAD || top >= stack.limit)
-    return realm.agent.interpreter.call(callee, receiver, values);
   // The engine's frames that led here, with the spread values, take as much of the host's stack as its loop does.
   stack.reserveInterpreter();
   const result = enterByPosition(entry, callee, receiver, values);
   stack.top = top;
   return result;
+}
+
+/** As `enterWithList`, for a list that the callee must neither keep nor change. */
+export function enterWithBorrowed(callee: JSFunction, receiver: Value, values: Value[]): Value {
+  return enterWithList(
+    callee,
+    receiver,
+    isClosure(callee) && isEnteredByPosition(callee, values) ? values : values.slice(),
+  );
+}
+
+function isEnteredByPosition({ data }: Closure, values: readonly Value[]): boolean {
+  const { stack } = data.realm;
+  return data.isCompiled && values.length <= MAX_SPREAD && stack.top < stack.limit;
 }
 
 /** The host takes longer to spread a short list than to make the call. */

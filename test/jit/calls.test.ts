@@ -147,3 +147,28 @@ test("a bound built-in, or a bound `call`, gets the receiver and the arguments t
       [[1, 2], [1, , "x"], "text", 5, null].map(f)`);
   }
 });
+
+test("`apply` gives the callee its own arguments, whatever tier runs it, with a hole as undefined", () => {
+  for (const callee of [
+    "(...rest) => (rest[0] = 7, rest.push(8), rest)",
+    "function () { arguments[0] = 7; return [...arguments] }",
+    "Array.of",
+  ])
+    assertSameAsNode(`const lists = [[1, 2], ["a", , "c"], [], [0.5, 1.5], Array(40).fill(1)], made = [];
+      const f = (target, list) => { const result = target.apply(undefined, list); result[1] = 9; return result };
+      for (let n = 0; n < 200; n++) {
+        const target = n < 190 ? ${callee} : eval(${JSON.stringify(`(${callee}) //`)} + n);
+        made[n % 20] = Object.entries(Reflect.apply(f, null, [target, lists[n % 5]]));
+      }
+      [made, lists]`);
+});
+
+test("a store to a new function keeps its own properties first, and obeys their attributes", () => {
+  for (const maker of ["function (a) {}", "() => {}", "function* () {}", "Math.max.bind()"])
+    assertSameAsNode(`function f(n) {
+        const first = ${maker}, second = ${maker}, third = ${maker};
+        first.count = n; second.name = "other"; third.prototype = n;
+        return [Reflect.ownKeys(first).filter((key) => !/arguments|caller/.test(key)), first.count, second.name, third.prototype];
+      }
+      Array.from({ length: 60 }, (_, n) => Reflect.apply(f, null, [n])).pop()`);
+});
