@@ -30,3 +30,24 @@ test("what it holds counts as memory", () => {
   const source = "function* hold(link) { yield link } for (let last = null; ; ) last = hold(last);";
   assert.throws(() => box.evaluate(source), { limit: "memory" });
 });
+
+test("parameters that a guest can watch are bound at the call, and all others have their values at the first step", () => {
+  const parameters = ["a, b = {}, c = [], d = 1, ...e", "a, b = log.push('bound')", "a, { b } = watched", "a, b = a"];
+  const bodies = [
+    "yield [a, b, unset]",
+    "yield (() => [a, b, typeof this])()",
+    "a = 5; yield [...arguments]",
+    "yield eval('[a, b, new.target]')",
+  ];
+  for (const list of parameters)
+    for (const body of bodies)
+      assertSameAsNode(`var log = [], watched = { get b() { return log.push("read") } };
+        function* steps(${list}) { var unset; ${body} }
+        function f(n) {
+          log.length = 0;
+          const values = [n], made = steps.apply(n, values), other = steps(n, undefined), before = [...log];
+          values[0] = "changed";
+          return [before, made.next("ignored"), other.next("ignored"), steps().return(1)];
+        }
+        Array.from({ length: 60 }, (_, n) => Reflect.apply(f, null, [n])).pop()`);
+});

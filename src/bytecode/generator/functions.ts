@@ -203,8 +203,26 @@ function emitDerivedBody(builder: Builder, body: readonly Ast.Statement[]): void
   );
 }
 
+/** Whether no guest could tell when it is bound. */
+function bindsUnseen(parameter: Ast.Pattern): boolean {
+  if (parameter.type === "RestElement") return parameter.argument.type === "Identifier";
+  if (parameter.type !== "AssignmentPattern") return parameter.type === "Identifier";
+  const { left, right } = parameter;
+  if (left.type !== "Identifier") return false;
+  if (right.type === "ObjectExpression") return right.properties.length === 0;
+  return right.type === "ArrayExpression" ? right.elements.length === 0 : right.type === "Literal";
+}
+
+/** `ignored` takes the argument of the first `next`. */
+function emitStart(builder: Builder, ignored: number): void {
+  builder.emit(Op.Suspend, ignored, Suspension.Start, builder.constant(undefined));
+}
+
 function emitFunction(builder: Builder, { params, body }: Ast.FunctionNode): void {
-  const { form, isGenerator } = builder.summary;
+  const { form, isGenerator, scope } = builder.summary;
+  // Where it can, a generator starts by suspending, so that making one runs no code.
+  const startsFirst = isGenerator && scope.variables.get(Hidden.NewTarget) === undefined && params.every(bindsUnseen);
+  if (startsFirst) emitStart(builder, Register.NewTarget);
   emitEntry(builder, params);
   emitArgumentsObject(builder, params);
   emitParameters(builder, params);
@@ -214,8 +232,8 @@ function emitFunction(builder: Builder, { params, body }: Ast.FunctionNode): voi
     return;
   }
   hoistFunctions(builder, body.body);
-  if (isGenerator) {
-    builder.emit(Op.Suspend, builder.sink(DISCARD), Suspension.Start, builder.constant(undefined));
+  if (isGenerator && !startsFirst) {
+    emitStart(builder, builder.sink(DISCARD));
     builder.top--;
   }
   if (form === FunctionForm.DerivedConstructor) {
