@@ -13,6 +13,7 @@ export const EXPRESSIONS: Rules = {
   comparison: words("< <= > >= == != === !=="),
   logical: words("&& || ??"),
   typeName: words("undefined object boolean number string symbol bigint function"),
+  dateGetter: words("getTime getFullYear getUTCMonth getDate getDay getUTCHours getMilliseconds"),
   unaryMath: words(`abs acos asin atan cbrt ceil clz32 cos exp floor fround log log10 log2 round sign sin sqrt tan tanh
     trunc abs floor round`),
   binaryMath: words("imul pow atan2 min max min max hypot"),
@@ -63,6 +64,7 @@ export const EXPRESSIONS: Rules = {
       2* Math.<binaryMath>(<number>, <number>)
       Math.max(<number>, <number>, <number>)
       Math.min(...<array>)
+      new Date(<number> * 1e9).<dateGetter>()
       5* <object>.<key>
       <object>?.<key>
       <object>[<name>]
@@ -280,6 +282,8 @@ export const EXPRESSIONS: Rules = {
       "<array>.values()",
       "new Set(<array>)",
       "count@(<number>)",
+      "lazy@(<value>)",
+      "lazy@(...<array>)",
       "new Walk@(<value>)",
     ],
   },

@@ -160,6 +160,7 @@ export const DECLARATIONS: Readonly<Record<string, string>> = {
   tag: "function tag@(strings, x) { return strings.raw[0] + x; }",
   soon: "async function soon@(x) { return x + await 1; }",
   count: 'function* count@(x) { try { yield x; yield 2; yield 3; } finally { log("counted"); } }',
+  lazy: "function* lazy@(x, y = 2) { yield x; yield (() => y)(); }",
   steps:
     'const steps@ = { [Symbol.iterator]() { let n = 0; return { next: () => ({ done: n > 2, value: n++ }), return() { log("left"); return {}; } }; } };',
   Walk: `class Walk@ { constructor(x) { this.start(x); } start(x) { this.p = x; this.q = 0; } [Symbol.iterator]() { return this; }

@@ -152,6 +152,7 @@ test("`apply` gives the callee its own arguments, whatever tier runs it, with a 
   for (const callee of [
     "(...rest) => (rest[0] = 7, rest.push(8), rest)",
     "function () { arguments[0] = 7; return [...arguments] }",
+    "function () { lists[0].reverse(); return [arguments[0], arguments[1], arguments[0]] }",
     "Array.of",
   ])
     assertSameAsNode(`const lists = [[1, 2], ["a", , "c"], [], [0.5, 1.5], Array(40).fill(1)], made = [];

@@ -22,6 +22,7 @@ export interface BuildOptions {
   readonly choosesNames: boolean;
   readonly followsEnumerators: boolean;
   readonly unrollsCopies: boolean;
+  readonly lowersSpreads: boolean;
   readonly foldsProperties: boolean;
   readonly watchesVariables: boolean;
   /** See `CheckTurn`. */

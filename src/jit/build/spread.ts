@@ -87,8 +87,11 @@ function trySpreadFresh(builder: Builder, iterable: Node): boolean {
 }
 
 function loadAll(builder: Builder, list: Node, length: number, isDouble: boolean): Node[] {
-  pin(builder, builder.add(OPS.ListLength, [list]), length);
-  return Array.from({ length }, (_, index) => loadPresent(builder, list, builder.constant(index), isDouble));
+  const actual = builder.add(OPS.ListLength, [list]);
+  pin(builder, actual, length);
+  // Only its input holds a load below a check.
+  const within = (index: number): Node => builder.guard(OPS.CheckBounds, [builder.constant(index), actual]);
+  return Array.from({ length }, (_, index) => loadPresent(builder, list, within(index), isDouble));
 }
 
 /** `source` is a `Tagged` or `Frozen` list. */
@@ -116,16 +119,20 @@ function trySpreadAsSeen(builder: Builder, iterable: Node, site: Site): boolean 
   return true;
 }
 
+function mayLower({ speculates, unit }: Builder): boolean {
+  return speculates && unit.options.lowersSpreads;
+}
+
 export function buildAppendSpread(builder: Builder): null {
   const [site, iterable] = [builder.site(2), builder.read(3)];
-  if (!builder.speculates || !(trySpreadFresh(builder, iterable) || trySpreadAsSeen(builder, iterable, site)))
+  if (!mayLower(builder) || !(trySpreadFresh(builder, iterable) || trySpreadAsSeen(builder, iterable, site)))
     builder.callEngine(appendSpread, [site, growingLiteral(builder), iterable]);
   return null;
 }
 
 export function buildAppendElements(builder: Builder): null {
   const [site, values] = [builder.site(2), builder.readList(3)];
-  if (!builder.speculates || site.seen & Seen.Generic || values.some(({ type }) => type === Type.Hole)) {
+  if (!mayLower(builder) || site.seen & Seen.Generic || values.some(({ type }) => type === Type.Hole)) {
     builder.callEngine(appendElements, [
       site,
       growingLiteral(builder),

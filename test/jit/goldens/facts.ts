@@ -165,3 +165,57 @@ goldenLowering("object-copies", "a spread, a second one, and the rest of a patte
   probe: `[f({ id: 1, size: "one" }, { size: null }), f({ id: 1, size: 1, seen: 0 }, { size: "two" }), f("ab", [3]),
     f({ get size() { return 4 } }), f(null, { id: 5, more: 6 })]`,
 });
+
+goldenLowering("array-spreads", "a spread of one length in a call, and one of several in a literal", {
+  source: `const add = (a, b) => a + b;
+    function f(pair, list) { return [...list, add(...pair)] }`,
+  warm: "[n, 1], ['a', 'b'].slice(n % 3)",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: value = Parameter [4]
+      s0 = Virtual [@buildList]
+      s1 = Virtual [@buildSpecial] @shape, s0, @ArrayOrigin
+      v2: object = CheckShape [(@shape)] v1
+      v3: raw = LoadList v2
+      v4: int32 = ListLength v3
+      v5: int32 = CheckBounds v4, 128
+      v6: int32 = ExactAddI32 v5, 1
+      v7: raw = CallAllocator [@copyQuickly] @Meter, v3
+      v8: object = NewArray [@shape] v7, @ArrayOrigin
+      v9: int32 = ExactMultiplyI32 v6, 2
+      s3 = Virtual [@buildList]
+      s4 = Virtual [@buildSpecial] @shape, s3, @ArrayOrigin.1
+      v10: object = CheckShape [(@shape)] v0
+      v11: raw = LoadList v10
+      v12: int32 = ListLength v11
+      CheckValue v12, 2
+      v13: int32 = CheckBounds 0, v12
+      v14: value|hole = LoadElement [false] v11, v13
+      v15: int32 = CheckBounds 1, v12
+      v16: value|hole = LoadElement [false] v11, v15
+      v17: number = CheckType [number] v14
+      v18: number = CheckType [number] v16
+      v19: number = Add v17, v18
+      v20: int32 = ListLength v7
+      v21: int32 = CheckBounds v20, 128
+      AppendElement v7, v19
+      Return v8`,
+  probe: `[f([1, 2, 3], [1, , 3]), f([0.5, 1.5], "ab"), f(new Set([1]), [])]`,
+});
+
+goldenLowering("intrinsics", "a generator is only allocated, and a date is read once", {
+  source: `function* steps(year, month = 0) { yield year + month }
+    function f(date) { return steps(date.getUTCFullYear(), date.getUTCMonth()) }`,
+  warm: "new Date(n * 1e9)",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: object = CheckShape [(@shape)] v0
+      v2: number = CallReader [@timeOf] v1
+      v3: number = CallPure [@fieldOrNaN] v2, 0
+      v4: number = CallPure [@fieldOrNaN] v2, 1
+      v5: object = CallAllocator [@createStartedGenerator] @shape.1, @Function, undefined, v3, v4
+      Return v5`,
+  probe: `[f(new Date(NaN)), f(new Date(-1)), f({ getUTCFullYear: () => 1, getUTCMonth() {} })].map((made) => made.next())`,
+});
