@@ -342,6 +342,8 @@ export class Census {
   }
 
   private readShape(shape: Shape): void {
+    // Before any pruning, which the deadline may cut short.
+    shape.frozen = null;
     this.bytes += SHAPE_BYTES + (shape.keyLists?.bytes ?? 0);
     this.visit(shape.prototype);
     this.visit(shape.parent);

@@ -192,6 +192,17 @@ export function removeProperty(realm: Realm, object: JSObject, property: Propert
   forgetAccesses(object.shape, property.key);
 }
 
+/** Moves an object's value to the record of the shape that it is about to get, if that has one. */
+export function carryOver(object: JSObject, from: Property, to: Property | null): void {
+  // Later writes go through other records, which code that folded this one does not watch.
+  if (from.foldedIn?.has(object)) from.markMutable();
+  if (to === null) return;
+  const value = readSlot(object, from.slot);
+  to.admit(value);
+  // Also where it stays, since the new record may allow no holder.
+  writeSlot(object, to.slot, value);
+}
+
 /** Changes the prototype and the flags of all properties at once. `flagsOf` gives `null` to drop one. */
 export function reshape(
   realm: Realm,
@@ -217,15 +228,10 @@ export function reshape(
   // A value only ever moves to an earlier slot, so this works in place.
   for (let position = 0; position < shape.count; position++) {
     const property = items[position];
-    // Later writes go through other records, which code that folded this one does not watch.
-    if (property.foldedIn?.has(object)) property.markMutable();
     const flags = flagsOf(property);
-    if (flags === null) continue;
-    const value = readSlot(object, property.slot);
-    next = next.withProperty(realm.meter, property.key, flags, typeof value === "number");
-    next.lastProperty.admit(value);
-    // Also where it stays, since the new record may allow no holder.
-    writeSlot(object, next.lastProperty.slot, value);
+    if (flags !== null)
+      next = next.withProperty(realm.meter, property.key, flags, typeof readSlot(object, property.slot) === "number");
+    carryOver(object, property, flags === null ? null : next.lastProperty);
   }
   for (let position = next.count; position < shape.count; position++)
     writeSlot(object, items[position].slot, undefined);

@@ -40,7 +40,7 @@ export const enum ElementsKind {
 }
 
 /** With its list of properties, and the room that the host gives that at the first one. */
-export const SHAPE_BYTES = 424;
+export const SHAPE_BYTES = 432;
 export const DICTIONARY_BYTES = 400;
 export const PROPERTY_BYTES = 112;
 const LINEAR_SEARCH_LIMIT = 12;
@@ -163,6 +163,8 @@ export class Shape {
   recentTransition: Shape | null = null;
   /** The same properties with another elements kind, or closed to new ones. */
   variants: Shape[] | null = null;
+  /** The shape that freezing has given a plain object of this one, since the last census. */
+  frozen: Shape | null = null;
   loads: Map<NamedKey, Access> | null = null;
   stores: Map<NamedKey, Access> | null = null;
   /** The last two of `loads` that the engine itself looked up. A conversion, or a proxy's handler, takes two in turn. */

@@ -5,8 +5,8 @@ import type { JSArray } from "../../runtime/array-storage.ts";
 import { makeTagged } from "../../runtime/array-storage.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { indexedStoreOf } from "../../runtime/indexed-store.ts";
-import { keyListsOf } from "../../runtime/key-lists.ts";
-import { changeVariant, finishedShape, reshape } from "../../runtime/named-properties.ts";
+import { isRecordShape, keyListsOf } from "../../runtime/key-lists.ts";
+import { carryOver, changeVariant, finishedShape, reshape } from "../../runtime/named-properties.ts";
 import {
   definePropertyOrThrow,
   getOwnProperty,
@@ -81,14 +81,44 @@ function payForElements(realm: Realm, array: JSObject): void {
 }
 
 function restrictNames(realm: Realm, object: JSObject, level: IntegrityLevel): void {
-  if (!(surveyNames(realm, object) & forbiddenAt(level))) return;
+  if (surveyNames(realm, object) & forbiddenAt(level)) dropAttributes(realm, object, level);
+}
+
+function dropAttributes(realm: Realm, object: JSObject, level: IntegrityLevel): void {
   reshape(realm, object, object.shape.prototype, ({ flags }) =>
     flags & Flags.Hidden ? flags : flags & ~forbiddenAt(level),
   );
 }
 
+/** An immutable library freezes all that it makes, so a shape of plain data remembers where that leads. */
+function freezeRecord(realm: Realm, object: JSObject): void {
+  const { shape } = object;
+  // First, since a census forgets `frozen`.
+  realm.meter.charge(shape.count);
+  const { frozen, count } = shape;
+  if (frozen === null || frozen.capacity !== shape.capacity) {
+    if (count > 0) dropAttributes(realm, object, IntegrityLevel.Frozen);
+    preventExtensions(realm, object);
+    shape.frozen = object.shape;
+    return;
+  }
+  for (let position = 0; position < count; position++)
+    carryOver(object, shape.list.items[position], frozen.list.items[position]);
+  object.shape = frozen;
+}
+
 /** https://tc39.es/ecma262/#sec-setintegritylevel */
 export function setIntegrityLevel(realm: Realm, object: JSObject, level: IntegrityLevel): boolean {
+  const { shape } = object;
+  if (
+    level === IntegrityLevel.Frozen &&
+    shape.kind === Kind.Plain &&
+    shape.isExtensible &&
+    isRecordShape(realm.meter, shape)
+  ) {
+    freezeRecord(realm, object);
+    return true;
+  }
   if (isOrdinaryOrArray(object) && isAtLevel(realm, object, level)) return true;
   if (hasOnlyNames(object)) {
     restrictNames(realm, object, level);
