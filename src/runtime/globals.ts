@@ -58,6 +58,14 @@ export function setGlobal(realm: Realm, name: string, value: Value, isStrict: bo
   writeProperty(realm.lexicals, lexical, value);
 }
 
+/** The accesses that stay valid while nothing declares the name. `null` if something may have. */
+export function absenceOfGlobal(realm: Realm, name: string): Access[] | null {
+  const accesses = [realm.lexicals, realm.globalObject].map(({ shape }) => loadAccess(realm, shape, name));
+  return accesses.every(({ kind, property }) => kind === AccessKind.Dictionary && property === ABSENT)
+    ? accesses
+    : null;
+}
+
 /** A `Dictionary` access to a global that holds a value, valid until it is deleted or shadowed; else `null`. */
 export function globalAccess(realm: Realm, name: string, isStore: boolean): Access | null {
   const shadow = loadAccess(realm, realm.lexicals.shape, name);

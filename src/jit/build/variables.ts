@@ -10,7 +10,7 @@ import { Type } from "../../ir/types.ts";
 import { emptyDoubleList } from "../../runtime/array-storage.ts";
 import { closureShapeOf, createClosure, createScope, type ImportBinding, scopeBytes } from "../../runtime/closures.ts";
 import { Hint } from "../../runtime/executable.ts";
-import { globalAccess, uninitializedError } from "../../runtime/globals.ts";
+import { absenceOfGlobal, globalAccess, uninitializedError } from "../../runtime/globals.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind } from "../../runtime/shape.ts";
 import type { Site } from "../../runtime/site.ts";
@@ -143,9 +143,13 @@ export function buildCheckInitialized(builder: Builder): null {
 }
 
 export function buildGetGlobal(builder: Builder): Node {
-  const site = builder.site(2);
+  const [site, isLenient] = [builder.site(2), builder.word(3) === 1];
   const access = builder.speculates ? globalAccess(builder.realm, site.name, false) : null;
-  return access === null ? builder.callEngine(getGlobalAt, [site, builder.word(3) === 1]) : loadCell(builder, access);
+  if (access !== null) return loadCell(builder, access);
+  const absence = builder.speculates && isLenient ? absenceOfGlobal(builder.realm, site.name) : null;
+  if (absence === null) return builder.callEngine(getGlobalAt, [site, isLenient]);
+  for (const each of absence) builder.depend(each);
+  return builder.constant(undefined);
 }
 
 export function buildSetGlobal(builder: Builder): null {
