@@ -225,6 +225,7 @@ export const EXPRESSIONS: Rules = {
       ({ q: <value>, p: <number>, r: <text> })
       ({ p: <number>, a: 1, b: 2, c: 3, d: 4, e: 5, f: 6, g: 7, h: 8, k: 9, l: 0, n: 1, t: 2, q: <number> })
       2* ({ ...<object>, q: <number> })
+      ({ p: <number>, [<name>]: <value>, r: <number> })
       ({ p: <number>, ...<object>, ...(<test> && { q: <value>, r: <number> }) })
       ({ [<name>]: <number>, get q() { return <number:closure>; } })
       ({ __proto__: <object>, q: <number> })

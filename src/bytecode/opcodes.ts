@@ -144,6 +144,7 @@ export const enum Op {
   DefineNamed,
   GetKeyed,
   SetKeyed,
+  DefineKeyed,
   GetPrivate,
   SetPrivate,
   DefinePrivate,
@@ -293,6 +294,8 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   [Op.GetKeyed]: opcode("GetKeyed", [W, R, R, SITE]),
   /** object, key, site, value. */
   [Op.SetKeyed]: opcode("SetKeyed", [R, R, SITE, R]),
+  /** As `SetKeyed`, for a field of a literal or a class. */
+  [Op.DefineKeyed]: opcode("DefineKeyed", [R, R, SITE, R]),
   /** As the keyed ops, with a private name for the key: fields, methods and accessors alike. */
   [Op.GetPrivate]: opcode("GetPrivate", [W, R, R, SITE]),
   [Op.SetPrivate]: opcode("SetPrivate", [R, R, SITE, R]),

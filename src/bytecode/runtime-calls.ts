@@ -46,8 +46,6 @@ export const enum RuntimeCall {
   SetStrictly,
   /** object, key, strict. */
   Delete,
-  /** object, key, value: CreateDataPropertyOrThrow. */
-  DefineKeyed,
   /** object, key, function, `MethodFlag`s. */
   DefineMethod,
   /** function, key. */

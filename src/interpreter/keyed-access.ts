@@ -6,7 +6,7 @@ import { recordName } from "../runtime/computed-names.ts";
 import { describeKey } from "../runtime/describe.ts";
 import { isFraction, noteFraction, tryStoreDouble } from "../runtime/double-fields.ts";
 import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/named-properties.ts";
-import { getV, getWithReceiver, putV } from "../runtime/objects.ts";
+import { createDataPropertyOrThrow, getV, getWithReceiver, putV } from "../runtime/objects.ts";
 import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
 import { mayBeIndex, nameToKey, toPropertyKey } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
@@ -146,6 +146,10 @@ export function setKeyed(realm: Realm, site: Site, base: Value, key: Value, valu
     return;
   }
   putV(realm, base, toPropertyKey(realm, index), value, isStrict);
+}
+
+export function defineKeyed(realm: Realm, site: Site, base: JSObject, key: Value, value: Value): void {
+  createDataPropertyOrThrow(realm, base, convertKey(realm, site, base, key, "set"), value);
 }
 
 function findPrivate(realm: Realm, site: Site, base: Value, name: symbol, verb: string): Property {

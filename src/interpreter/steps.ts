@@ -25,7 +25,7 @@ import { type Enumerator, nextEnumerated, openEnumerator } from "./enumeration.t
 import { offerFrame, type Step } from "./frames.ts";
 import { cacheHeld, cacheLoad, cacheShape, cacheStore, cacheStringLoad } from "./inline-caches.ts";
 import { type Cursor, openCursor, stepCursor } from "./iterator-cursors.ts";
-import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "./keyed-access.ts";
+import { defineKeyed, definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "./keyed-access.ts";
 import { createLiteralArray, createLiteralObject, literalShape } from "./literals.ts";
 import { defineNamed, getGlobalAt, getNamed, setGlobalAt, setNamed } from "./named-access.ts";
 import { createCopy, spreadInto } from "./object-copies.ts";
@@ -151,6 +151,10 @@ const PROPERTY_STEPS: Partial<Record<Op, Step>> = {
     const setter = realm.stack.isDeep ? DRIVERS().setterFrame(realm, base, name, registers[at.d], true) : null;
     if (setter !== null) return pushCall(setter, NO_RESULT, pc + 5);
     setPrivate(realm, at.site, base, name, registers[at.d]);
+    return pc + 5;
+  },
+  [Op.DefineKeyed]: ({ registers, executable: { realm } }, at, pc) => {
+    defineKeyed(realm, at.site, registers[at.a] as JSObject, registers[at.b], registers[at.d]);
     return pc + 5;
   },
   [Op.DefinePrivate]: ({ registers, executable: { realm } }, at, pc) => {

@@ -58,3 +58,24 @@ for (const key of ['"@@marker"', 'Symbol("marker")', '"length"']) {
       })`);
   });
 }
+
+test("a computed field of a literal or a class is defined, whatever its key and whatever it meets", () => {
+  const makers = [
+    "({ [key]: n, last: 1 })",
+    "({ a: 0.5, [key]: n })",
+    "({ __proto__: guarded, [key]: n })",
+    "new Fields[key === fixed ? 0 : 1](n < 79 ? {} : other)",
+  ];
+  for (const maker of makers)
+    for (const usual of ["fixed", "'a'", "['a', 'b'][n % 2]"])
+      assertSameAsNode(`const fixed = Symbol("fixed"), guarded = { set a(_) { throw "set" }, set [fixed](_) { throw "set" } };
+        const Fields = [fixed, "a"].map((key) => class extends function (made) { return made } { [key] = "field" });
+        const others = [Object.freeze({}), () => {}, [], Object.create(guarded), { get a() {}, get [fixed]() {} }];
+        const show = (made) => Reflect.ownKeys(made).map((key) => [String(key), Object.getOwnPropertyDescriptor(made, key)]);
+        [fixed, "a", "__proto__", 0, "1"].map((later, index) => {
+          const f = eval(${JSON.stringify(`(function f(key, n, other) { return ${maker} }) //`)} + index);
+          return Array.from({ length: 80 }, (_, n) => {
+            try { return show(Reflect.apply(f, null, [n < 79 ? ${usual} : later, n, others[index]])) } catch (error) { return error.name }
+          }).slice(-2);
+        })`);
+});

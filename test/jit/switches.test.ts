@@ -16,6 +16,7 @@ const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => {
     for (const key in kin[n & 7]) tally.last = kin[n & 7][key];
     for (const last of ended) tally.last = last;
     tally.last = { ...SETTINGS }.scale;
+    tally.last = [...kin].length;
     return [1, 2].map((k) => k * SETTINGS.scale)[1] + Math.abs(step(n)) + kin[n & 7].size + +/(?<name>a|b)+c/.test(LETTERS);
   }
   let sum = 0;

@@ -153,7 +153,7 @@ function defineField(builder: Builder, element: Ast.PropertyDefinition, index: n
   builder.at(element);
   if (name !== null) builder.emit(Op.DefineNamed, Register.This, builder.site(name), value);
   else if (key.type !== "PrivateIdentifier")
-    builder.perform(RuntimeCall.DefineKeyed, Register.This, keyRegister, value);
+    builder.emit(Op.DefineKeyed, Register.This, keyRegister, builder.site(""), value);
   else builder.emit(Op.DefinePrivate, Register.This, keyRegister, builder.site(staticKey(key)), value);
 }
 

@@ -132,7 +132,7 @@ function emitProperty(builder: Builder, object: number, part: Ast.Property | Ast
   } else if (part.kind === "init") {
     const key = emitKey(builder, part.key, part.computed);
     const value = part.computed ? emitNamedByKey(builder, node, key) : emitValue(builder, node);
-    builder.perform(RuntimeCall.DefineKeyed, object, key, value);
+    builder.emit(Op.DefineKeyed, object, key, builder.site(""), value);
   } else {
     const key = emitKey(builder, part.key, part.computed);
     const flags = methodFlags(part) | MethodFlag.Enumerable;

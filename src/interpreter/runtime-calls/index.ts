@@ -3,17 +3,11 @@ import { RuntimeCall } from "../../bytecode/runtime-calls.ts";
 import { toObject } from "../../runtime/conversions.ts";
 import { setGlobal } from "../../runtime/globals.ts";
 import { requireIteratorResult } from "../../runtime/iteration.ts";
-import {
-  createDataPropertyOrThrow,
-  deleteProperty,
-  deletePropertyOrThrow,
-  getMethod,
-  putV,
-} from "../../runtime/objects.ts";
+import { deleteProperty, deletePropertyOrThrow, getMethod, putV } from "../../runtime/objects.ts";
 import { toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { textOf } from "../../runtime/strings.ts";
-import type { JSFunction, JSObject, JSString, Value } from "../../runtime/values.ts";
+import type { JSFunction, JSString, Value } from "../../runtime/values.ts";
 import { bindImport, dynamicImport, importMeta, importRequest } from "../modules/imports.ts";
 import { copyRest } from "../object-copies.ts";
 import {
@@ -99,8 +93,6 @@ const IMPLEMENTATIONS: Readonly<Record<RuntimeCall, Implementation>> = {
   [RuntimeCall.SetStrictly]: (realm, base: Value, key: Value, value: Value) =>
     putV(realm, base, toPropertyKey(realm, key), value, true),
   [RuntimeCall.Delete]: deleteKeyed,
-  [RuntimeCall.DefineKeyed]: (realm, object: JSObject, key: Value, value: Value) =>
-    createDataPropertyOrThrow(realm, object, toPropertyKey(realm, key), value),
   [RuntimeCall.DefineMethod]: defineMethod,
   [RuntimeCall.SetFunctionName]: (realm, callee: JSFunction, key: Value) => setFunctionName(realm, callee, key, ""),
   [RuntimeCall.SetLiteralPrototype]: setLiteralPrototype,

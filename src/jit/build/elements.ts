@@ -1,6 +1,13 @@
 // Keyed access: array elements, typed arrays, characters and names.
 import { Op } from "../../bytecode/opcodes.ts";
-import { definePrivate, getKeyed, getPrivate, setKeyed, setPrivate } from "../../interpreter/keyed-access.ts";
+import {
+  defineKeyed,
+  definePrivate,
+  getKeyed,
+  getPrivate,
+  setKeyed,
+  setPrivate,
+} from "../../interpreter/keyed-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { isWithin, Type } from "../../ir/types.ts";
@@ -217,13 +224,17 @@ export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
   return cases.length === 0 ? general() : builder.dispatch(cases);
 }
 
+function storeOf(op: Op): [store: unknown, kind: StoreKind] {
+  if (op === Op.SetKeyed) return [setKeyed, StoreKind.Assign];
+  if (op === Op.DefineKeyed) return [defineKeyed, StoreKind.Define];
+  return op === Op.SetPrivate ? [setPrivate, StoreKind.AssignPrivate] : [definePrivate, StoreKind.DefinePrivate];
+}
+
 export function buildSetKeyed(builder: Builder, op: Op): Outcome[] {
   const [object, key, site, value] = [builder.read(1), builder.read(2), builder.site(3), builder.read(4)];
-  const store = op === Op.SetKeyed ? setKeyed : op === Op.SetPrivate ? setPrivate : definePrivate;
+  const [store, kind] = storeOf(op);
   const general = (): Outcome[] =>
     builder.done(builder.callEngine(store, [site, object, key, value, builder.code.template.isStrict]));
-  const kind =
-    op === Op.SetKeyed ? StoreKind.Assign : op === Op.SetPrivate ? StoreKind.AssignPrivate : StoreKind.DefinePrivate;
   const named = byName(
     builder,
     site,

@@ -62,7 +62,7 @@ export function buildInstruction(builder: Builder, op: Op): Node | Outcome[] | n
     case Op.SetNamed: return buildSetNamed(builder);
     case Op.DefineNamed: return buildDefineNamed(builder);
     case Op.GetKeyed: case Op.GetPrivate: return buildGetKeyed(builder, op);
-    case Op.SetKeyed: case Op.SetPrivate: case Op.DefinePrivate: return buildSetKeyed(builder, op);
+    case Op.SetKeyed: case Op.DefineKeyed: case Op.SetPrivate: case Op.DefinePrivate: return buildSetKeyed(builder, op);
     case Op.CreateObject: return buildCreateObject(builder);
     case Op.CreateCopy: return buildCreateCopy(builder);
     case Op.CopyProperties: return buildCopyProperties(builder);
