@@ -10,57 +10,61 @@ const MAX_CACHED_BYTES = 1 << 22;
 const MAX_PROGRAM_BYTES = MAX_CACHED_BYTES / 4;
 /** Room for the patterns of Unicode identifiers that parsers carry. */
 const MAX_UNCOMPILED_LENGTH = 16_000;
-const ENTRY_BYTES = 128;
+const ENTRY_BYTES = 384;
 
-/** Joining copies the source, which may be a slice that keeps a huge string alive. */
-function keyOf(source: string, flags: number): string {
-  return [String.fromCharCode(flags & Flag.Compiled), source].join("");
-}
+/** What is known of one source text. */
+class Entry {
+  readonly source: string;
+  /** By the flags that compiling reads. `null` where it is well formed, and not yet compiled. */
+  readonly programs = new Map<number, Program | null>();
+  bytes = 0;
 
-function bytesOf(key: string, program: Program | null): number {
-  return program?.bytes ?? ENTRY_BYTES + 2 * key.length;
+  constructor(source: string) {
+    // Joining copies the source, which may be a slice that keeps a huge string alive.
+    this.source = [" ", source].join("").slice(1);
+  }
 }
 
 /** Programs hold nothing of any sandbox, so all sandboxes share them, and the code that they have warmed up. */
 class ProgramCache {
-  /** Oldest first. `null` for a pattern that is well formed, and not yet compiled. */
-  private readonly programs = new Map<string, Program | null>();
+  /** Oldest first. The host keeps the hash of a guest's string, so a search by that is quicker than by a new key. */
+  private readonly entries = new Map<string, Entry>();
   private bytes = 0;
 
   get(source: string, flags: number, meter: Meter): Program {
     if (source.length > MAX_PATTERN_LENGTH) return compilePattern(source, flags, meter);
     meter.tick(source.length);
-    const key = keyOf(source, flags);
-    let program = this.programs.get(key);
+    const entry = this.entries.get(source) ?? new Entry(source);
+    let program = entry.programs.get(flags & Flag.Compiled);
     if (program) return program;
-    program = compilePattern(key.slice(1), flags, meter);
-    this.remove(key);
-    if (program.bytes <= MAX_PROGRAM_BYTES) this.add(key, program);
+    program = compilePattern(entry.source, flags, meter);
+    if (program.bytes <= MAX_PROGRAM_BYTES) this.add(entry, flags, program);
     return program;
   }
 
   check(source: string, flags: number, meter: Meter): void {
-    const key = keyOf(source, flags);
-    if (this.programs.has(key)) return;
+    const entry = this.entries.get(source) ?? new Entry(source);
+    if (entry.programs.has(flags & Flag.Compiled)) return;
     checkSyntax(source, flags, meter);
-    this.add(key, null);
+    this.add(entry, flags, null);
   }
 
-  private add(key: string, program: Program | null): void {
-    this.programs.set(key, program);
-    this.bytes += bytesOf(key, program);
+  private add(entry: Entry, flags: number, program: Program | null): void {
+    this.remove(entry.source);
+    entry.programs.set(flags & Flag.Compiled, program);
+    entry.bytes += program?.bytes ?? ENTRY_BYTES + 2 * entry.source.length;
+    this.entries.set(entry.source, entry);
+    this.bytes += entry.bytes;
     if (this.bytes <= MAX_CACHED_BYTES) return;
-    for (const oldest of this.programs.keys()) {
+    for (const oldest of this.entries.keys()) {
       if (this.bytes <= MAX_CACHED_BYTES / 2) break;
       this.remove(oldest);
     }
   }
 
-  private remove(key: string): void {
-    const program = this.programs.get(key);
-    if (program === undefined) return;
-    this.programs.delete(key);
-    this.bytes -= bytesOf(key, program);
+  private remove(source: string): void {
+    this.bytes -= this.entries.get(source)?.bytes ?? 0;
+    this.entries.delete(source);
   }
 }
 
@@ -77,7 +81,14 @@ export function programFor(source: string, flags: number, meter: Meter): Program
  */
 export function canWaitToCompile(source: string, flags: number): boolean {
   if (source.length > MAX_UNCOMPILED_LENGTH || (flags & Flag.EitherUnicode && /\\[pq]/i.test(source))) return false;
-  return source.length < MAX_NESTING || source.split(/[([]/).length < MAX_NESTING;
+  return source.length < MAX_NESTING || countOpeners(source) + 1 < MAX_NESTING;
+}
+
+function countOpeners(source: string): number {
+  let count = 0;
+  for (const opener of "([")
+    for (let at = source.indexOf(opener); at >= 0; at = source.indexOf(opener, at + 1)) count++;
+  return count;
 }
 
 /** Throws a `PatternError` for a malformed pattern, in a fraction of the time that compiling it takes. */
