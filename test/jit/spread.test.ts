@@ -96,6 +96,18 @@ test("a rest parameter is apart from `arguments`, and from the array that was sp
         made`);
 });
 
+test("an exit after a write to a rest parameter does not repeat the write", () => {
+  for (const write of ["rest[0]++", "rest.push(1)", "rest.pop()"])
+    assertSameAsNode(`var late = { value: 1 };
+      function f(...rest) { ${write}; return [late.value, rest] }
+      for (let n = 0; n < 100; n++) Reflect.apply(f, null, [1, 2]);
+      late = { other: 0, value: 2 };
+      const made = [];
+      for (let n = 0; n < 200; n++) made[n % 2] = Reflect.apply(f, null, [1, 2]);
+      late = { third: 0, value: 3 };
+      [made, Reflect.apply(f, null, [1, 2])]`);
+});
+
 test("a call whose spread has always had one length is inlined, with fractions too", () => {
   const { box, take } = watched({ compiler: IMPATIENT });
   box.evaluate(`function add(a, b) { return a + b }

@@ -274,7 +274,7 @@ export class Builder {
     this.add(OPS.Poll, [], realm.meter);
   }
 
-  /** For an int32 that is small enough to need no poll of its own. */
+  /** `units` is a small int32: unless fuel is exact, it waits for the next poll. */
   chargeComputedFuel(units: Node): void {
     const { meter } = this.realm;
     this.add(OPS.Charge, [units], meter);
