@@ -160,7 +160,7 @@ export const STATEMENTS: Rules = {
       <list>.fill(<odd>);
       <list>.push = <newFunction>;
       <list>[Symbol.iterator] = () => count@(1);
-      Object.freeze(<list>);
+      [<list>].forEach((each) => { if (Array.isArray(each) && !Object.isExtensible(each)) Reflect.defineProperty(each, "length", { writable: false }); Object.freeze(each); });
       Object.seal(Array.isArray(A@) ? A@ : B@);
       Object.preventExtensions(<list>);
       [<list>].filter(Array.isArray).forEach((each) => Reflect.defineProperty(each, "length", { writable: false }));

@@ -1,4 +1,6 @@
+import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Sandbox } from "../../src/index.ts";
 import { assertSameAsNode } from "./harness.ts";
 
 test("objects of one shape freeze alike, whatever their fields have come to hold", () => {
@@ -12,4 +14,8 @@ test("objects of one shape freeze alike, whatever their fields have come to hold
       if (n % 50 === 0) seen.push(sum, Object.getOwnPropertyDescriptors(point), Object.isFrozen(point), open, Object.isFrozen(open));
     }
     seen`);
+});
+
+test("freezing an empty array that is already closed to additions fixes its length", () => {
+  assert.throws(() => new Sandbox().evaluate("Object.freeze(Object.preventExtensions([])).pop()"), /'length'/);
 });
