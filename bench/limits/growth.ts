@@ -31,13 +31,13 @@ const JOBS: Readonly<Record<string, readonly [size: number, job: (box: Sandbox, 
     2_000,
     (box, size) => box.run(`Promise.all(Array.from({ length: ${size} }, () => ping()))`, { language: "js" }),
   ],
-  // Fewer would end before the first walk of the heap and the first promotion, which ten times as many pay for.
+  // Fewer of these two would end before the first walk of the heap and the first promotion, which ten times as many pay for.
   timers: [
     20_000,
     (box, size) => box.run(`for (let i = 0; i < ${size}; i++) setTimeout(Object, i % 3)`, { language: "js" }),
   ],
   "runs at once": [
-    500,
+    2_000,
     (box, size) => Promise.all(Array.from({ length: size }, () => box.run("await ping()", { language: "js" }))),
   ],
   "console output": [
