@@ -50,8 +50,7 @@ export function regainDensity(realm: Realm, array: JSArray): void {
   removeProperty(realm, array, array.shape.indexed as Property);
   changeVariant(realm, array, ElementsKind.Tagged, true);
   array.elements = store.dense;
-  const origin = new ArrayOrigin(false);
   // Unboxing would read the whole list at each return, and a few entries do not pay for that.
-  origin.isMixed = listedCount > entryCount;
+  const origin = new ArrayOrigin(listedCount > entryCount);
   array.data = origin;
 }

@@ -1,5 +1,5 @@
 // Where the interpreter hands over the frame of a generator or an async function.
-import { Op, Resumption, Suspension } from "../../bytecode/opcodes.ts";
+import { Op, Resumption } from "../../bytecode/opcodes.ts";
 import { instancePrototype } from "../../runtime/calls.ts";
 import type { Frame } from "../../runtime/frame.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
@@ -7,7 +7,7 @@ import type { Realm } from "../../runtime/realm.ts";
 import type { JSObject, Value } from "../../runtime/values.ts";
 import { startAsyncFunction } from "./async-frames.ts";
 import { ASYNC_GENERATOR, AsyncGeneratorData } from "./async-generators.ts";
-import { GENERATOR, GeneratorData } from "./generators.ts";
+import { GENERATOR, GeneratorData, suspendAtStart } from "./generators.ts";
 
 export { getAsyncIterator } from "./async-iterators.ts";
 
@@ -25,9 +25,8 @@ function startGenerator(realm: Realm, frame: Frame): JSObject {
   const { callee } = realm.root(frame);
   // The parameters are bound first, and their defaults may replace the function's `prototype`. Most need no code.
   if (frame.executable.words[0] === Op.Suspend) {
-    frame.executable.entries = (frame.executable.entries + 1) & 0xfffffff;
+    suspendAtStart(frame);
     realm.meter.charge(frame.code.entryWeight);
-    frame.suspension = Suspension.Start;
   } else {
     realm.agent.interpreter.resume(frame, Resumption.Next, undefined);
   }

@@ -27,6 +27,12 @@ export class GeneratorData {
 
 export const GENERATOR = new ObjectClass<GeneratorData>("Generator");
 
+/** In place of running code whose first instruction suspends. The caller pays the entry. */
+export function suspendAtStart(frame: Frame): void {
+  frame.executable.entries = (frame.executable.entries + 1) & 0xfffffff;
+  frame.suspension = Suspension.Start;
+}
+
 /** For compiled code, which pays the entry: a generator whose code starts by suspending, and reads only these parameters. */
 export function createStartedGenerator(
   shape: Shape,
@@ -41,8 +47,7 @@ export function createStartedGenerator(
   const code = executable.code as FunctionCode;
   const frame = new Frame(executable, code.registers.slice());
   passByPosition(frame.registers, code.parameterCount, callee, receiver, first, second, third, fourth);
-  frame.suspension = Suspension.Start;
-  executable.entries = (executable.entries + 1) & 0xfffffff;
+  suspendAtStart(frame);
   executable.realm.meter.allocateLate(frame.bytes + shape.bytes + INTERNAL_SLOTS_BYTES);
   return allocateSpecial(shape, NO_VALUES, new GeneratorData(frame));
 }

@@ -6,7 +6,7 @@ import { Type } from "../../ir/types.ts";
 import type { Builder } from "./builder.ts";
 import { MAX_INT32, toIndex } from "./elements.ts";
 import type { Intrinsic } from "./intrinsics.ts";
-import { checkShapes, receiverShapes } from "./shapes.ts";
+import { checkReceiver } from "./shapes.ts";
 
 type Read = (view: DataView, offset: number, isLittle: boolean) => number;
 type Write = (view: DataView, offset: number, value: number, isLittle: boolean) => void;
@@ -37,10 +37,9 @@ const offsetOf = ({ data }: JSDataView): number => data.byteOffset;
 
 /** The host's view and the offset in it, checked. `null` if the call has failed such a check before. */
 function locate(builder: Builder, receiver: Node, position: Node, size: number): Node[] | null {
-  const shapes = receiverShapes(builder, receiver);
-  if (shapes.length === 0 || shapes.some(({ objectClass }) => objectClass !== DATA_VIEW)) return null;
   if (!(position.type & Type.Number) || builder.record.failures.has(builder.pc)) return null;
-  const view = checkShapes(builder, receiver, shapes);
+  const view = checkReceiver(builder, receiver, DATA_VIEW);
+  if (view === null) return null;
   const count = builder.add(OPS.CallViewReader, [view, builder.constant(size)], positionCount, Type.Int32);
   const index = builder.guard(OPS.CheckBounds, [toIndex(builder, position), count]);
   const offset = builder.add(OPS.Add, [builder.add(OPS.CallPure, [view], offsetOf, Type.Number), index]);

@@ -8,7 +8,7 @@ import { Type } from "../../ir/types.ts";
 import type { SpecialObject } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
 import type { Intrinsic } from "./intrinsics.ts";
-import { checkShapes, receiverShapes } from "./shapes.ts";
+import { checkReceiver } from "./shapes.ts";
 
 const timeOf = (date: SpecialObject<number>): number => date.data;
 const fieldOrNaN = (time: number, field: Field): number => (time === time ? fieldOf(time, field) : NaN);
@@ -19,10 +19,9 @@ type Read = (builder: Builder, time: Node) => Node;
 /** In any other zone than UTC, a local field may have to ask the host. */
 function getter(name: string, isLocal: boolean, read: Read): readonly [string, string, Intrinsic] {
   const intrinsic: Intrinsic = (builder, receiver) => {
-    const shapes = receiverShapes(builder, receiver);
-    if (shapes.length === 0 || shapes.some(({ objectClass }) => objectClass !== DATE)) return null;
     if (isLocal && !isUniversal(builder.realm)) return null;
-    return read(builder, builder.add(OPS.CallReader, [checkShapes(builder, receiver, shapes)], timeOf, Type.Number));
+    const date = checkReceiver(builder, receiver, DATE);
+    return date === null ? null : read(builder, builder.add(OPS.CallReader, [date], timeOf, Type.Number));
   };
   return ["Date.prototype", name, intrinsic];
 }

@@ -29,7 +29,7 @@ import { attemptHasOwn } from "./enumeration.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
 import { callOpener } from "./quiet-iterators.ts";
-import { checkShapes, constantObject, groupBy, learnShape, receiverShapes, shapeCase } from "./shapes.ts";
+import { checkReceiver, constantObject, groupBy, learnShape, receiverShapes, shapeCase } from "./shapes.ts";
 import { readerOf } from "./strings.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
@@ -179,10 +179,9 @@ const isArray: Intrinsic = (builder, _receiver, values) =>
 /** A method of Map or Set that costs no fuel, and runs neither guest code nor a census. */
 function onTable(owner: ObjectClass<OrderedTable>, op: OpInfo, arity: number, operate: unknown, type: Type): Intrinsic {
   return (builder, receiver, values) => {
-    const shapes = receiverShapes(builder, receiver);
-    if (values.length !== arity || shapes.length === 0 || shapes.some(({ objectClass }) => objectClass !== owner))
-      return null;
-    const inputs = [builder.constant(builder.realm), checkShapes(builder, receiver, shapes), ...values];
+    const table = values.length === arity ? checkReceiver(builder, receiver, owner) : null;
+    if (table === null) return null;
+    const inputs = [builder.constant(builder.realm), table, ...values];
     return op.traits & Trait.Throws ? builder.call(op, inputs, operate, type) : builder.add(op, inputs, operate, type);
   };
 }

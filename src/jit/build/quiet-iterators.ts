@@ -21,12 +21,11 @@ import type { Builder, Case } from "./builder.ts";
 import type { Outcome } from "./path.ts";
 import { loadCell } from "./properties.ts";
 import {
-  checkShapes,
+  checkReceiver,
   expectedShapes,
   identityCase,
   learnShape,
   pin,
-  receiverShapes,
   seenStrings,
   shapeCase,
   typeCase,
@@ -45,10 +44,8 @@ function newIterator(builder: Builder, { realm, definition }: NativeFunction, re
 
 /** A call of a method such as `entries`. */
 export function callOpener(builder: Builder, native: NativeFunction, receiver: Node): Outcome[] | null {
-  const shapes = receiverShapes(builder, receiver);
-  const { owner } = native.definition.opener as IteratorOpener;
-  if (shapes.length === 0 || shapes.some(({ objectClass }) => objectClass !== owner)) return null;
-  return builder.done(newIterator(builder, native, checkShapes(builder, receiver, shapes)));
+  const checked = checkReceiver(builder, receiver, (native.definition.opener as IteratorOpener).owner);
+  return checked === null ? null : builder.done(newIterator(builder, native, checked));
 }
 
 /** `null` unless it reads a built-in function from a dictionary. */

@@ -4,7 +4,7 @@ import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
 import { typeOfShapes } from "../../ir/ops-object.ts";
 import { isWithin, Type } from "../../ir/types.ts";
-import type { Shape } from "../../runtime/shape.ts";
+import type { AnyClass, Shape } from "../../runtime/shape.ts";
 import { isLastingFamily } from "../../runtime/shape-families.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import type { JSObject, Value } from "../../runtime/values.ts";
@@ -45,6 +45,13 @@ export function checkShapes(builder: Builder, object: Node, shapes: readonly Sha
   if (known !== null && shapes.includes(known) && object.root.op === OPS.NewObject) return object.root;
   const checked = builder.guard(OPS.CheckShape, [object], shapes);
   return shapes.length === 1 ? learnShape(builder, checked, shapes[0]) : checked;
+}
+
+/** The receiver, checked, if its method was only loaded from objects of the class. Otherwise `null`, with nothing built. */
+export function checkReceiver(builder: Builder, receiver: Node, owner: AnyClass | null): Node | null {
+  const shapes = receiverShapes(builder, receiver);
+  if (shapes.length === 0 || shapes.some(({ objectClass }) => objectClass !== owner)) return null;
+  return checkShapes(builder, receiver, shapes);
 }
 
 export function shapeCase(

@@ -15,6 +15,7 @@ import { STEP_FUEL } from "../../runtime/iteration.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Seen, type Site } from "../../runtime/site.ts";
 import type { Builder } from "./builder.ts";
+import { newList } from "./calls.ts";
 import { assumeBarePrototypes, loadPresent, readKindOf } from "./elements.ts";
 import { assumePlainIteration } from "./iteration.ts";
 import { checkShapes, pin } from "./shapes.ts";
@@ -133,11 +134,7 @@ export function buildAppendSpread(builder: Builder): null {
 export function buildAppendElements(builder: Builder): null {
   const [site, values] = [builder.site(2), builder.readList(3)];
   if (!mayLower(builder) || site.seen & Seen.Generic || values.some(({ type }) => type === Type.Hole)) {
-    builder.callEngine(appendElements, [
-      site,
-      growingLiteral(builder),
-      builder.add(OPS.NewList, values, false, Type.Internal),
-    ]);
+    builder.callEngine(appendElements, [site, growingLiteral(builder), newList(builder, values)]);
     return null;
   }
   const known = knownLiteral(builder, values.length);
