@@ -20,7 +20,7 @@ export interface EmittedBody {
   readonly text: string;
   /** Declarations of the functions that it calls by name. */
   readonly parts: string;
-  /** With those of the parts that can be running. */
+  /** With the values that wait for an allocation, and those of the parts that can be running. */
   readonly variableCount: number;
   /** For the lines of `text`, and then of `parts`. */
   readonly origins: LineOrigins;
@@ -53,12 +53,12 @@ export function emitBody(graph: Graph, target: Target, findsOrigins = false): Em
     marks?.extract(text) ?? { text, origins: [] };
   const main = unmark(`var ${names.join(", ")};\n${body}`);
   const rest = parts === null ? { text: "", origins: [] } : unmark(parts.text);
+  const ownWords = variables.count + schedule.gatheredCount;
   return {
     opening: locals.length === 0 ? "" : `var ${locals.join(", ")};\n`,
     text: main.text,
     parts: rest.text,
-    variableCount:
-      variables.count + locals.length + (parts?.depth ?? 0) * (variables.count + MAX_LOCAL_CONSTANTS + CALL_WORDS),
+    variableCount: ownWords + locals.length + (parts?.depth ?? 0) * (ownWords + MAX_LOCAL_CONSTANTS + CALL_WORDS),
     origins: main.origins.concat(rest.origins),
   };
 }

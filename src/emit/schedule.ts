@@ -12,6 +12,8 @@ export class Schedule {
   readonly useCounts: Int32Array;
   /** How many values the distinct frame states hold in all. */
   exitValueCount = 0;
+  /** The most values that allocations gather at once. Each waits in a word of the host's frame. */
+  gatheredCount = 0;
   private readonly nested: Uint8Array;
   private readonly leavesByState = new Map<Node, Node[]>();
 
@@ -37,7 +39,7 @@ export class Schedule {
       }
       for (let index = block.nodes.length - 1; index >= 0; index--) {
         const node = block.nodes[index];
-        if (this.isStatement(node)) this.nestInputs(node, node, writesBefore, 0);
+        if (this.isStatement(node)) this.nestInputs(node, node, writesBefore, 0, 0);
       }
     }
   }
@@ -75,8 +77,10 @@ export class Schedule {
     }
   }
 
-  private nestInputs(user: Node, statement: Node, writesBefore: Int32Array, depth: number): void {
+  private nestInputs(user: Node, statement: Node, writesBefore: Int32Array, depth: number, waiting: number): void {
     const { traits } = user.op;
+    const gathered = traits & Trait.Allocates ? waiting + user.inputs.length : waiting;
+    if (gathered > this.gatheredCount) this.gatheredCount = gathered;
     if (traits & Trait.RepeatsInputs || depth > MAX_EXPRESSION_DEPTH) return;
     for (const { root: input } of user.inputs) {
       const { op } = input;
@@ -85,7 +89,7 @@ export class Schedule {
       if (statement.op.traits & Trait.NeedsRootedInputs && input.type & Type.Rooted) continue;
       if (op.reads !== Heap.None && writesBefore[input.id] !== writesBefore[statement.id]) continue;
       this.nested[input.id] = 1;
-      this.nestInputs(input, statement, writesBefore, depth + 1);
+      this.nestInputs(input, statement, writesBefore, depth + 1, gathered);
     }
   }
 }

@@ -3,8 +3,16 @@
 import { ARRAY_BYTES } from "../runtime/array-storage.ts";
 import { CLOSURE_BYTES, scopeBytes } from "../runtime/closures.ts";
 import { createHolder } from "../runtime/double-fields.ts";
-import { emptyList } from "../runtime/host-lists.ts";
-import { APPENDED_BYTES, appendSlot, FIRST_SPILL_SLOT, NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
+import { emptyList, listOf } from "../runtime/host-lists.ts";
+import {
+  APPENDED_BYTES,
+  appendSlot,
+  Capacity,
+  cellClassFor,
+  FIRST_SPILL_SLOT,
+  NO_VALUES,
+  WORD_BYTES,
+} from "../runtime/layouts.ts";
 import type { Property } from "../runtime/property.ts";
 import { ElementsKind, type Shape } from "../runtime/shape.ts";
 import { Kind } from "../runtime/values.ts";
@@ -69,16 +77,17 @@ function loadSlotText([object]: readonly string[], { data, type }: Node, emissio
   return `${emission.constant(Array.isArray)}(t = ${stored}) ? t[0] : t`;
 }
 
-function newObjectText(values: readonly string[], shape: Shape, emission: Emission): string {
-  const spill =
-    values.length > shape.capacity
-      ? `[${values.slice(shape.capacity).join(", ")}, void 0]`
-      : emission.constant(NO_VALUES);
-  const slots = Array.from(
-    { length: shape.capacity },
-    (_, slot) => `s${slot}: ${slot < values.length ? values[slot] : "void 0"}`,
-  );
-  return `{shape: ${emission.constant(shape)}, spill: ${spill}, ${slots.join(", ")}}`;
+function newCellText(fields: readonly string[], { data }: Node, emission: Emission): string {
+  const { capacity } = data as Shape;
+  const spilled = capacity === Capacity.Special ? [] : fields.slice(capacity);
+  const spill = spilled.length > 0 ? listText([...spilled, "void 0"], emission) : emission.constant(NO_VALUES);
+  const passed = [emission.constant(data), spill, ...fields.slice(0, fields.length - spilled.length)];
+  return `new ${emission.constant(cellClassFor(capacity))}(${passed.join(", ")})`;
+}
+
+/** No literal, for the reason in cells.ts. The host stores it as a list of anything, whatever it holds. */
+function listText(values: readonly string[], emission: Emission): string {
+  return `${emission.constant(listOf)}(${values.join(", ")})`;
 }
 
 /** The host inlines a bound function by feedback alone. Through `call` it needs a constant, which shared code lacks. */
@@ -101,9 +110,7 @@ function taggedListText(values: readonly string[], { inputs }: Node, emission: E
   if (values.length === 0) return `${emission.constant(emptyList)}()`;
   // Freezing gives a literal that kind, and its copies share its items until they are written to.
   if (isTable(inputs)) return `[...${emission.once(`${emission.constant(Object.freeze)}([${values.join(", ")}])`)}]`;
-  // It would share a literal of constants too, and the store would then copy it. It takes `void 0` for no constant.
-  const placeholder = inputs.every(({ root }, index) => index === 0 || root.isConstant) ? "void 0" : "null";
-  return `(t = [${[placeholder, ...values.slice(1)].join(", ")}], t[0] = ${values[0]}, t)`;
+  return listText(values, emission);
 }
 
 function typedElementType(kind: ElementsKind): Type {
@@ -367,7 +374,7 @@ export const OBJECT_OPS = defineOps({
     args: [Type.Value],
     result: Type.Object,
     traits: Trait.Allocates,
-    js: (values, node, emission) => newObjectText(values, node.data as Shape, emission),
+    js: newCellText,
     bytes: (node) =>
       (node.data as Shape).bytes + Math.max(0, node.inputs.length - (node.data as Shape).capacity) * WORD_BYTES,
   },
@@ -376,7 +383,7 @@ export const OBJECT_OPS = defineOps({
     ...PURE,
     args: ANY,
     result: Type.Raw,
-    traits: Trait.Allocates | Trait.RepeatsInputs,
+    traits: Trait.Allocates,
     bytes: (node) => node.inputs.length * WORD_BYTES,
     js: (values, node, emission) => (node.data ? `[${values.join(", ")}]` : taggedListText(values, node, emission)),
   },
@@ -387,8 +394,7 @@ export const OBJECT_OPS = defineOps({
     result: Type.Object,
     traits: Trait.Allocates,
     bytes: () => ARRAY_BYTES,
-    js: ([list, origin], node, emission) =>
-      `{shape: ${emission.constant(node.data)}, spill: ${emission.constant(NO_VALUES)}, elements: ${list}, data: ${origin}}`,
+    js: newCellText,
   },
   /** scope, `Executable`. Data: its shape. */
   NewClosure: {
@@ -397,8 +403,7 @@ export const OBJECT_OPS = defineOps({
     result: Type.Callable,
     traits: Trait.Allocates,
     bytes: () => CLOSURE_BYTES,
-    js: ([scope, executable], node, emission) =>
-      `{shape: ${emission.constant(node.data)}, spill: ${emission.constant(NO_VALUES)}, elements: ${scope}, data: ${executable}}`,
+    js: newCellText,
   },
   /** layout, parent, variables: its inputs are its slots. */
   NewScope: {
@@ -406,7 +411,7 @@ export const OBJECT_OPS = defineOps({
     args: ANY,
     result: Type.Internal,
     traits: Trait.Allocates,
-    js: (values) => `[${values.join(", ")}]`,
+    js: (values, _node, emission) => listText(values, emission),
     bytes: (node) => scopeBytes(node.inputs.length),
   },
   /** Counts its constant input as allocated. Data: the `Meter`. */

@@ -1,5 +1,5 @@
-// Every cell has one of four host layouts, because a host access site that sees a fifth becomes several times slower.
-// They are literals, not classes: emitted code can then allocate them inline, and the host can pretenure them.
+// Where a cell keeps its properties, and what that weighs.
+import { type CellClass, LargeCell, MediumCell, SmallCell, SpecialCell } from "./cells.ts";
 import { emptyList, listOf } from "./host-lists.ts";
 import type { Shape } from "./shape.ts";
 import type { JSObject, SpecialObject, Value } from "./values.ts";
@@ -43,23 +43,17 @@ export function bytesOfCell(cell: object, shape: Shape): number {
   return "s19" in cell ? cellBytes(Capacity.Large) : shape.bytes;
 }
 
+export function cellClassFor(capacity: Capacity): CellClass {
+  if (capacity === Capacity.Special) return SpecialCell;
+  if (capacity === Capacity.Small) return SmallCell;
+  return capacity === Capacity.Medium ? MediumCell : LargeCell;
+}
+
+/** Each class has a call of its own, so that the host can inline it. */
 export function allocatePlain(shape: Shape): JSObject {
-  const spill = NO_VALUES;
-  const none = undefined;
-  let cell: unknown;
-  if (shape.capacity === Capacity.Small) {
-    cell = { shape, spill, s0: none, s1: none, s2: none };
-  } else if (shape.capacity === Capacity.Medium) {
-    cell = { shape, spill, s0: none, s1: none, s2: none, s3: none, s4: none, s5: none, s6: none, s7: none };
-  } else {
-    // biome-ignore format: rows of slots read better than a column
-    cell = {
-      shape, spill,
-      s0: none, s1: none, s2: none, s3: none, s4: none, s5: none, s6: none, s7: none, s8: none, s9: none,
-      s10: none, s11: none, s12: none, s13: none, s14: none, s15: none, s16: none, s17: none, s18: none, s19: none,
-    };
-  }
-  return cell as JSObject;
+  if (shape.capacity === Capacity.Small) return new SmallCell(shape, NO_VALUES) as JSObject;
+  if (shape.capacity === Capacity.Medium) return new MediumCell(shape, NO_VALUES) as JSObject;
+  return new LargeCell(shape, NO_VALUES) as JSObject;
 }
 
 export function allocateSpecial<Data, Elements>(
@@ -67,7 +61,7 @@ export function allocateSpecial<Data, Elements>(
   elements: Elements,
   data: Data,
 ): SpecialObject<Data, Elements> {
-  return { shape, spill: NO_VALUES, elements, data } as SpecialObject<Data, Elements>;
+  return new SpecialCell(shape, NO_VALUES, elements, data) as SpecialObject<Data, Elements>;
 }
 
 /** Slots from `Capacity.Large` up are in the spill list, whatever the cell's own capacity. */

@@ -76,8 +76,12 @@ const RECURSIONS = [
   "function* g(n) { yield subject(n - 1) } function subject(n) { depth++; return n && g(n).next().value + 1 }",
 ];
 
+/** While its innermost record is made, the fields of all the others wait on the host's stack. */
+const NESTED_RECORDS = `${`{ ${[..."abcdefghijklmnopqrs"].map((key) => `${key}: n`)}, z: `.repeat(24)}n${" }".repeat(24)}`;
+RECURSIONS.push(`function subject(n) { depth++; globalThis.last = ${NESTED_RECORDS}; return n && subject(n - 1) + 1 }`);
+
 for (const definition of RECURSIONS) {
-  test(`endless recursion ends at one depth, with one trace, in every tier: ${definition}`, () => {
+  test(`endless recursion ends at one depth, with one trace, in every tier: ${definition.slice(0, 130)}`, () => {
     const outcomes = TIERS.map((tier) => {
       const box = heated(tier, `var depth = 0; ${definition}`);
       return [40, 301, 10_000].map((stackDepth) => {
