@@ -66,12 +66,13 @@ export const NO_ACCESS = new Access(null, "", AccessKind.Uncacheable, ABSENT);
 export function traceAccesses(census: Census, table: Map<NamedKey, Access>): void {
   let bytes = 0;
   let hasAdditions = false;
-  for (const [key, access] of table) {
+  // With a loop here, the host would optimize it within one large table, and then fall out of that code after every other.
+  table.forEach((access, key) => {
     if (!access.isValid) table.delete(key);
     bytes += ACCESS_BYTES + bytesOfKey(key);
     hasAdditions ||= access.next !== null;
     census.watchpoint(access);
-  }
+  });
   census.cache(bytes, () => dropAccesses(table, () => true));
   if (hasAdditions) census.afterward(() => dropAccesses(table, ({ next }) => next !== null && !census.isLive(next)));
 }

@@ -1,4 +1,5 @@
 import { createArray, type JSArray } from "./array-storage.ts";
+import { listOf } from "./host-lists.ts";
 import { IndexedStore, indexedStoreOf } from "./indexed-store.ts";
 import { allocateSpecial, Capacity, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
@@ -46,12 +47,12 @@ export function createArguments(
   const { sloppyShape, strictShape, poison } = realm.state(createState);
   realm.meter.allocateLate(4 * LIST_BYTES + (values.length + 8) * WORD_BYTES);
   const object = allocateSpecial(isPoisoned ? strictShape : sloppyShape, NO_VALUES, null);
-  const slots: (Stored | IndexedStore)[] = [
+  const slots = listOf<Stored | IndexedStore>(
     new IndexedStore(values.slice()),
     values.length,
     isPoisoned ? poison : callee,
     realm.arrayIteration.values,
-  ];
+  );
   object.spill = slots as Value[];
   return object;
 }

@@ -1,5 +1,5 @@
 // Where a cell keeps its properties, and what that weighs.
-import { type CellClass, LargeCell, MediumCell, SmallCell, SpecialCell } from "./cells.ts";
+import { LargeCell, MediumCell, SmallCell, SpecialCell } from "./cells.ts";
 import { emptyList, listOf } from "./host-lists.ts";
 import type { Shape } from "./shape.ts";
 import type { JSObject, SpecialObject, Value } from "./values.ts";
@@ -43,7 +43,7 @@ export function bytesOfCell(cell: object, shape: Shape): number {
   return "s19" in cell ? cellBytes(Capacity.Large) : shape.bytes;
 }
 
-export function cellClassFor(capacity: Capacity): CellClass {
+export function cellClassFor(capacity: Capacity): unknown {
   if (capacity === Capacity.Special) return SpecialCell;
   if (capacity === Capacity.Small) return SmallCell;
   return capacity === Capacity.Medium ? MediumCell : LargeCell;
@@ -51,9 +51,9 @@ export function cellClassFor(capacity: Capacity): CellClass {
 
 /** Each class has a call of its own, so that the host can inline it. */
 export function allocatePlain(shape: Shape): JSObject {
-  if (shape.capacity === Capacity.Small) return new SmallCell(shape, NO_VALUES) as JSObject;
-  if (shape.capacity === Capacity.Medium) return new MediumCell(shape, NO_VALUES) as JSObject;
-  return new LargeCell(shape, NO_VALUES) as JSObject;
+  if (shape.capacity === Capacity.Small) return new SmallCell(shape, NO_VALUES) as unknown as JSObject;
+  if (shape.capacity === Capacity.Medium) return new MediumCell(shape, NO_VALUES) as unknown as JSObject;
+  return new LargeCell(shape, NO_VALUES) as unknown as JSObject;
 }
 
 export function allocateSpecial<Data, Elements>(
@@ -61,7 +61,7 @@ export function allocateSpecial<Data, Elements>(
   elements: Elements,
   data: Data,
 ): SpecialObject<Data, Elements> {
-  return new SpecialCell(shape, NO_VALUES, elements, data) as SpecialObject<Data, Elements>;
+  return new SpecialCell(shape, NO_VALUES, elements, data) as unknown as SpecialObject<Data, Elements>;
 }
 
 /** Slots from `Capacity.Large` up are in the spill list, whatever the cell's own capacity. */

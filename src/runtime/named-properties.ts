@@ -75,9 +75,10 @@ export function writeProperty(object: JSObject, property: Property, value: Value
   if (
     property.slot === IN_DICTIONARY &&
     property.isConstant &&
-    (property.value === undefined || property.value === HOLE)
+    (property.value === HOLE || (property.value === undefined && value !== undefined))
   ) {
-    // A declared global gets its first value. Nothing folds these two, and no store to a constant is cached.
+    // A declared global gets its first value. Nothing folds these two. No store to a constant is cached, so one that only
+    // repeats `undefined` must count as a change.
     property.holdsOnlyNumbers = typeof value === "number";
     property.value = value;
     return;

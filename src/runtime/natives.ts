@@ -3,6 +3,7 @@ import { lengthOf } from "../regexp/host-text.ts";
 import type { Census } from "./census.ts";
 import { unfinishedShape } from "./closures.ts";
 import { CallForm, type Entry } from "./executable.ts";
+import { listOf } from "./host-lists.ts";
 import { allocateSpecial, NO_VALUES } from "./layouts.ts";
 import { ObjectClass } from "./object-class.ts";
 import type { IteratorOpener, QuietSteps } from "./quiet-iterators.ts";
@@ -114,7 +115,7 @@ export function defineClosure<State>(
   const callList: ListCall = (realm, receiver, values, callee) =>
     body(realm, callee.elements[0] as State, values, receiver);
   const definition = defineNative(name, length, { callList });
-  return (realm, state) => createNative(realm, definition, [state]);
+  return (realm, state) => createNative(realm, definition, listOf(state));
 }
 
 export function enterFixedNative(

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { globalAccess } from "../../src/runtime/globals.ts";
+import { ISOLATE } from "../../src/sandbox/sandbox.ts";
 import { assertSameAsNode, IMPATIENT, watched } from "./harness.ts";
 
 test("compiled `typeof` of a missing global sees it declared, in any way", () => {
@@ -20,4 +22,11 @@ test("compiled `typeof` of a missing global sees it declared, in any way", () =>
     assert.ok(names("compiled").includes("f"));
     assert.equal(box.evaluate(`${declaration}; f()`), "number");
   }
+});
+
+test("a global stays a constant through its first value, but not through `undefined` stored again", () => {
+  const { box } = watched();
+  box.evaluate("var once, again; let lateOnce, lateAgain; once = lateOnce = 1; again = lateAgain = undefined; 0");
+  const isStoreCached = (name) => globalAccess(box[ISOLATE].realm, name, true) !== null;
+  assert.deepEqual(["once", "lateOnce", "again", "lateAgain"].filter(isStoreCached), ["again", "lateAgain"]);
 });

@@ -16,7 +16,7 @@ import {
   type PropertyDefinition,
   toStringTag,
 } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
+import { emptyList, listOf } from "../../runtime/host-lists.ts";
 import { lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { PairSteps } from "../../runtime/quiet-iterators.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -43,7 +43,7 @@ function step(realm: Realm, receiver: Value): Value {
   state.index = index + 1;
   if (kind === IterationKind.Keys) return index;
   const element = elementAt(realm, target, index);
-  return kind === IterationKind.Values ? element : createArray(realm, [index, element]);
+  return kind === IterationKind.Values ? element : createArray(realm, listOf(index, element));
 }
 
 /** Of a dense array, or a typed array of numbers. `HOLE` where there is none, or it would take more than a read. */
@@ -76,7 +76,7 @@ function stepQuietly(realm: Realm, { data }: ArrayIterator): Value {
   const { index, kind } = data;
   const element = pass(data);
   if (kind === IterationKind.Values || data.target === null) return element;
-  return kind === IterationKind.Keys ? index : createArray(realm, [index, element]);
+  return kind === IterationKind.Keys ? index : createArray(realm, listOf(index, element));
 }
 
 function takeSteps(realm: Realm, iterator: ArrayIterator, most: number): Value[] {

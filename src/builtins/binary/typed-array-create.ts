@@ -17,7 +17,7 @@ import {
   type JSTypedArray,
   setTypedElement,
   TYPED_ARRAY,
-  type TypedArrayData,
+  TypedArrayData,
   typedElement,
   validateTypedArray,
 } from "./typed-array-exotic.ts";
@@ -45,11 +45,7 @@ export function createTypedArray(
 ): JSTypedArray {
   const byteLength = length * type.size;
   if (byteLength > MAX_BYTE_LENGTH) throw realm.rangeError(`Invalid typed array length: ${length}`);
-  return wrapView(realm, type, prototype, allocateView(realm, type, length), {
-    buffer: null,
-    byteOffset: 0,
-    byteLength,
-  });
+  return wrapView(realm, type, prototype, allocateView(realm, type, length), new TypedArrayData(null, 0, byteLength));
 }
 
 /** The range is aligned, and lies within the buffer. A `length` of `null` tracks the buffer's. */
@@ -65,11 +61,8 @@ export function createTypedArrayOver(
   realm.meter.tick(32);
   const view =
     length === null ? trackingView(realm, type, bytes, byteOffset) : new type.View(bytes, byteOffset, length);
-  return wrapView(realm, type, prototype, view, {
-    buffer,
-    byteOffset,
-    byteLength: length === null ? null : length * type.size,
-  });
+  const byteLength = length === null ? null : length * type.size;
+  return wrapView(realm, type, prototype, view, new TypedArrayData(buffer, byteOffset, byteLength));
 }
 
 /** Node 20 refuses to track a buffer that ends in part of an element, so that part is lifted off for the moment. */

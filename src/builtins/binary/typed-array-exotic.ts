@@ -28,9 +28,17 @@ import {
   writeView,
 } from "./element-types.ts";
 
-export interface TypedArrayData extends ViewRange {
+export class TypedArrayData implements ViewRange {
   /** `null` until something asks for a buffer that the array made for itself: see `bufferOf`. */
   buffer: JSArrayBuffer | null;
+  readonly byteOffset: number;
+  readonly byteLength: number | null;
+
+  constructor(buffer: JSArrayBuffer | null, byteOffset: number, byteLength: number | null) {
+    this.buffer = buffer;
+    this.byteOffset = byteOffset;
+    this.byteLength = byteLength;
+  }
 }
 
 export type JSTypedArray = SpecialObject<TypedArrayData, HostView>;

@@ -1,9 +1,11 @@
 // https://tc39.es/ecma262/#sec-map-objects
+
 import { peek } from "../../runtime/access.ts";
 import { createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, requireObjectCoercible } from "../../runtime/conversions.ts";
 import { alias, builtinClass, method, type PropertyDefinition, speciesGetter } from "../../runtime/definitions.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { iterate } from "../../runtime/iteration.ts";
 import { createDataPropertyOrThrow, getPrototypeFromConstructor, lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -27,7 +29,7 @@ function groupBy(realm: Realm, _receiver: Value, items: Value, callback: Value):
     realm.meter.charge(4);
     const key = call(realm, callback, undefined, value, index++);
     const group = groups.data.get(realm, key) as JSArray | undefined;
-    if (group === undefined) groups.data.append(realm, key, createArray(realm, [value]));
+    if (group === undefined) groups.data.append(realm, key, createArray(realm, listOf(value)));
     else createDataPropertyOrThrow(realm, group, lengthOfArrayLike(realm, group), value);
   });
   return groups;

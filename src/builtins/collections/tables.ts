@@ -132,7 +132,7 @@ function step(realm: Realm, iterator: TableIterator): Value {
   const key = stepToKey(realm, iterator);
   const { cursor, kind } = iterator.data;
   if (cursor === null || kind === "keys") return key;
-  return kind === "values" ? cursor.lastValue() : createArray(realm, [key, cursor.lastValue()]);
+  return kind === "values" ? cursor.lastValue() : createArray(realm, listOf(key, cursor.lastValue()));
 }
 
 function takeSteps(realm: Realm, iterator: TableIterator, most: number): Value[] {

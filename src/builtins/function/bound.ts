@@ -1,12 +1,13 @@
 // https://tc39.es/ecma262/#sec-bound-function-exotic-objects
 
 import { variadicMethod } from "../../runtime/definitions.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { LIST_BYTES, WORD_BYTES } from "../../runtime/layouts.ts";
 import { createNative, nativeShapeFor } from "../../runtime/natives.ts";
 import { get, getPrototypeOf, hasOwnProperty } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { reserveString, textOf } from "../../runtime/strings.ts";
-import { argumentAt, isCallable, isString, type JSFunction, type Value } from "../../runtime/values.ts";
+import { argumentAt, isCallable, isString, type JSFunction } from "../../runtime/values.ts";
 import { BOUND_FUNCTION, BoundSlot } from "./forwarding.ts";
 
 // A function that has not yet made its properties can answer these two without making them.
@@ -29,7 +30,7 @@ export const bind = variadicMethod("bind", 1, (realm, target, values) => {
   if (!isCallable(target)) throw realm.typeError("Bind must be called on a function");
   const prototype = getPrototypeOf(realm, target);
   const shape = prototype === realm.functionPrototype ? realm.nativeShape : nativeShapeFor(realm, prototype);
-  const slots: Value[] = [target, argumentAt(values, 0)];
+  const slots = listOf(target, argumentAt(values, 0));
   for (let index = 1; index < values.length; index++) slots.push(values[index]);
   realm.meter.allocateLate(LIST_BYTES + slots.length * WORD_BYTES);
   const bound = realm.root(createNative(realm, BOUND_FUNCTION, slots, shape));

@@ -11,7 +11,7 @@ import {
 } from "../../runtime/definitions.ts";
 import type { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
+import { emptyList, listOf } from "../../runtime/host-lists.ts";
 import { createdShape } from "../../runtime/instance-shapes.ts";
 import { iterate } from "../../runtime/iteration.ts";
 import { defineNative } from "../../runtime/natives.ts";
@@ -70,7 +70,7 @@ function appendValue(realm: Realm, list: Value[], _key: PropertyKey, value: Valu
 }
 
 function appendEntry(realm: Realm, list: Value[], key: PropertyKey, value: Value): void {
-  list.push(createArray(realm, [keyToValue(realm, key), value]));
+  list.push(createArray(realm, listOf(keyToValue(realm, key), value)));
 }
 
 function collect(realm: Realm, value: Value, append: typeof appendValue): JSArray {

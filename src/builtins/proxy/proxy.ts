@@ -1,6 +1,8 @@
 // https://tc39.es/ecma262/#sec-proxy-objects
+
 import { call, callList, construct } from "../../runtime/calls.ts";
 import { type IntrinsicDefinition, intrinsic, method } from "../../runtime/definitions.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { allocateSpecial, Capacity, LIST_BYTES, WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { createNative, defineClosure, defineNative } from "../../runtime/natives.ts";
@@ -54,7 +56,7 @@ function createProxy(realm: Realm, target: Value, handler: Value): JSProxy {
   if (!isObject(target) || !isObject(handler)) {
     throw realm.typeError("Cannot create proxy with a non-object as target or handler");
   }
-  const slots: ProxySlots = [target, handler];
+  const slots = listOf(target, handler) as ProxySlots;
   const shape = rootShape(realm, isCallable(target) ? CALLABLE_PROXY : PROXY, null, Capacity.Special);
   realm.meter.allocate(shape.bytes + SLOTS_BYTES);
   if (!isCallable(target)) return allocateSpecial(shape, slots, null);

@@ -3,6 +3,7 @@
 import { parseFlags } from "../../regexp/flags.ts";
 import { toJSString, toString } from "../../runtime/conversions.ts";
 import { abbreviate } from "../../runtime/describe.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { allocateSpecial, LIST_BYTES, NO_VALUES } from "../../runtime/layouts.ts";
 import { get } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -40,9 +41,7 @@ export function toPattern(realm: Realm, source: Value, flags: Value, hasLegacyFe
 export function allocateRegExp(realm: Realm, pattern: Pattern, shape: Shape = pattern.home.shape): JSRegExp {
   realm.meter.allocate(shape.bytes + LIST_BYTES);
   const regexp = allocateSpecial(shape, NO_VALUES, pattern);
-  // A literal that held the number would be stored unboxed, unlike every other spill list.
-  regexp.spill = [undefined];
-  regexp.spill[0] = 0;
+  regexp.spill = listOf(0);
   return regexp;
 }
 

@@ -5,7 +5,7 @@ import type { Program } from "../../regexp/program.ts";
 import { createArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { toLength } from "../../runtime/conversions.ts";
-import { emptyList, undefinedList } from "../../runtime/host-lists.ts";
+import { emptyList, listOf, undefinedList } from "../../runtime/host-lists.ts";
 import { LIST_BYTES, WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { get, set } from "../../runtime/objects.ts";
@@ -116,7 +116,7 @@ export function builtinExec(realm: Realm, regexp: JSRegExp, input: JSString): JS
   const texts = groupTexts(realm, input, bounds, program.groupCount);
   const result = createArray(realm, texts, stateFor(realm, pattern).resultShape);
   realm.meter.allocate(LIST_BYTES + 3 * WORD_BYTES);
-  result.spill = [bounds[0], input, namedGroups(realm, program, texts)];
+  result.spill = listOf<Value>(bounds[0], input, namedGroups(realm, program, texts));
   if (pattern.flags & Flag.HasIndices) addProperty(realm, result, "indices", matchIndices(realm, program, bounds));
   return result;
 }

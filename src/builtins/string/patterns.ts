@@ -8,7 +8,7 @@ import { call } from "../../runtime/calls.ts";
 import { sharedCharacterOf } from "../../runtime/characters.ts";
 import { toString } from "../../runtime/conversions.ts";
 import { method, type PropertyDefinition } from "../../runtime/definitions.ts";
-import { emptyList } from "../../runtime/host-lists.ts";
+import { emptyList, listOf } from "../../runtime/host-lists.ts";
 import { get, getMethod, invoke } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { StringBuilder, substring, textOf } from "../../runtime/strings.ts";
@@ -86,7 +86,7 @@ function split(realm: Realm, receiver: Value, separator: Value, limitValue: Valu
   const limit = toSplitLimit(realm, limitValue);
   const needle = toRootedText(realm, separator);
   if (limit === 0) return createArray(realm);
-  if (separator === undefined) return createArray(realm, [input]);
+  if (separator === undefined) return createArray(realm, listOf(input));
   const text = textOf(realm, input);
   const length = lengthOf(text);
   const parts = realm.root(emptyList());

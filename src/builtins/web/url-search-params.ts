@@ -1,4 +1,5 @@
 // https://url.spec.whatwg.org/#interface-urlsearchparams
+
 import { createArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable } from "../../runtime/conversions.ts";
@@ -13,6 +14,7 @@ import {
   toStringTag,
   variadicMethod,
 } from "../../runtime/definitions.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { iterableToList, iterate } from "../../runtime/iteration.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { get, getMethod, getPrototypeFromConstructor } from "../../runtime/objects.ts";
@@ -96,7 +98,7 @@ const next = iteratorNext((realm, receiver) => {
   const state = ITERATOR.require(realm, receiver, `${ITERATOR_PROTOTYPE}.next`).data;
   if (state.index >= state.query.pairs.length) return HOLE;
   const { name, value } = state.query.pairs[state.index++];
-  if (state.kind === "entries") return createArray(realm, [name, value]);
+  if (state.kind === "entries") return createArray(realm, listOf(name, value));
   return state.kind === "keys" ? name : value;
 });
 

@@ -26,10 +26,15 @@ import {
 
 const UNMAPPED = -1;
 
-interface ParameterMap {
+class ParameterMap {
   readonly scope: Scope;
   /** By index: the parameter's slot in the scope. */
   readonly slots: number[];
+
+  constructor(scope: Scope, slots: number[]) {
+    this.scope = scope;
+    this.slots = slots;
+  }
 }
 
 function slotAt({ data }: SpecialObject<ParameterMap>, key: PropertyKey): number {
@@ -81,7 +86,11 @@ export function mapArguments(realm: Realm, plain: JSObject, scope: Scope, slots:
   const count = indexedStoreOf(plain)?.dense.length ?? 0;
   if (count === 0) return plain;
   realm.meter.allocate(3 * LIST_BYTES + slots.length * WORD_BYTES);
-  const mapped = allocateSpecial(realm.state(createMappedShape), NO_VALUES, { scope, slots: slots.slice(0, count) });
+  const mapped = allocateSpecial(
+    realm.state(createMappedShape),
+    NO_VALUES,
+    new ParameterMap(scope, slots.slice(0, count)),
+  );
   mapped.spill = plain.spill.slice();
   return mapped;
 }
