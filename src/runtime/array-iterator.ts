@@ -10,15 +10,26 @@ export const enum IterationKind {
   Entries,
 }
 
-export interface ArrayIteratorState {
+export class ArrayIteratorState {
   /** `null` once it has ended. */
   target: JSObject | null;
   index: number;
   readonly kind: IterationKind;
+
+  constructor(target: JSObject, index: number, kind: IterationKind) {
+    this.target = target;
+    this.index = index;
+    this.kind = kind;
+  }
 }
 
 export const ARRAY_ITERATOR = new ObjectClass<ArrayIteratorState>("Array Iterator");
 
 export function createArrayIterator(realm: Realm, target: JSObject, kind: IterationKind, index = 0): JSObject {
-  return createSpecial(realm, ARRAY_ITERATOR, realm.arrayIteration.prototype, { target, index, kind });
+  return createSpecial(
+    realm,
+    ARRAY_ITERATOR,
+    realm.arrayIteration.prototype,
+    new ArrayIteratorState(target, index, kind),
+  );
 }

@@ -62,11 +62,12 @@ export function createArray(realm: Realm, elements: Value[] = emptyList(), shape
   return allocateSpecial(shape, elements, null);
 }
 
-/** A list that the host stores as unboxed numbers. */
+/** Never written. */
+const NO_DOUBLES = [0.5].slice(1);
+
+/** A list that the host stores as unboxed numbers. It is no literal, for the reason in cells.ts. */
 export function emptyDoubleList(): number[] {
-  const list = [0.5];
-  list.pop();
-  return list;
+  return NO_DOUBLES.slice();
 }
 
 export function fitsDouble(value: Value): value is number {

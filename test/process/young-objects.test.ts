@@ -22,6 +22,9 @@ const KINDS = [
   ["new Map([[i, i]]).entries().next().value", (cell) => [cell.elements]],
   ["(function () { return arguments })(i)", (cell) => [cell.spill]],
   ["(function (first) { return arguments })(i)", (cell) => [cell.data]],
+  ["{ const row = []; row.push(i + 0.5); return row }", (cell) => [cell.elements]],
+  ["[i].values()", (cell) => [cell.data]],
+  ["new Set().values()", (cell) => [cell.data]],
   ["new Uint8Array(4)", (cell) => [cell.data]],
 ];
 
@@ -29,12 +32,16 @@ test("objects stay young after many like them have been kept", () => {
   // The host judges its allocation sites only once its young space has grown to the full size.
   new Sandbox().evaluate("var kept = Array.from({ length: 1e6 }, () => ({})); 0");
   const old = KINDS.filter(([expression, partsOf]) => {
-    const box = new Sandbox({ limits: { timeoutMs: 60_000 } });
+    const box = new Sandbox({ limits: { timeoutMs: 60_000, memoryBytes: 2 ** 30 } });
     box.evaluate(
       `var last, kept = [], make = (i) => ${expression}; for (var i = 0; i < 2e5; i++) kept.push(make(i)); 0`,
     );
-    box.evaluate("for (var i = 0; i < 1e4; i++) last = make(i); 0");
-    return !partsOf(globalOf(box, "last")).every(isYoung);
+    const makesYoung = () => {
+      box.evaluate("for (var i = 0; i < 1e4; i++) last = make(i); 0");
+      return partsOf(globalOf(box, "last")).every(isYoung);
+    };
+    // A full collection makes everything old, and may come just before one look.
+    return !makesYoung() && !makesYoung();
   });
   assert.deepEqual(
     old.map(([expression]) => expression),

@@ -2,7 +2,7 @@
 
 import {
   ARRAY_ITERATOR,
-  type ArrayIteratorState,
+  ArrayIteratorState,
   createArrayIterator,
   IterationKind,
 } from "../../runtime/array-iterator.ts";
@@ -106,7 +106,7 @@ export function iterationMethods(sequence: Sequence, owner?: AnyClass): Property
     const accept = (realm: Realm, receiver: Value): JSObject => sequence.open(realm, receiver, name);
     if (owner === undefined)
       return method(name, 0, (realm, receiver) => createArrayIterator(realm, accept(realm, receiver), kind));
-    const start = (target: JSObject): ArrayIteratorState => ({ target, index: 0, kind });
+    const start = (target: JSObject): ArrayIteratorState => new ArrayIteratorState(target, 0, kind);
     return iteratorMethod(name, { owner, iteratorClass: ARRAY_ITERATOR, prototype: PROTOTYPE, start }, accept);
   };
   const values = opening("values", IterationKind.Values);

@@ -41,10 +41,15 @@ export function createSet(
 
 export type IterationKind = "keys" | "values" | "entries";
 
-export interface TableIteration {
+export class TableIteration {
   /** `null` once it has ended. */
   cursor: Cursor | null;
   readonly kind: IterationKind;
+
+  constructor(cursor: Cursor, kind: IterationKind) {
+    this.cursor = cursor;
+    this.kind = kind;
+  }
 }
 
 type TableIterator = SpecialObject<TableIteration>;
@@ -111,7 +116,7 @@ export function iterationMethod(owner: ObjectClass<OrderedTable>, kind: Iteratio
     owner,
     iteratorClass: owner === MAP ? MAP_ITERATOR : SET_ITERATOR,
     prototype: `${owner.name}Iterator.prototype`,
-    start: ({ data }): TableIteration => ({ cursor: new Cursor(data), kind }),
+    start: ({ data }): TableIteration => new TableIteration(new Cursor(data), kind),
   };
   return iteratorMethod(kind, opener, (realm, receiver) => owner.require(realm, receiver, name));
 }
