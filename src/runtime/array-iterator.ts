@@ -26,10 +26,6 @@ export class ArrayIteratorState {
 export const ARRAY_ITERATOR = new ObjectClass<ArrayIteratorState>("Array Iterator");
 
 export function createArrayIterator(realm: Realm, target: JSObject, kind: IterationKind, index = 0): JSObject {
-  return createSpecial(
-    realm,
-    ARRAY_ITERATOR,
-    realm.arrayIteration.prototype,
-    new ArrayIteratorState(target, index, kind),
-  );
+  const state = new ArrayIteratorState(target, index, kind);
+  return createSpecial(realm, ARRAY_ITERATOR, realm.arrayIteration.prototype, state);
 }

@@ -24,13 +24,16 @@ export function unfix<Sample extends object>(sample: Sample, ...fixed: (keyof Sa
   return sample;
 }
 
+/** With no cell of a class alive the host would forget its layout, and with it what was settled here. */
+const settledCells: object[] = [];
+
 export function settleFields(): void {
   const newShape = (capacity: Capacity): Shape => new Shape(PLAIN, null, capacity, ElementsKind.None);
   const newProperty = (): Property => new Property("", 0, Flags.None, false);
   for (const capacity of CAPACITIES) {
     const shape = newShape(capacity);
     const cell = capacity === Capacity.Special ? allocateSpecial(shape, undefined, undefined) : allocatePlain(shape);
-    Object.assign(unfix(cell), { shape: newShape(capacity), spill: emptyList() });
+    settledCells.push(Object.assign(unfix(cell), { shape: newShape(capacity), spill: emptyList() }));
   }
   const shape = unfix(newShape(Capacity.Small), "kind", "exotic");
   Object.assign(shape, { list: new PropertyList([]), root: newShape(Capacity.Small) });

@@ -9,7 +9,7 @@ import { ISOLATE, Sandbox } from "./sandbox.ts";
 /** `look` samples all that is alive, so it is called inside the built-ins that have temporaries. */
 const PROGRAM = `
 const kept = [new Map([[{}, 1]]), new Set([1]).values(), new WeakMap(), new Date(), new Uint8Array(1), new Error(),
-  [].values(), { 0: 1, get a() {} }, (function* () {})(),
+  [].values(), { 0: 1, get a() {} }, (function* () {})(), (function (a) { return arguments })(1),
   (async () => { await new Promise(() => {}) })(), new Promise(() => {}).then()];
 function f(list) {
   let sum = 0;

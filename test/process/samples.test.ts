@@ -38,6 +38,7 @@ test("the tour meets the classes of the parsers, the runtime and the compiler", 
     made,
     "Enumerator IteratorRecord StringBuilder Cursor OrderedTable PromiseData GeneratorData ErrorData",
   );
+  assertSampled(made, "ArrayIteratorState TableIteration TypedArrayData ParameterMap");
   assertSampled(
     made,
     "Walker Path OpenLoop AbstractInterpreter BoundsOptimizer Snapshot StructureWriter FunctionRecord",
