@@ -150,6 +150,7 @@ describe("Intl", () => {
     "parts of dates, in each calendar and where weekdays are numbered": `return [
       ...Intl.supportedValuesOf("calendar").map((calendar) => ["en", { calendar, dateStyle: "long" }]),
       ...["vi", "haw", "de-CH", "ar-EG"].map((locale) => [locale, { weekday: "short", day: "numeric", month: "numeric", year: "2-digit" }]),
+      ...["coptic", "ethiopic"].flatMap((calendar) => ["vi", "haw"].map((locale) => [locale, { calendar, weekday: "short", day: "numeric", month: "numeric" }])),
     ].map(([locale, options]) => {
       const format = new Intl.DateTimeFormat(locale, options);
       return [format.formatToParts(1e12), format.formatRangeToParts(1e12, 11e11)];

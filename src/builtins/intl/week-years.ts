@@ -7,8 +7,10 @@ import type { Service } from "./services.ts";
 const HOUR = 3_600_000;
 const DAY = 24 * HOUR;
 const MONDAY = 1;
-/** Past the last change of era. */
-const SEARCH_START = Date.UTC(2030, 5, 1, 1);
+/** Past the last change of era. Decades apart, so that a year of two digits is past `MAX_CHANCE_RISE` at one of them. */
+const SEARCH_STARTS = [Date.UTC(2030, 5, 1, 1), Date.UTC(2070, 5, 1, 1)];
+/** Names of weekdays may hold a digit, up to 7, which a day of a short last month may follow. */
+const MAX_CHANCE_RISE = 8;
 /** The Thursday before a Monday is in the week before, wherever weeks start, and no last month is shorter than this. */
 const DAYS_BACK = 4;
 /** A range has a pattern for each greatest unit in which its ends differ, from the minute to the era. */
@@ -19,12 +21,12 @@ const PROBE_TICKS = 20_000;
 type Show = (time: number) => string;
 
 /** By calendar, of which the host has a fixed few. */
-const yearEnds = new Map<string, number>();
+const knownYearEnds = new Map<string, readonly number[]>();
 
 /** The last day of a year that ends on a Monday, whose week therefore counts as the next year's. */
-function findYearEnd(realm: Realm, calendar: string): number {
+function findYearEnd(realm: Realm, calendar: string, start: number): number {
   const years = new Intl.DateTimeFormat("en", { calendar, year: "numeric", timeZone: "UTC" });
-  for (let time = SEARCH_START; ; time += DAY) {
+  for (let time = start; ; time += DAY) {
     realm.meter.tick(PROBE_TICKS);
     const year = years.format(time);
     for (let days = 256; days > 0; days >>= 1) if (years.format(time + days * DAY) === year) time += days * DAY;
@@ -40,12 +42,12 @@ function countOf(numbers: readonly number[], wanted: number): number {
   return numbers.filter((number) => number === wanted).length;
 }
 
-/** Whether a number goes up by one between that Monday and the Thursday before. Names of weekdays may hold digits too. */
+/** Whether a number goes up by one between that Monday and the Thursday before. */
 function showsWeekYear(show: Show, yearEnd: number): boolean {
   const before = numbersIn(show(yearEnd - DAYS_BACK * DAY));
   const after = numbersIn(show(yearEnd));
   const gainOf = (number: number): number => countOf(after, number) - countOf(before, number);
-  return after.some((number) => gainOf(number) > 0 && gainOf(number - 1) < 0);
+  return after.some((number) => number > MAX_CHANCE_RISE && gainOf(number) > 0 && gainOf(number - 1) < 0);
 }
 
 function rangesOf(format: Intl.DateTimeFormat, yearEnd: number): Show[] {
@@ -63,9 +65,12 @@ function hasWeekYear(realm: Realm, { tags, options }: Service<"DateTimeFormat">,
   const plainOptions = Object.assign(Object.create(null), options, { numberingSystem: "latn", timeZone: "UTC" });
   const format = new Intl.DateTimeFormat(tags, plainOptions);
   const { calendar } = format.resolvedOptions();
-  const yearEnd = yearEnds.get(calendar) ?? findYearEnd(realm, calendar);
-  yearEnds.set(calendar, yearEnd);
-  return [format.format, ...(isRange ? rangesOf(format, yearEnd) : [])].some((show) => showsWeekYear(show, yearEnd));
+  const yearEnds = knownYearEnds.get(calendar) ?? SEARCH_STARTS.map((start) => findYearEnd(realm, calendar, start));
+  knownYearEnds.set(calendar, yearEnds);
+  return yearEnds.some((yearEnd) => {
+    realm.meter.tick(PROBE_TICKS);
+    return [format.format, ...(isRange ? rangesOf(format, yearEnd) : [])].some((show) => showsWeekYear(show, yearEnd));
+  });
 }
 
 /** Call it before `formatToParts` or `formatRangeToParts`. */
