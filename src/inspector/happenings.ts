@@ -3,6 +3,7 @@
 import { FunctionKind } from "../bytecode/function-code.ts";
 import type { ExitReason } from "../ir/op-info.ts";
 import type { CompilerEvent } from "../jit/events.ts";
+import { Position } from "../runtime/call-points.ts";
 import { abbreviate } from "../runtime/describe.ts";
 import type { Executable } from "../runtime/executable.ts";
 import { formatPosition, locate } from "../runtime/stack-trace.ts";
@@ -40,7 +41,7 @@ export function locationOf({ template }: Executable): string {
 }
 
 function subject(executable: Executable, pc: number | null = null): Pick<Happening, "name" | "location"> {
-  const location = pc === null ? locationOf(executable) : formatPosition({ code: executable.prepare(), pc });
+  const location = pc === null ? locationOf(executable) : formatPosition(new Position(executable.prepare(), pc));
   return { name: nameOf(executable), location };
 }
 

@@ -1,9 +1,11 @@
 // The ways into the interpreter, and the unwinding of its frames.
+
 import { startCoroutine } from "../builtins/control/coroutines.ts";
 import { type FunctionCode, handlerAt } from "../bytecode/function-code.ts";
 import { type Resumption, Suspension } from "../bytecode/opcodes.ts";
 import { isHostStackOverflow } from "../process/host-stack.ts";
 import type { FrameEntry, Interpreter } from "../runtime/agent.ts";
+import { Position } from "../runtime/call-points.ts";
 import { DEEP_REENTRIES } from "../runtime/call-stack.ts";
 import { enterWithList } from "../runtime/calls.ts";
 import { Form } from "../runtime/decoded.ts";
@@ -78,7 +80,7 @@ function takeResult(frame: Frame): Value {
 }
 
 function takeThrown(frame: Frame): GuestThrow {
-  return new GuestThrow(takeResult(frame), { code: frame.code, pc: frame.pc });
+  return new GuestThrow(takeResult(frame), new Position(frame.code, frame.pc));
 }
 
 /** Pops frames down to one with a handler, and points it there. False if none has, or no guest may catch it. */

@@ -7,7 +7,7 @@ import {
   compileScript,
 } from "../bytecode/compile.ts";
 import type { SourceFile } from "../bytecode/function-code.ts";
-import type { Position } from "../runtime/call-points.ts";
+import { Position } from "../runtime/call-points.ts";
 import { call } from "../runtime/calls.ts";
 import type { Census } from "../runtime/census.ts";
 import { createClosure, GLOBAL_SCOPE } from "../runtime/closures.ts";
@@ -37,7 +37,7 @@ class Footprint {
 function positionIn(source: SourceFile, offset: number): Position {
   const code = compileScript("").template.compile(() => {});
   const template = { ...code.template, source, start: offset, compile: () => code };
-  return { code: { ...code, template, positions: new Int32Array(0) }, pc: 0 };
+  return new Position({ ...code, template, positions: new Int32Array(0) }, 0);
 }
 
 /** A guest `SyntaxError` whose stack points into the text at fault. */

@@ -10,7 +10,7 @@ import { runFrames, Start } from "../interpreter/interpreter.ts";
 import type { Graph, Node } from "../ir/graph.ts";
 import { type ExitReason, Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
-import type { CallPoint, Position } from "../runtime/call-points.ts";
+import { type CallPoint, Position } from "../runtime/call-points.ts";
 import { HOST_BYTES_PER_SLOT } from "../runtime/call-stack.ts";
 import type { Entry } from "../runtime/executable.ts";
 import { createFrame } from "../runtime/frame.ts";
@@ -216,7 +216,7 @@ class JavaScriptTarget implements Target, FrameLayout {
     const positions: Position[] = [];
     for (let origin = node.origin as Origin | null; origin !== null; origin = origin.caller) {
       const { executable, pc } = origin;
-      if (executable.template.kind !== FunctionKind.BuiltIn) positions.push({ code: executable.prepare(), pc });
+      if (executable.template.kind !== FunctionKind.BuiltIn) positions.push(new Position(executable.prepare(), pc));
     }
     const point = this.code.executable.realm.stack.points.create(
       positions,

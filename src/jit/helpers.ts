@@ -8,6 +8,7 @@ import type { Meter } from "../limits/meter.ts";
 import { lengthOf } from "../regexp/host-text.ts";
 import { ABSENT, AccessKind } from "../runtime/access.ts";
 import { isArrayObject, type JSArray, SHORT_LENGTH } from "../runtime/array-storage.ts";
+import { Position } from "../runtime/call-points.ts";
 import { constructWithList, createReceiver, enterWithBorrowed, enterWithList } from "../runtime/calls.ts";
 import { caught, GuestThrow } from "../runtime/errors.ts";
 import type { Frame } from "../runtime/frame.ts";
@@ -43,7 +44,7 @@ export function recoverer(realm: Realm): (thrown: unknown, top: number, rootCoun
 }
 
 export function guestThrow(value: Value, code: FunctionCode, pc: number): GuestThrow {
-  return new GuestThrow(value, { code, pc });
+  return new GuestThrow(value, new Position(code, pc));
 }
 
 /** Ends a direct call of a built-in. `mark` is read before the call, since arguments are evaluated in order. */

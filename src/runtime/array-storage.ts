@@ -25,9 +25,14 @@ const HOLES = filledList(MAX_GAP, HOLE);
 const DOUBLE_HOLES = repeatedList([NaN], MAX_GAP);
 
 /** The length of an array whose elements are in an `IndexedStore`. */
-export interface SparseLength {
+export class SparseLength {
   length: number;
   isWritable: boolean;
+
+  constructor(length: number, isWritable: boolean) {
+    this.length = length;
+    this.isWritable = isWritable;
+  }
 }
 
 /** Shared by the arrays from one place in the source, so that later ones start with the kind that earlier ones reached. */
@@ -332,7 +337,7 @@ export function makeSparse(realm: Realm, array: JSArray): SparseLength {
     realm.meter.tick(16);
     if (elements[index] !== HOLE) readOnly.put(realm.meter, index, elements[index], Flags.Enumerable);
   }
-  const sparseLength = { length: elements.length, isWritable: !isFrozen };
+  const sparseLength = new SparseLength(elements.length, !isFrozen);
   changeVariant(realm, array, ElementsKind.None, array.shape.isExtensible);
   array.elements = NO_VALUES;
   array.data = sparseLength;

@@ -8,9 +8,14 @@ import type { Dependent } from "./watchpoint.ts";
 /** The bits of a mark above these are free for `CallStack.countAges`. */
 export const POINT_BITS = 22;
 
-export interface Position {
+export class Position {
   readonly code: FunctionCode;
   readonly pc: number;
+
+  constructor(code: FunctionCode, pc: number) {
+    this.code = code;
+    this.pc = pc;
+  }
 }
 
 export interface PointOwner extends Dependent {

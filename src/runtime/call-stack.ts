@@ -6,7 +6,7 @@ import {
   INTERPRETER_SLOTS,
   POINT_BITS,
   PointTable,
-  type Position,
+  Position,
 } from "./call-points.ts";
 import type { Census } from "./census.ts";
 import type { GuestThrow } from "./errors.ts";
@@ -171,7 +171,7 @@ export class CallStack {
 
   /** The innermost guest frames, of every tier. */
   positions(most: number): Position[] {
-    const positions: Position[] = [];
+    const positions = listOf<Position>();
     if (most > 0) this.findFrame((position) => positions.push(position) >= most);
     return positions;
   }
@@ -212,7 +212,7 @@ export class CallStack {
       for (const { positions, owner } of points.reverse()) if (positions.some(isWanted)) return owner?.executable;
       if (frame === null) return undefined;
       const { code, pc, executable } = frame;
-      if (code.template.kind !== FunctionKind.BuiltIn && isWanted({ code, pc })) return executable;
+      if (code.template.kind !== FunctionKind.BuiltIn && isWanted(new Position(code, pc))) return executable;
     }
   }
 

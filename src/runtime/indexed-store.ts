@@ -11,9 +11,14 @@ import { HOLE, type JSObject, type Value } from "./values.ts";
 const MAX_GAP = 64;
 export const SPARSE_ENTRY_BYTES = 80;
 
-export interface IndexedProperty {
+export class IndexedProperty {
   readonly stored: Stored;
   readonly flags: Flags;
+
+  constructor(stored: Stored, flags: Flags) {
+    this.stored = stored;
+    this.flags = flags;
+  }
 }
 
 /** The indexed properties of an object that is not a dense array. An index is in one part or the other. */
@@ -31,7 +36,7 @@ export class IndexedStore {
 
   find(index: number): IndexedProperty | undefined {
     const stored = index < this.dense.length ? this.dense[index] : HOLE;
-    return stored === HOLE ? this.sparse?.get(index) : { stored, flags: Flags.Default };
+    return stored === HOLE ? this.sparse?.get(index) : new IndexedProperty(stored, Flags.Default);
   }
 
   put(meter: Meter, index: number, stored: Stored, flags: Flags): void {
@@ -48,7 +53,7 @@ export class IndexedStore {
     meter.allocate(SPARSE_ENTRY_BYTES);
     if (flags !== Flags.Default) this.hasHadAttributes = true;
     this.sparse ??= new Map();
-    this.sparse.set(index, { stored, flags });
+    this.sparse.set(index, new IndexedProperty(stored, flags));
   }
 
   remove(index: number): void {

@@ -10,7 +10,8 @@ import { ISOLATE, Sandbox } from "./sandbox.ts";
 const PROGRAM = `
 const kept = [new Map([[{}, 1]]), new Set([1]).values(), new WeakMap(), new Date(), new Uint8Array(1), new Error(),
   [].values(), { 0: 1, get a() {} }, (function* () {})(), (function (a) { return arguments })(1),
-  (async () => { await new Promise(() => {}) })(), new Promise(() => {}).then()];
+  (async () => { await new Promise(() => {}) })(), new Promise(() => {}).then(),
+  "a"[Symbol.iterator](), "a".matchAll(/a/g), [].values().drop(1), new DataView(new ArrayBuffer(1))];
 function f(list) {
   let sum = 0;
   const pair = { a: 1 };

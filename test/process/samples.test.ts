@@ -39,6 +39,11 @@ test("the tour meets the classes of the parsers, the runtime and the compiler", 
     "Enumerator IteratorRecord StringBuilder Cursor OrderedTable PromiseData GeneratorData ErrorData",
   );
   assertSampled(made, "ArrayIteratorState TableIteration TypedArrayData ParameterMap");
+  assertSampled(made, "StringIteration MatchIteration HelperData DataViewData");
+  assertSampled(
+    made.flatMap((each) => each?.positions ?? []),
+    "Position",
+  );
   assertSampled(
     made,
     "Walker Path OpenLoop AbstractInterpreter BoundsOptimizer Snapshot StructureWriter FunctionRecord",

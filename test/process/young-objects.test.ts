@@ -26,6 +26,13 @@ const KINDS = [
   ["[i].values()", (cell) => [cell.data]],
   ["new Set().values()", (cell) => [cell.data]],
   ["new Uint8Array(4)", (cell) => [cell.data]],
+  ["new DataView(new ArrayBuffer(4))", (cell) => [cell.data]],
+  ["[i].values().drop(1)", (cell) => [cell.data]],
+  ["'a'[Symbol.iterator]()", (cell) => [cell.data]],
+  ["'a'.matchAll(/a/g)", (cell) => [cell.data]],
+  ["new Set([1])", (cell) => [cell.data.direct]],
+  ["new WeakSet([Math])", (cell) => [cell.data.parts]],
+  ["new Error()", (cell) => [cell.data.positions, cell.data.positions.at(-1)]],
 ];
 
 test("objects stay young after many like them have been kept", () => {

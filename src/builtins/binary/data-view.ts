@@ -17,10 +17,19 @@ import {
 } from "./buffers.ts";
 import { ELEMENT_TYPES, type ElementType, fromStored, type Numeric, toStored } from "./element-types.ts";
 
-export interface DataViewData extends ViewRange {
+export class DataViewData implements ViewRange {
   readonly buffer: JSArrayBuffer;
+  readonly byteOffset: number;
+  readonly byteLength: number | null;
   /** Over the whole buffer. */
   readonly view: DataView;
+
+  constructor(buffer: JSArrayBuffer, byteOffset: number, byteLength: number | null) {
+    this.buffer = buffer;
+    this.byteOffset = byteOffset;
+    this.byteLength = byteLength;
+    this.view = new DataView(buffer.data.bytes);
+  }
 }
 
 export type JSDataView = SpecialObject<DataViewData>;
@@ -38,12 +47,7 @@ export function createDataView(
   prototype: JSObject = realm.intrinsic("DataView.prototype"),
 ): JSDataView {
   realm.meter.allocate(HOST_VIEW_BYTES);
-  return createSpecial(realm, DATA_VIEW, prototype, {
-    buffer,
-    byteOffset,
-    byteLength,
-    view: new DataView(buffer.data.bytes),
-  });
+  return createSpecial(realm, DATA_VIEW, prototype, new DataViewData(buffer, byteOffset, byteLength));
 }
 
 /** GetViewByteLength, or a TypeError if it is detached or out of bounds. */

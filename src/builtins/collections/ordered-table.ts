@@ -198,7 +198,7 @@ export class OrderedTable {
     }
     if (key - direct.length > MAX_DIRECT_GAP || key > MAX_DIRECT_SLOTS * (this.size + 4)) return false;
     realm.meter.allocate((key - direct.length) * WORD_BYTES);
-    if (direct === NO_POSITIONS) direct = this.direct = [];
+    if (direct === NO_POSITIONS) direct = this.direct = NO_POSITIONS.slice();
     while (direct.length < key) direct.push(-1);
     direct.push(this.keys.length);
     return true;

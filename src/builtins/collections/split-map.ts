@@ -1,4 +1,5 @@
 import type { Meter } from "../../limits/meter.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 
 /** A host table rehashes all at once, so none may hold more than this. */
 export const MAX_HOST_ENTRIES = 1 << 18;
@@ -14,7 +15,7 @@ export function tickForLookup(meter: Meter, table: ReadonlyMap<unknown, unknown>
 
 /** A table of any size, as a list of host tables. Keys are compared as the host compares them. */
 export class SplitMap<Key, Item> {
-  parts: Map<Key, Item>[] = [];
+  parts = listOf<Map<Key, Item>>();
 
   get(meter: Meter, key: Key): Item | undefined {
     const { parts } = this;

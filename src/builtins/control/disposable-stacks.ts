@@ -1,4 +1,5 @@
 // DisposableStack and AsyncDisposableStack.
+
 import { call } from "../../runtime/calls.ts";
 import { requireCallable } from "../../runtime/conversions.ts";
 import {
@@ -11,6 +12,7 @@ import {
   toStringTag,
 } from "../../runtime/definitions.ts";
 import { GuestThrow } from "../../runtime/errors.ts";
+import { listOf } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
@@ -31,16 +33,26 @@ const enum Calling {
   IntoPromise,
 }
 
-interface Resource {
+class Resource {
   readonly value: Value;
   /** `undefined` for a `null` or `undefined` on an async stack, which only asks for an `await`. */
   readonly disposer: JSFunction | undefined;
   readonly calling: Calling;
+
+  constructor(value: Value, disposer: JSFunction | undefined, calling: Calling) {
+    this.value = value;
+    this.disposer = disposer;
+    this.calling = calling;
+  }
 }
 
-interface Stack {
+class Stack {
   /** `null` once it is disposed. */
   resources: Resource[] | null;
+
+  constructor(resources: Resource[]) {
+    this.resources = resources;
+  }
 }
 
 const DISPOSABLE_STACK = new ObjectClass<Stack>("DisposableStack");
@@ -48,8 +60,8 @@ const ASYNC_DISPOSABLE_STACK = new ObjectClass<Stack>("AsyncDisposableStack");
 
 function resourceFor(realm: Realm, value: Value, isAsync: boolean): Resource {
   const disposer = isNullish(value) ? undefined : getDisposeMethod(realm, value, isAsync);
-  if (disposer !== undefined || isNullish(value)) return { value, disposer, calling: Calling.AsMethod };
-  return { value, disposer: getDisposeMethod(realm, value, false), calling: Calling.IntoPromise };
+  if (disposer !== undefined || isNullish(value)) return new Resource(value, disposer, Calling.AsMethod);
+  return new Resource(value, getDisposeMethod(realm, value, false), Calling.IntoPromise);
 }
 
 function dispose(realm: Realm, { value, disposer, calling }: Resource): Value {
@@ -153,7 +165,7 @@ function stackClass(owner: ObjectClass<Stack>, disposeMethod: PropertyDefinition
     name,
     length: 0,
     construct: (realm, _values, newTarget) =>
-      createSpecial(realm, owner, getPrototypeFromConstructor(realm, newTarget, prototypeName), { resources: [] }),
+      createSpecial(realm, owner, getPrototypeFromConstructor(realm, newTarget, prototypeName), new Stack(listOf())),
     statics: [],
     members: [
       method("use", 1, (realm, receiver, value) => {
@@ -163,18 +175,18 @@ function stackClass(owner: ObjectClass<Stack>, disposeMethod: PropertyDefinition
       }),
       method("adopt", 2, (realm, receiver, value, disposer) => {
         const resources = pending(realm, receiver, "adopt");
-        resources.push({ value, disposer: requireCallable(realm, disposer), calling: Calling.WithArgument });
+        resources.push(new Resource(value, requireCallable(realm, disposer), Calling.WithArgument));
         return value;
       }),
       method("defer", 1, (realm, receiver, disposer) => {
         const resources = pending(realm, receiver, "defer");
-        resources.push({ value: undefined, disposer: requireCallable(realm, disposer), calling: Calling.AsMethod });
+        resources.push(new Resource(undefined, requireCallable(realm, disposer), Calling.AsMethod));
         return undefined;
       }),
       method("move", 0, (realm, receiver) => {
         const resources = pending(realm, receiver, "move");
         owner.require(realm, receiver, "move").data.resources = null;
-        return createSpecial(realm, owner, realm.intrinsic(prototypeName), { resources });
+        return createSpecial(realm, owner, realm.intrinsic(prototypeName), new Stack(resources));
       }),
       disposeMethod,
       accessor(

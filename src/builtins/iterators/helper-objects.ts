@@ -24,19 +24,22 @@ export interface Helper {
   close(realm: Realm): void;
 }
 
-interface HelperData {
+class HelperData {
   /** `null` once it has completed. */
   helper: Helper | null;
-  isStarted: boolean;
-  isRunning: boolean;
+  isStarted = false;
+  isRunning = false;
+
+  constructor(helper: Helper) {
+    this.helper = helper;
+  }
 }
 
 const HELPER = new ObjectClass<HelperData>("Iterator Helper");
 
 export function createHelper(realm: Realm, helper: Helper): JSObject {
   realm.meter.allocate(64);
-  const data: HelperData = { helper, isStarted: false, isRunning: false };
-  return createSpecial(realm, HELPER, realm.intrinsic("IteratorHelper.prototype"), data);
+  return createSpecial(realm, HELPER, realm.intrinsic("IteratorHelper.prototype"), new HelperData(helper));
 }
 
 function requireIdle(realm: Realm, receiver: Value, name: string): HelperData {

@@ -68,12 +68,19 @@ export function regExpSearch(realm: Realm, receiver: Value, string: Value): Valu
   return result === null ? -1 : get(realm, result, "index");
 }
 
-interface MatchIteration {
+class MatchIteration {
   readonly regexp: JSObject;
   readonly input: JSString;
   readonly isGlobal: boolean;
   readonly isUnicode: boolean;
-  isDone: boolean;
+  isDone = false;
+
+  constructor(regexp: JSObject, input: JSString, isGlobal: boolean, isUnicode: boolean) {
+    this.regexp = regexp;
+    this.input = input;
+    this.isGlobal = isGlobal;
+    this.isUnicode = isUnicode;
+  }
 }
 
 const MATCH_ITERATOR = new ObjectClass<MatchIteration>("RegExp String Iterator");
@@ -86,7 +93,7 @@ function createMatchIterator(
   isUnicode: boolean,
 ): JSObject {
   const prototype = realm.intrinsic("RegExpStringIterator.prototype");
-  return createSpecial(realm, MATCH_ITERATOR, prototype, { regexp, input, isGlobal, isUnicode, isDone: false });
+  return createSpecial(realm, MATCH_ITERATOR, prototype, new MatchIteration(regexp, input, isGlobal, isUnicode));
 }
 
 /** https://tc39.es/ecma262/#sec-regexp-prototype-%symbol.matchall% */

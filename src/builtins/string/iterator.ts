@@ -11,9 +11,13 @@ import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, type JSString, type SpecialObject, type Value } from "../../runtime/values.ts";
 import { thisString } from "./receiver.ts";
 
-interface StringIteration {
+class StringIteration {
   readonly string: JSString;
-  position: number;
+  position = 0;
+
+  constructor(string: JSString) {
+    this.string = string;
+  }
 }
 
 const STRING_ITERATOR = new ObjectClass<StringIteration>("String Iterator");
@@ -41,7 +45,7 @@ function takeSteps(realm: Realm, iterator: SpecialObject<StringIteration>, most:
 
 export const ITERATOR_METHOD = iteratorMethod<JSString>(
   SYMBOLS.iterator,
-  { owner: null, iteratorClass: STRING_ITERATOR, prototype: PROTOTYPE, start: (string) => ({ string, position: 0 }) },
+  { owner: null, iteratorClass: STRING_ITERATOR, prototype: PROTOTYPE, start: (string) => new StringIteration(string) },
   (realm, receiver) => thisString(realm, receiver, "[Symbol.iterator]"),
 );
 

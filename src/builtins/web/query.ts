@@ -1,4 +1,5 @@
 // The list of names and values behind a `URLSearchParams`. The host parses and escapes them.
+import { listOf } from "../../runtime/host-lists.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ownString, StringBuilder, stringLength, textOf } from "../../runtime/strings.ts";
@@ -7,13 +8,18 @@ import type { JSString } from "../../runtime/values.ts";
 const PAIR_BYTES = 56;
 const UNITS_PER_CHARACTER = 8;
 
-export interface Pair {
+export class Pair {
   readonly name: JSString;
   readonly value: JSString;
+
+  constructor(name: JSString, value: JSString) {
+    this.name = name;
+    this.value = value;
+  }
 }
 
 export class Query {
-  pairs: Pair[] = [];
+  pairs = listOf<Pair>();
   /** The pairs have changed, and the URL that they belong to has yet to follow. */
   isAheadOfUrl = false;
 
@@ -81,7 +87,7 @@ export class Query {
 
 function makePair(realm: Realm, name: string, value: string): Pair {
   realm.meter.allocate(PAIR_BYTES);
-  return { name: ownString(realm, name), value: ownString(realm, value) };
+  return new Pair(ownString(realm, name), ownString(realm, value));
 }
 
 export const SEARCH_PARAMS = new ObjectClass<Query>("URLSearchParams");

@@ -32,9 +32,18 @@ const ITERATOR_PROTOTYPE = "URLSearchParamsIterator.prototype";
 
 type IterationKind = "keys" | "values" | "entries";
 
-const ITERATOR = new ObjectClass<{ readonly query: Query; readonly kind: IterationKind; index: number }>(
-  "URLSearchParams Iterator",
-);
+class QueryIteration {
+  readonly query: Query;
+  readonly kind: IterationKind;
+  index = 0;
+
+  constructor(query: Query, kind: IterationKind) {
+    this.query = query;
+    this.kind = kind;
+  }
+}
+
+const ITERATOR = new ObjectClass<QueryIteration>("URLSearchParams Iterator");
 
 function fill(realm: Realm, query: Query, init: Value): void {
   if (!isObject(init)) {
@@ -78,7 +87,7 @@ function valuesNamed(realm: Realm, query: Query, name: Value): Value[] {
 
 function iteration(kind: IterationKind): PropertyDefinition {
   return operation(kind, 0, (realm, query) =>
-    createSpecial(realm, ITERATOR, realm.intrinsic(ITERATOR_PROTOTYPE), { query, kind, index: 0 }),
+    createSpecial(realm, ITERATOR, realm.intrinsic(ITERATOR_PROTOTYPE), new QueryIteration(query, kind)),
   );
 }
 
