@@ -1,5 +1,4 @@
 // The ways into the interpreter, and the unwinding of its frames.
-
 import { startCoroutine } from "../builtins/control/coroutines.ts";
 import { type FunctionCode, handlerAt } from "../bytecode/function-code.ts";
 import { type Resumption, Suspension } from "../bytecode/opcodes.ts";

@@ -20,7 +20,7 @@ const MAX_DIRECT_SLOTS = 4;
 /** Up to this many keys are searched in their list, since making a host table takes longer. */
 const MAX_SEARCHED_KEYS = 8;
 const NO_SERIALS: readonly number[] = [];
-/** Never written. */
+/** Never written. A table copies it in place of a literal, for the reason in cells.ts. */
 const NO_POSITIONS: number[] = [];
 
 /** CanonicalizeKeyedCollectionKey. */

@@ -1,5 +1,4 @@
 // DisposableStack and AsyncDisposableStack.
-
 import { call } from "../../runtime/calls.ts";
 import { requireCallable } from "../../runtime/conversions.ts";
 import {
