@@ -26,7 +26,7 @@ for (const key in { a: 1 }) for (const item of { [Symbol.iterator]: () => ({ nex
   break;
 }`;
 
-/** Takes about 20 ms. */
+/** Takes 20 to 40 ms. */
 export function takeTour(generatesCode: boolean): readonly unknown[] {
   return takeSamples(() => {
     const tier = generatesCode ? "auto" : "interpreter";
