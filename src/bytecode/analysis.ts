@@ -119,7 +119,7 @@ export class BytecodeAnalysis {
         open.push(loop);
         starts[pc] = starts[loop.end] = 1;
       }
-      for (const loop of open) this.add(loop.assigned, writtenRegister(words, pc));
+      for (let depth = 0; depth < open.length; depth++) this.add(open[depth].assigned, writtenRegister(words, pc));
       if (OPCODES[words[pc] as Op].flow === Flow.Next) continue;
       starts[next] = 1;
       for (const target of this.targetsOf(pc)) starts[target] = 1;

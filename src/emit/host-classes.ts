@@ -41,17 +41,18 @@ export function expectedHostClasses(graph: Graph): Int32Array {
     classes[id] |= cellClassOf(shape);
     lists[id] |= listClassOf(shape.elementsKind);
   };
-  for (const block of graph.blocks) {
+  const visit = (node: Node): void => {
+    const { op, inputs, data } = node;
+    if (op === OPS.CheckShape || op === OPS.HasShape) for (const shape of data as Shape[]) expect(inputs[0], shape);
+    else if (op === OPS.CheckFamily || op === OPS.InFamily) expect(inputs[0], data as Shape);
+    else if (op === OPS.NewObject || op === OPS.NewArray) expect(node, data as Shape);
+    else if (op === OPS.LoadList || op === OPS.LoadView) classes[node.id] = lists[inputs[0].root.id];
+    else if (op === OPS.CheckType && isWithin(node.type, Type.Callable)) classes[node.root.id] |= Classes.Special;
+    else if (readsCell(node)) unchecked.push(inputs[0].root);
+  };
+  for (const { nodes } of graph.blocks) {
     graph.watch(0);
-    for (const node of block.nodes) {
-      const { op, inputs, data } = node;
-      if (op === OPS.CheckShape || op === OPS.HasShape) for (const shape of data as Shape[]) expect(inputs[0], shape);
-      else if (op === OPS.CheckFamily || op === OPS.InFamily) expect(inputs[0], data as Shape);
-      else if (op === OPS.NewObject || op === OPS.NewArray) expect(node, data as Shape);
-      else if (op === OPS.LoadList || op === OPS.LoadView) classes[node.id] = lists[inputs[0].root.id];
-      else if (op === OPS.CheckType && isWithin(node.type, Type.Callable)) classes[node.root.id] |= Classes.Special;
-      else if (readsCell(node)) unchecked.push(inputs[0].root);
-    }
+    nodes.forEach(visit);
   }
   for (const value of unchecked) {
     if (classes[value.id] !== Classes.None) continue;

@@ -1,4 +1,4 @@
-import { type Graph, type Node, stateLeaves } from "../ir/graph.ts";
+import { type Block, type Graph, type Node, stateLeaves } from "../ir/graph.ts";
 import { Heap, mustRun, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
@@ -20,25 +20,11 @@ export class Schedule {
   constructor(graph: Graph) {
     this.useCounts = new Int32Array(graph.nodeCount);
     this.nested = new Uint8Array(graph.nodeCount);
-    const { useCounts } = this;
-    for (const block of graph.blocks) {
-      for (const phi of block.phis) for (const input of phi.inputs) useCounts[input.root.id] += 2;
-      for (const node of block.nodes) {
-        if (node.op !== OPS.Refine) for (const input of node.inputs) useCounts[input.root.id]++;
-        if (node.op.exit !== null && !this.leavesByState.has(node.state as Node)) {
-          for (const leaf of this.leavesOf(node.state as Node)) useCounts[leaf.id] += 2;
-        }
-      }
-    }
     const writesBefore = new Int32Array(graph.nodeCount);
-    for (const block of graph.blocks) {
-      let writes = 0;
-      for (const node of block.nodes) {
-        writesBefore[node.id] = writes;
-        if (node.op.writes !== Heap.None || node.op.traits & Trait.Safepoint) writes++;
-      }
-      for (let index = block.nodes.length - 1; index >= 0; index--) {
-        const node = block.nodes[index];
+    for (const block of graph.blocks) this.countIn(block, writesBefore);
+    for (const { nodes } of graph.blocks) {
+      for (let index = nodes.length - 1; index >= 0; index--) {
+        const node = nodes[index];
         if (this.isStatement(node)) this.nestInputs(node, node, writesBefore, 0, 0);
       }
     }
@@ -71,18 +57,38 @@ export class Schedule {
 
   /** The variables that a statement's expression reads. */
   forEachOperand(node: Node, visit: (value: Node) => void): void {
-    for (const { root } of node.inputs) {
-      if (this.isNested(root)) this.forEachOperand(root, visit);
-      else if (!root.isConstant) visit(root);
+    const { inputs } = node;
+    for (let index = 0; index < inputs.length; index++) {
+      const { root } = inputs[index];
+      if (this.nested[root.id] === 1) this.forEachOperand(root, visit);
+      else if (root.op !== OPS.Constant) visit(root);
     }
   }
 
+  private countIn({ phis, nodes }: Block, writesBefore: Int32Array): void {
+    for (let index = 0; index < phis.length; index++) this.countUses(phis[index].inputs, 2);
+    for (let index = 0, writes = 0; index < nodes.length; index++) {
+      const { id, op, inputs, state } = nodes[index];
+      if (op !== OPS.Refine) this.countUses(inputs, 1);
+      if (op.exit !== null && !this.leavesByState.has(state as Node)) this.countUses(this.leavesOf(state as Node), 2);
+      writesBefore[id] = writes;
+      if (op.writes !== Heap.None || op.traits & Trait.Safepoint) writes++;
+    }
+  }
+
+  /** A weight of 2 is for a use that nothing can be nested into. */
+  private countUses(values: readonly Node[], weight: number): void {
+    for (let index = 0; index < values.length; index++) this.useCounts[values[index].root.id] += weight;
+  }
+
   private nestInputs(user: Node, statement: Node, writesBefore: Int32Array, depth: number, waiting: number): void {
+    const { inputs } = user;
     const { traits } = user.op;
-    const gathered = traits & Trait.Allocates ? waiting + user.inputs.length : waiting;
+    const gathered = traits & Trait.Allocates ? waiting + inputs.length : waiting;
     if (gathered > this.gatheredCount) this.gatheredCount = gathered;
     if (traits & Trait.RepeatsInputs || depth > MAX_EXPRESSION_DEPTH) return;
-    for (const { root: input } of user.inputs) {
+    for (let index = 0; index < inputs.length; index++) {
+      const input = inputs[index].root;
       const { op } = input;
       if (this.useCounts[input.id] !== 1 || input.block !== statement.block || op.js === null || mustRun(op)) continue;
       if (op.traits & (Trait.Pinned | Trait.Safepoint)) continue;

@@ -5,8 +5,8 @@ import type { Block, Graph, Node } from "../ir/graph.ts";
 import { Heap, Trait } from "../ir/op-info.ts";
 import { OPS } from "../ir/ops.ts";
 import { Type } from "../ir/types.ts";
-import { listOf, mapToList } from "../runtime/host-lists.ts";
 import { canShareVariable, expectedHostClasses } from "./host-classes.ts";
+import { Liveness } from "./liveness.ts";
 import type { Schedule } from "./schedule.ts";
 
 export interface Variables {
@@ -29,11 +29,10 @@ export function assignVariables(
   needsRoots: boolean,
   dropsGarbage: boolean,
 ): Variables {
-  const liveIn = findLiveIn(graph, schedule);
+  const liveness = new Liveness(graph, schedule);
+  const { liveIn, lastUse } = liveness;
   const indices = new Int32Array(graph.nodeCount).fill(-1);
   const roots = new Map<Node, Node[]>();
-  /** By node: the position, in the current block, of its last use. */
-  const lastUse = new Int32Array(graph.nodeCount);
   const holders: (Node | null)[] = new Array(parameterCount).fill(null);
   const hostClasses = expectedHostClasses(graph);
   /** By variable: those of all the values that it has held. */
@@ -41,8 +40,8 @@ export function assignVariables(
   const inUse = new Map<Node, Set<number>>();
   const heapVariables = new Set<number>();
   const feeds = new Map<Node, Node>();
-  for (const block of graph.blocks)
-    for (const phi of block.phis) for (const input of phi.inputs) feeds.set(input.root, phi);
+  for (const phi of graph.blocks.flatMap((block) => block.phis))
+    for (const input of phi.inputs) feeds.set(input.root, phi);
 
   const isFree = (index: number, position: number): boolean => {
     const holder = holders[index];
@@ -73,36 +72,42 @@ export function assignVariables(
     if (dropsGarbage && node.type & (Type.Rooted | Type.Raw)) heapVariables.add(index);
   };
 
-  for (const block of graph.blocks) {
+  const findRoots = (safepoint: Node, position: number): void => {
+    // The host holds a call's arguments until it returns, even if the callee has done with them.
+    const isTidyCall = dropsGarbage && safepoint.op.writes === Heap.All;
+    const after = isTidyCall || safepoint.op.traits & Trait.NeedsRootedInputs ? position - 1 : position;
+    if (isTidyCall) inUse.set(safepoint, new Set([...holders.keys()].filter((index) => !isFree(index, after))));
+    const held = holders.filter(
+      (holder): holder is Node => holder !== null && (holder.type & Type.Rooted) !== 0 && lastUse[holder.id] > after,
+    );
+    roots.set(safepoint, held);
+    graph.watch(held.length + (isTidyCall ? holders.length : 0));
+  };
+  const assignParameter = (parameter: Node): void => {
+    const index = parameter.data as number;
+    indices[parameter.id] = index;
+    holders[index] = parameter;
+    heldClasses[index] = hostClasses[parameter.id];
+  };
+  const assignIn = (block: Block): void => {
+    const { phis, nodes } = block;
+    const entering = liveIn[block.index];
     graph.watch(0);
     holders.fill(null);
-    markLastUses(block, schedule, liveIn, lastUse);
-    for (const value of liveIn[block.index]) holders[indices[value.id]] = value;
-    for (const node of block.nodes) {
-      if (node.op !== OPS.Parameter) continue;
-      indices[node.id] = node.data as number;
-      holders[node.data as number] = node;
-      heldClasses[node.data as number] = hostClasses[node.id];
-    }
-    for (const phi of block.phis) assign(phi, -1);
-    block.nodes.forEach((node, position) => {
-      if (needsRoots && node.op.traits & Trait.Safepoint) {
-        // The host holds a call's arguments until it returns, even if the callee has done with them.
-        const isTidyCall = dropsGarbage && node.op.writes === Heap.All;
-        const after = isTidyCall || node.op.traits & Trait.NeedsRootedInputs ? position - 1 : position;
-        if (isTidyCall) inUse.set(node, new Set([...holders.keys()].filter((index) => !isFree(index, after))));
-        const held = holders.filter(
-          (holder): holder is Node =>
-            holder !== null && (holder.type & Type.Rooted) !== 0 && lastUse[holder.id] > after,
-        );
-        roots.set(node, held);
-        graph.watch(held.length + (isTidyCall ? holders.length : 0));
-      }
+    liveness.markLastUses(block);
+    for (let index = 0; index < entering.length; index++) holders[indices[entering[index].id]] = entering[index];
+    if (block === graph.entry) nodes.filter(({ op }) => op === OPS.Parameter).forEach(assignParameter);
+    for (let index = 0; index < phis.length; index++) assign(phis[index], -1);
+    for (let position = 0; position < nodes.length; position++) {
+      const node = nodes[position];
+      const { op } = node;
+      if (needsRoots && op.traits & Trait.Safepoint) findRoots(node, position);
       // A guard is tested after its result is assigned, so that must not take the place of an input.
-      if (node.op !== OPS.Parameter && schedule.defines(node))
-        assign(node, node.op.exit === null ? position : position - 1);
-    });
-  }
+      if (op !== OPS.Parameter && schedule.defines(node)) assign(node, op.exit === null ? position : position - 1);
+    }
+  };
+
+  for (const block of graph.blocks) assignIn(block);
   const garbage = new Map<Node, number[]>();
   for (const [call, used] of inUse)
     garbage.set(
@@ -110,61 +115,4 @@ export function assignVariables(
       [...heapVariables].filter((index) => !used.has(index)),
     );
   return { indices, count: holders.length, liveIn, roots, garbage };
-}
-
-function forEachUse(node: Node, schedule: Schedule, visit: (value: Node) => void): void {
-  if (!schedule.isStatement(node)) return;
-  schedule.forEachOperand(node, visit);
-  if (node.op.exit !== null) for (const leaf of schedule.leavesOf(node.state as Node)) visit(leaf);
-}
-
-function forEachPhiInput(block: Block, visit: (value: Node) => void): void {
-  if (block.successors.length !== 1 || block.successors[0].phis.length === 0) return;
-  const [successor] = block.successors;
-  const edge = successor.predecessors.indexOf(block);
-  for (const phi of successor.phis) if (!phi.inputs[edge].root.isConstant) visit(phi.inputs[edge].root);
-}
-
-function markLastUses(block: Block, schedule: Schedule, liveIn: readonly Node[][], lastUse: Int32Array): void {
-  let position = 0;
-  const mark = (value: Node): void => {
-    lastUse[value.id] = position;
-  };
-  // Phis are assigned together, so even an unused one needs a variable to itself.
-  for (const phi of block.phis) mark(phi);
-  for (const node of block.nodes) {
-    mark(node);
-    forEachUse(node, schedule, mark);
-    position++;
-  }
-  forEachPhiInput(block, mark);
-  for (const successor of block.successors) for (const value of liveIn[successor.index]) mark(value);
-}
-
-/** Walks back from each value's uses to its definition. */
-function findLiveIn(graph: Graph, schedule: Schedule): Node[][] {
-  const usingBlocks = new Map<Node, Block[]>();
-  for (const block of graph.blocks) {
-    const note = (value: Node): void => {
-      if (value.block === block) return;
-      const blocks = usingBlocks.get(value);
-      if (blocks === undefined) usingBlocks.set(value, [block]);
-      else if (blocks[blocks.length - 1] !== block) blocks.push(block);
-    };
-    for (const node of block.nodes) forEachUse(node, schedule, note);
-    forEachPhiInput(block, note);
-  }
-  const liveIn = mapToList(graph.blocks, () => listOf<Node>());
-  const lastReached = new Int32Array(graph.blocks.length).fill(-1);
-  for (const [value, pending] of usingBlocks) {
-    for (let block = pending.pop(); block !== undefined; block = pending.pop()) {
-      if (block === value.block || lastReached[block.index] === value.id) continue;
-      if (block === graph.entry) throw new Error(`v${value.id} = ${value.op.name} does not dominate a use`);
-      lastReached[block.index] = value.id;
-      graph.watch(1);
-      liveIn[block.index].push(value);
-      for (const predecessor of block.predecessors) pending.push(predecessor);
-    }
-  }
-  return liveIn;
 }

@@ -45,7 +45,9 @@ function reversePostorder(entry: Block): Block[] {
 /** Back edges cannot change it, since the graph is reducible. */
 function immediateDominator(graph: Graph, block: Block): Block | null {
   let dominator: Block | null = null;
-  for (const predecessor of block.predecessors) {
+  const { predecessors } = block;
+  for (let edge = 0; edge < predecessors.length; edge++) {
+    const predecessor = predecessors[edge];
     graph.watch(0);
     if (predecessor.index < block.index)
       dominator = dominator === null ? predecessor : commonDominator(dominator, predecessor);
@@ -132,8 +134,9 @@ export interface LoopWrites {
 
 export function loopWrites(loop: Loop): LoopWrites {
   const writes: LoopWrites = { regions: Heap.None, aliasedRegions: Heap.None, aliases: new Set() };
-  for (const block of loop.blocks) {
-    for (const node of block.nodes) {
+  for (const { nodes } of loop.blocks) {
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index];
       const { op } = node;
       if (op.writes === Heap.All) return { ...writes, regions: Heap.All };
       if (op.writes === Heap.None) continue;

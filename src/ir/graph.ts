@@ -52,7 +52,9 @@ export class Node {
 
   /** Points every use at `other`. The caller drops this node from its block. */
   replaceWith(other: Node): void {
-    for (const user of this.uses) {
+    const { uses } = this;
+    for (let use = 0; use < uses.length; use++) {
+      const user = uses[use];
       const { inputs } = user;
       for (let index = 0; index < inputs.length; index++) if (inputs[index] === this) user.setInput(index, other);
     }
@@ -169,6 +171,15 @@ export class Graph {
     return node;
   }
 
+  /** In order, phis left out. Passes mostly run before the host has optimized them, and `for-of` is slow until then. */
+  forEachNode(visit: (node: Node) => void): void {
+    const { blocks } = this;
+    for (let index = 0; index < blocks.length; index++) {
+      const { nodes } = blocks[index];
+      for (let position = 0; position < nodes.length; position++) visit(nodes[position]);
+    }
+  }
+
   constant(value: unknown): Node {
     const key = Object.is(value, -0) ? MINUS_ZERO : value;
     let node = this.constants.get(key);
@@ -195,9 +206,10 @@ export function stateLeaves(state: Node): Node[] {
   const leaves: Node[] = [];
   const seen = new Set<Node>();
   const visit = (node: Node): void => {
-    if (seen.has(node) || node.isConstant) return;
+    const { op, inputs } = node;
+    if (op === CONTROL_OPS.Constant || seen.has(node)) return;
     seen.add(node);
-    if (node.op.traits & Trait.Floating) for (const input of node.inputs) visit(input.root);
+    if (op.traits & Trait.Floating) for (let index = 0; index < inputs.length; index++) visit(inputs[index].root);
     else leaves.push(node);
   };
   visit(state);

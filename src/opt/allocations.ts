@@ -128,8 +128,8 @@ export class Snapshot {
 
 /** Drops the states that are kept only for passes that add guards, since they would not follow an allocation. */
 export function dropSpareStates(graph: Graph): void {
-  for (const block of graph.blocks) {
-    block.entryState = null;
-    for (const node of block.nodes) if (node.op.exit === null) node.state = null;
-  }
+  for (const block of graph.blocks) block.entryState = null;
+  graph.forEachNode((node) => {
+    if (node.op.exit === null) node.state = null;
+  });
 }

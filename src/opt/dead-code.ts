@@ -10,17 +10,22 @@ export function removeDeadValues(graph: Graph): void {
     isLive[node.id] = 1;
     pending.push(node);
   };
-  for (const block of graph.blocks) for (const node of block.nodes) if (mustRun(node.op)) reach(node);
+  graph.forEachNode((node) => {
+    if (mustRun(node.op)) reach(node);
+  });
   for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
-    for (const input of node.inputs) reach(input);
+    node.inputs.forEach(reach);
     if (node.op.exit === null) node.state = null;
     else reach(node.state as Node);
   }
+  const dropIfDead = (node: Node): void => {
+    if (isLive[node.id] === 0) node.block = null;
+  };
+  graph.forEachNode(dropIfDead);
   for (const block of graph.blocks) {
     // What these states refer to may be gone.
     block.entryState = null;
-    for (const node of block.phis) if (isLive[node.id] === 0) node.block = null;
-    for (const node of block.nodes) if (isLive[node.id] === 0) node.block = null;
+    block.phis.forEach(dropIfDead);
     block.compact();
   }
 }

@@ -17,7 +17,9 @@ export function removeDeadStores(graph: Graph): boolean {
   let unseen: Node[] = [];
   for (const block of graph.blocks) {
     let isBlockChanged = false;
-    for (const node of block.nodes) {
+    const { nodes } = block;
+    for (let position = 0; position < nodes.length; position++) {
+      const node = nodes[position];
       const { op } = node;
       if (op.loadedBy !== null) {
         for (let index = unseen.length - 1; index >= 0; index--) {

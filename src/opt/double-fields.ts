@@ -10,15 +10,13 @@ import type { Property } from "../runtime/property.ts";
  */
 export function unboxDoubleFields(graph: Graph): boolean {
   let isChanged = false;
-  for (const block of graph.blocks) {
-    for (const node of block.nodes) {
-      if (node.op !== OPS.StoreSlot) continue;
-      const [object, value] = node.inputs;
-      if (!takesHolders(node.data as Property) || !isWithin(value.type, Type.Number)) continue;
-      if (object.root.op === OPS.NewObject) continue;
-      node.become(OPS.StoreDouble, node.inputs, node.data);
-      isChanged = true;
-    }
-  }
+  graph.forEachNode((node) => {
+    if (node.op !== OPS.StoreSlot) return;
+    const [object, value] = node.inputs;
+    if (!takesHolders(node.data as Property) || !isWithin(value.type, Type.Number)) return;
+    if (object.root.op === OPS.NewObject) return;
+    node.become(OPS.StoreDouble, node.inputs, node.data);
+    isChanged = true;
+  });
   return isChanged;
 }

@@ -31,7 +31,9 @@ const MAX_TRIES = 4;
  */
 export function removeAllocations(graph: Graph): boolean {
   const pending: Node[] = [];
-  for (const block of graph.blocks) for (const node of block.nodes) if (isPlainAllocation(node.op)) pending.push(node);
+  graph.forEachNode((node) => {
+    if (isPlainAllocation(node.op)) pending.push(node);
+  });
   if (pending.length === 0) return false;
   const tries = new Uint8Array(graph.nodeCount);
   let removed = 0;

@@ -108,7 +108,8 @@ class AbstractInterpreter {
     }
     const { nodes } = block;
     block.nodes = [];
-    for (const node of nodes) {
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index];
       this.visit(node);
       if (node.block !== null) block.nodes.push(node);
     }

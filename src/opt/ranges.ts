@@ -48,6 +48,10 @@ export class RangeAnalysis {
   walk(visit: (node: Node) => void): void {
     const { narrowedIds, earlierRanges, relations, current } = this;
     const marks: number[] = [];
+    const step = (node: Node): void => {
+      visit(node);
+      if (node.block !== null) this.learn(node);
+    };
     const enter = (block: Block): void => {
       marks.push(narrowedIds.length, relations.length);
       const branch = block.predecessors.length === 1 ? block.predecessors[0] : null;
@@ -55,10 +59,7 @@ export class RangeAnalysis {
         this.assume(branch.terminator.inputs[0], branch.successors[0] === block);
       for (const phi of block.phis) this.define(phi, this.rangeOfPhi(phi, block));
       if (block.isLoopHeader) this.assumeLoopTest(block);
-      for (const node of block.nodes) {
-        visit(node);
-        if (node.block !== null) this.learn(node);
-      }
+      block.nodes.forEach(step);
     };
     const leave = (): void => {
       relations.length = marks.pop() as number;

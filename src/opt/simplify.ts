@@ -13,7 +13,7 @@ export function simplify(graph: Graph, node: Node, typeOf: (input: Node) => Type
     return;
   }
   if (inputs.length === 0) return;
-  const [first] = inputs;
+  const first = inputs[0];
   const last = inputs[inputs.length - 1];
   switch (op) {
     case OPS.Refine:

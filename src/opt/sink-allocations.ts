@@ -56,14 +56,12 @@ function snapshotOf(graph: Graph, allocation: Node): Snapshot {
 
 function findStoredAllocations(graph: Graph): Map<Node, Use[]> {
   const allocations = new Map<Node, Use[]>();
-  for (const block of graph.blocks) {
-    for (const { op, inputs } of block.nodes) {
-      if (op.loadedBy === null || inputs.length < 2) continue;
-      const { root } = inputs[0];
-      const isFresh = root.op === OPS.NewObject || root.op === OPS.NewScope || root.op === OPS.NewList;
-      if (isFresh && root.inputs.length < MAX_FIELDS && !allocations.has(root)) allocations.set(root, []);
-    }
-  }
+  graph.forEachNode(({ op, inputs }) => {
+    if (op.loadedBy === null || inputs.length < 2) return;
+    const { root } = inputs[0];
+    const isFresh = root.op === OPS.NewObject || root.op === OPS.NewScope || root.op === OPS.NewList;
+    if (isFresh && root.inputs.length < MAX_FIELDS && !allocations.has(root)) allocations.set(root, []);
+  });
   return allocations;
 }
 
@@ -74,19 +72,23 @@ function collectUses(graph: Graph, allocations: ReadonlyMap<Node, Use[]>): void 
     allocations.get(root)?.push({ user, block, isInState });
   };
   const visitedFor = new Int32Array(graph.nodeCount).fill(-1);
-  const noteState = (state: Node, guard: Node, block: Block): void => {
-    for (const { root } of state.inputs) {
+  const noteState = ({ inputs }: Node, guard: Node, block: Block): void => {
+    for (let index = 0; index < inputs.length; index++) {
+      const { root } = inputs[index];
       if (visitedFor[root.id] === guard.id) continue;
       visitedFor[root.id] = guard.id;
       if (root.op.traits & Trait.Floating) noteState(root, guard, block);
       else note(root, guard, block, true);
     }
   };
+  const noteNode = (node: Node): void => {
+    const { state, inputs } = node;
+    const block = node.block as Block;
+    if (state !== null) noteState(state, node, block);
+    for (let index = 0; index < inputs.length; index++) note(inputs[index].root, node, block, false);
+  };
   for (const block of graph.blocks) {
-    for (const node of block.nodes) {
-      if (node.state !== null) noteState(node.state, node, block);
-      for (const input of node.inputs) note(input.root, node, block, false);
-    }
+    block.nodes.forEach(noteNode);
     if (block.successors.length !== 1 || block.successors[0].phis.length === 0) continue;
     const edge = block.successors[0].predecessors.indexOf(block);
     for (const phi of block.successors[0].phis) note(phi.inputs[edge].root, phi, block, false);

@@ -30,29 +30,27 @@ function isConversion({ op, inputs }: Node): boolean {
  */
 export function truncate(graph: Graph): boolean {
   let isChanged = false;
-  for (const block of graph.blocks) {
-    for (const node of block.nodes) {
-      if (!isBitwise(node.op)) continue;
-      const { inputs } = node;
-      for (let index = 0; index < inputs.length; index++) {
-        while (inputs[index].uses.length === 1 && isConversion(inputs[index])) {
-          const conversion = inputs[index];
-          const [value] = conversion.inputs;
-          if (value.uses.length === 1) value.uses = [];
-          conversion.block = null;
-          node.setInput(index, value);
-          isChanged = true;
-        }
+  graph.forEachNode((node) => {
+    if (!isBitwise(node.op)) return;
+    const { inputs } = node;
+    for (let index = 0; index < inputs.length; index++) {
+      while (inputs[index].uses.length === 1 && isConversion(inputs[index])) {
+        const conversion = inputs[index];
+        const value = conversion.inputs[0];
+        if (value.uses.length === 1) value.uses = [];
+        conversion.block = null;
+        node.setInput(index, value);
+        isChanged = true;
       }
-      if (node.op === OPS.BitOr && isZero(inputs[1]) && wrap(node)) isChanged = true;
     }
-  }
+    if (node.op === OPS.BitOr && isZero(inputs[1]) && wrap(node)) isChanged = true;
+  });
   if (isChanged) for (const block of graph.blocks) block.compact();
   return isChanged;
 }
 
 function wrap(conversion: Node): boolean {
-  const [sum] = conversion.inputs;
+  const sum = conversion.inputs[0];
   if ((sum.op !== OPS.Add && sum.op !== OPS.Subtract) || sum.uses.length !== 1) return false;
   if (!isWithin(sum.inputs[0].type | sum.inputs[1].type, Type.Int32)) return false;
   sum.become(sum.op === OPS.Add ? OPS.AddI32 : OPS.SubtractI32, sum.inputs);

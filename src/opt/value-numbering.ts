@@ -29,7 +29,9 @@ export function numberValues(graph: Graph): void {
   const enter = (block: Block): void => {
     const buckets: Node[][] = [];
     let available = atEntry(block, atExit);
-    for (const node of block.nodes) {
+    const { nodes } = block;
+    for (let index = 0; index < nodes.length; index++) {
+      const node = nodes[index];
       const { op } = node;
       if (op.writes !== Heap.None) {
         available = afterWrite(available, node);
@@ -140,7 +142,7 @@ function afterAllocation(graph: Graph, available: Available[], node: Node): Avai
 
 function hashOf({ op, inputs }: Node): number {
   let hash = op.name.length;
-  for (const input of inputs) hash = (Math.imul(hash, 31) + input.root.id) & 0xfffffff;
+  for (let index = 0; index < inputs.length; index++) hash = (Math.imul(hash, 31) + inputs[index].root.id) & 0xfffffff;
   return hash;
 }
 

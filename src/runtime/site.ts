@@ -128,11 +128,9 @@ export class Site {
     census.visit(this.key);
     census.visit(this.extra);
     const { access } = this;
-    let mayLoseShape = false;
-    for (const shape of [this.shape, access.shape, access.next, ...(this.shapes ?? [])]) {
-      if (shape !== null && (shape.dictionary !== null || !census.seenShape(shape))) mayLoseShape = true;
-    }
-    if (mayLoseShape) census.afterward(() => this.forgetDeadShapes(census));
+    let unsure = countUnsure(census, this.shape) + countUnsure(census, access.shape) + countUnsure(census, access.next);
+    if (this.shapes !== null) for (const shape of this.shapes) unsure += countUnsure(census, shape);
+    if (unsure > 0) census.afterward(() => this.forgetDeadShapes(census));
     if (this.targets !== null || this.target !== null) census.afterward(() => this.forgetDeadTargets(census));
   }
 
@@ -174,4 +172,9 @@ export class Site {
     if (this.shapes?.some((shape) => !census.isLive(shape))) this.seen |= Seen.DeadShapes;
     this.shapes = this.shapes?.filter((shape) => census.isLive(shape)) ?? null;
   }
+}
+
+/** Tells the census of a shape that a site has seen. Gives 1 if the site may yet lose it. */
+function countUnsure(census: Census, shape: Shape | null): number {
+  return shape !== null && (shape.dictionary !== null || !census.seenShape(shape)) ? 1 : 0;
 }

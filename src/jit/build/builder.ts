@@ -333,13 +333,13 @@ export class Builder {
   /** Takes the first case that applies. Without `otherwise`, one of them must. */
   dispatch(cases: readonly Case[], otherwise: (() => Outcome[]) | null = null): Outcome[] {
     if (cases.length === 0) return (otherwise as () => Outcome[])();
-    const [first, ...rest] = cases;
-    if (rest.length === 0 && otherwise === null) return first.build(first.check());
+    const first = cases[0];
+    if (cases.length === 1 && otherwise === null) return first.build(first.check());
     this.checkpoint();
     return this.ifElse(
       first.test(),
       () => first.build(first.refine()),
-      () => this.dispatch(rest, otherwise),
+      () => this.dispatch(cases.slice(1), otherwise),
     );
   }
 

@@ -98,7 +98,7 @@ export class Path {
   }
 
   static merge(paths: readonly Path[], meter: Meter, isLive?: (register: number) => boolean): Path {
-    const [first] = paths;
+    const first = paths[0];
     if (paths.length === 1) return first;
     const leastFuel = paths.reduce((least, path) => Math.min(least, path.pendingFuel), Infinity);
     for (const path of paths) path.flushFuel(meter, leastFuel);
