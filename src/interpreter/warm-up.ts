@@ -119,22 +119,6 @@ function exerciseAccessors(meter: Meter): void {
   }
 }
 
-const GARBAGE_PER_LITERAL = 1_000;
-
-/**
- * If the first objects from a literal nearly all survive, as a library's tables do, the host makes all later ones in its
- * old space, where they keep young garbage alive. These literals serve every guest, so each first makes garbage.
- */
-function keepAllocationYoung(): void {
-  for (const capacity of CAPACITIES) {
-    const shape = new Shape(PLAIN, null, capacity, ElementsKind.None);
-    for (let count = 0; count < GARBAGE_PER_LITERAL; count++) {
-      if (capacity === Capacity.Special) allocateSpecial(shape, null, null);
-      else allocatePlain(shape);
-    }
-  }
-}
-
 /** It concerns the host's compiler, and so the whole process. */
 let isWarm = false;
 
@@ -150,7 +134,6 @@ export function warmUp({ intrinsics, interpreter, host }: Agent): void {
     unfix(sample);
   unfix(new Dictionary(realm));
   realm.stack.allocateSlots();
-  keepAllocationYoung();
   exerciseAccessors(realm.meter);
   runScript(realm, script);
   // The host may be compiling the loop already, from what it had seen. Changing a field that it took for constant stops that.
