@@ -67,6 +67,26 @@ describe("Map and Set", () => {
       return [...copies, new Map(source), source].map((map) => [...map.entries()]);`);
   });
 
+  test("a copy of a Set is its own, and goes through methods that were replaced", () => {
+    assertAgreesWithHost(`
+      const source = new Set([1, "gone", "b", NaN, "c".repeat(300)]), { add, forEach } = Set.prototype;
+      source.delete("gone");
+      class Doubling extends Set { add(value) { return super.add(value + value) } }
+      const copies = [new Set(source).add("c".repeat(300)).add(2), new Doubling(source), new Set(new Map([[1, 2]]))];
+      Set.prototype.add = function (value) { return add.call(this, typeof value) };
+      copies.push(new Set(source));
+      Set.prototype.add = add;
+      source[Symbol.iterator] = function* () { yield "own" };
+      copies.push(new Set(source));
+      delete source[Symbol.iterator];
+      Object.getPrototypeOf(source.values()).next = () => ({ done: true });
+      return [...copies, new Set(source), source].map((set) => {
+        const values = [];
+        forEach.call(set, (value) => values.push(value));
+        return values;
+      });`);
+  });
+
   test("iterators keep their place through deleting, compacting and clearing", () => {
     assertAgreesWithHost(`
       let seed = 1, digest = 0;

@@ -1,17 +1,16 @@
 // https://tc39.es/ecma262/#sec-map-objects
 
-import { peek } from "../../runtime/access.ts";
 import { createArray, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, requireObjectCoercible } from "../../runtime/conversions.ts";
-import { alias, builtinClass, method, type PropertyDefinition, speciesGetter } from "../../runtime/definitions.ts";
+import { alias, builtinClass, method, speciesGetter } from "../../runtime/definitions.ts";
 import { listOf } from "../../runtime/host-lists.ts";
 import { iterate } from "../../runtime/iteration.ts";
 import { createDataPropertyOrThrow, getPrototypeFromConstructor, lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
-import { argumentAt, isNative, type JSObject, type NamedKey, type Value } from "../../runtime/values.ts";
-import { addEntries } from "./filling.ts";
+import { argumentAt, type Value } from "../../runtime/values.ts";
+import { addEntries, type FillingMethods, tryCopy } from "./filling.ts";
 import { canonicalKey } from "./ordered-table.ts";
 import { createMap, iterationMethod, iteratorPrototype, MAP, MAP_ITERATOR, sharedMembers } from "./tables.ts";
 
@@ -38,20 +37,7 @@ function groupBy(realm: Realm, _receiver: Value, items: Value, callback: Value):
 const ENTRIES = iterationMethod(MAP, "entries");
 const ITERATOR_PROTOTYPE = iteratorPrototype("MapIterator.prototype", MAP_ITERATOR);
 const SET = method("set", 2, set);
-
-function isOriginal(realm: Realm, object: JSObject, key: NamedKey, definition: PropertyDefinition): boolean {
-  const value = peek(realm, object, key);
-  return isNative(value) && value.data.definition === definition.native && value.data.realm === realm;
-}
-
-/** Whether filling `map` from `source` by the standard's steps would run no guest code. */
-function isPlainCopy(realm: Realm, map: JSObject, source: JSObject): boolean {
-  return (
-    isOriginal(realm, map, "set", SET) &&
-    isOriginal(realm, source, SYMBOLS.iterator, ENTRIES) &&
-    isOriginal(realm, realm.intrinsic(ITERATOR_PROTOTYPE.name), "next", ITERATOR_PROTOTYPE.properties[0])
-  );
-}
+const ORIGINALS: FillingMethods = { adder: SET, opener: ENTRIES, iteratorPrototype: ITERATOR_PROTOTYPE };
 
 export const MAP_INTRINSICS = [
   ...builtinClass({
@@ -60,9 +46,7 @@ export const MAP_INTRINSICS = [
     construct(realm, values, newTarget) {
       const map = createMap(realm, getPrototypeFromConstructor(realm, newTarget, "Map.prototype"));
       const iterable = argumentAt(values, 0);
-      if (!MAP.is(iterable) || !isPlainCopy(realm, map, iterable)) return addEntries(realm, map, iterable, set);
-      realm.root(map).data = iterable.data.copy(realm);
-      return map;
+      return MAP.is(iterable) && tryCopy(realm, map, iterable, ORIGINALS) ? map : addEntries(realm, map, iterable, set);
     },
     statics: [method("groupBy", 2, groupBy), speciesGetter()],
     members: [

@@ -4,7 +4,7 @@ import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { argumentAt, type Value } from "../../runtime/values.ts";
-import { addValues } from "./filling.ts";
+import { addValues, type FillingMethods, tryCopy } from "./filling.ts";
 import { SET_OPERATIONS } from "./set-operations.ts";
 import { createSet, iterationMethod, iteratorPrototype, SET, SET_ITERATOR, sharedMembers } from "./tables.ts";
 
@@ -14,6 +14,9 @@ function add(realm: Realm, receiver: Value, key: Value): Value {
 }
 
 const VALUES = iterationMethod(SET, "values");
+const ITERATOR_PROTOTYPE = iteratorPrototype("SetIterator.prototype", SET_ITERATOR);
+const ADD = method("add", 1, add);
+const ORIGINALS: FillingMethods = { adder: ADD, opener: VALUES, iteratorPrototype: ITERATOR_PROTOTYPE };
 
 export const SET_INTRINSICS = [
   ...builtinClass({
@@ -21,14 +24,15 @@ export const SET_INTRINSICS = [
     length: 0,
     construct(realm, values, newTarget) {
       const set = createSet(realm, getPrototypeFromConstructor(realm, newTarget, "Set.prototype"));
-      return addValues(realm, set, argumentAt(values, 0), add);
+      const iterable = argumentAt(values, 0);
+      return SET.is(iterable) && tryCopy(realm, set, iterable, ORIGINALS) ? set : addValues(realm, set, iterable, add);
     },
     statics: [speciesGetter()],
     members: [
       method("has", 1, (realm, receiver, key) =>
         SET.require(realm, receiver, "Set.prototype.has").data.has(realm, key),
       ),
-      method("add", 1, add),
+      ADD,
       method("delete", 1, (realm, receiver, key) =>
         SET.require(realm, receiver, "Set.prototype.delete").data.delete(realm, key),
       ),
@@ -40,5 +44,5 @@ export const SET_INTRINSICS = [
       alias(SYMBOLS.iterator, VALUES),
     ],
   }),
-  iteratorPrototype("SetIterator.prototype", SET_ITERATOR),
+  ITERATOR_PROTOTYPE,
 ];
