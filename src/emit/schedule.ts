@@ -60,8 +60,8 @@ export class Schedule {
     const { inputs } = node;
     for (let index = 0; index < inputs.length; index++) {
       const { root } = inputs[index];
-      if (this.nested[root.id] === 1) this.forEachOperand(root, visit);
-      else if (root.op !== OPS.Constant) visit(root);
+      if (this.isNested(root)) this.forEachOperand(root, visit);
+      else if (!root.isConstant) visit(root);
     }
   }
 

@@ -40,8 +40,8 @@ export function assignVariables(
   const inUse = new Map<Node, Set<number>>();
   const heapVariables = new Set<number>();
   const feeds = new Map<Node, Node>();
-  for (const phi of graph.blocks.flatMap((block) => block.phis))
-    for (const input of phi.inputs) feeds.set(input.root, phi);
+  for (const block of graph.blocks)
+    for (const phi of block.phis) for (const input of phi.inputs) feeds.set(input.root, phi);
 
   const isFree = (index: number, position: number): boolean => {
     const holder = holders[index];

@@ -206,9 +206,9 @@ export function stateLeaves(state: Node): Node[] {
   const leaves: Node[] = [];
   const seen = new Set<Node>();
   const visit = (node: Node): void => {
-    const { op, inputs } = node;
-    if (op === CONTROL_OPS.Constant || seen.has(node)) return;
+    if (seen.has(node) || node.isConstant) return;
     seen.add(node);
+    const { op, inputs } = node;
     if (op.traits & Trait.Floating) for (let index = 0; index < inputs.length; index++) visit(inputs[index].root);
     else leaves.push(node);
   };

@@ -21,11 +21,11 @@ export function removeDeadValues(graph: Graph): void {
   const dropIfDead = (node: Node): void => {
     if (isLive[node.id] === 0) node.block = null;
   };
-  graph.forEachNode(dropIfDead);
   for (const block of graph.blocks) {
     // What these states refer to may be gone.
     block.entryState = null;
     block.phis.forEach(dropIfDead);
+    block.nodes.forEach(dropIfDead);
     block.compact();
   }
 }
