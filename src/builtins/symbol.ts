@@ -1,6 +1,7 @@
 // https://tc39.es/ecma262/#sec-symbol-objects
 import { toString } from "../runtime/conversions.ts";
 import { accessor, builtinClass, constant, method, toStringTag } from "../runtime/definitions.ts";
+import { tickForKey, tickForLookup } from "../runtime/host-tables.ts";
 import { Flags } from "../runtime/property.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { reserveString } from "../runtime/strings.ts";
@@ -18,7 +19,10 @@ function createSymbol(realm: Realm, description: string | undefined): symbol {
 /** KeyForSymbol. */
 export function keyForSymbol(realm: Realm, symbol: symbol): string | undefined {
   const { description } = symbol;
-  return description !== undefined && realm.agent.symbolRegistry.get(description) === symbol ? description : undefined;
+  const { symbolRegistry } = realm.agent;
+  if (description === undefined) return undefined;
+  tickForLookup(realm.meter, symbolRegistry);
+  return symbolRegistry.get(description) === symbol ? description : undefined;
 }
 
 /** SymbolDescriptiveString, as host text. */
@@ -46,9 +50,8 @@ export const SYMBOL_INTRINSICS = builtinClass({
     method("for", 1, (realm, _receiver, value) => {
       const key = toString(realm, value);
       realm.meter.charge(4 + (key.length >> 4));
-      // Hosts hash very long text by its length alone, so one lookup may compare many.
-      realm.meter.tick(key.length);
       const { symbolRegistry } = realm.agent;
+      tickForKey(realm.meter, symbolRegistry, key);
       const known = symbolRegistry.get(key);
       if (known !== undefined) return known;
       const symbol = createSymbol(realm, key);

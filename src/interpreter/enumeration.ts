@@ -5,8 +5,8 @@ import { denseIndices } from "../runtime/array-exotic.ts";
 import { isArrayObject } from "../runtime/array-storage.ts";
 import { toObject } from "../runtime/conversions.ts";
 import { emptyList } from "../runtime/host-lists.ts";
-import { unitsToLookUp } from "../runtime/huge-keys.ts";
-import { indexedStoreOf } from "../runtime/indexed-store.ts";
+import { tickForKey } from "../runtime/host-tables.ts";
+import { type IndexedProperty, indexedStoreOf } from "../runtime/indexed-store.ts";
 import { keyListsOf } from "../runtime/key-lists.ts";
 import { NO_VALUES, WORD_BYTES } from "../runtime/layouts.ts";
 import { finishedShape } from "../runtime/named-properties.ts";
@@ -106,7 +106,7 @@ function indicesOf(realm: Realm, object: JSObject): PropertyKey[] {
   if (store === null) return indices;
   for (const index of store.indices(realm.meter)) {
     realm.meter.tick(4);
-    if ((store.sparse?.get(index)?.flags ?? Flags.Default) & Flags.Enumerable) indices.push(index);
+    if (!store.hasHadAttributes || (store.find(index) as IndexedProperty).flags & Flags.Enumerable) indices.push(index);
   }
   return indices;
 }
@@ -119,7 +119,7 @@ function collectKeys(realm: Realm, object: JSObject): PropertyKey[] {
   const answersForIndices = !object.shape.exotic?.getPrototypeOf;
   for (let link: JSObject | null = object; link !== null; link = getPrototypeOf(realm, link)) {
     for (const key of ownKeysOf(realm, link)) {
-      realm.meter.tick(unitsToLookUp(key));
+      tickForKey(realm.meter, seen, key);
       if (typeof key === "symbol" || seen.has(key)) continue;
       const isAnswered = answersForIndices && typeof key === "number";
       if (isAnswered && link !== object && getOwnProperty(realm, object, key) !== undefined) continue;

@@ -9,6 +9,7 @@ import { addProperty, findOwn, readProperty, writeProperty } from "../runtime/na
 import { createDataPropertyOrThrow, getV, getWithReceiver, putV } from "../runtime/objects.ts";
 import { type AccessorPair, Flags, type Property } from "../runtime/property.ts";
 import { mayBeIndex, nameToKey, toPropertyKey } from "../runtime/property-keys.ts";
+import { tryGetByIndex, trySetByIndex } from "../runtime/quick-elements.ts";
 import type { Realm } from "../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
@@ -26,7 +27,7 @@ import {
   type SpecialObject,
   type Value,
 } from "../runtime/values.ts";
-import { tryGetByIndex, tryGetByName, trySetByIndex, trySetByName } from "./quick-access.ts";
+import { tryGetByName, trySetByName } from "./quick-access.ts";
 
 function recordIndex(realm: Realm, site: Site, base: JSObject): void {
   site.seen |= Seen.IndexKey;

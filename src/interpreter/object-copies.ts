@@ -4,6 +4,7 @@ import { readIfEnumerable } from "../builtins/object/enumeration.ts";
 import type { ObjectCopy } from "../bytecode/function-code.ts";
 import { type JSArray, taggedElements } from "../runtime/array-storage.ts";
 import { toObject } from "../runtime/conversions.ts";
+import { tickForKey, tickForLookup } from "../runtime/host-tables.ts";
 import { isRecordShape } from "../runtime/key-lists.ts";
 import { Capacity, capacityFor, readSlot, WORD_BYTES, writeSlot } from "../runtime/layouts.ts";
 import { addProperty, finishedShape, redefineProperty } from "../runtime/named-properties.ts";
@@ -89,10 +90,15 @@ function copyProperties(realm: Realm, target: JSObject, source: Value, excluded:
     for (const key of excluded) ordinaryDelete(realm, target, key);
     return;
   }
-  const skipped = excluded.length === 0 ? null : new Set(excluded);
+  const skipped = new Set<PropertyKey>();
+  for (const key of excluded) {
+    tickForKey(realm.meter, skipped, key);
+    skipped.add(key);
+  }
   for (const key of realm.root(ownPropertyKeys(realm, object))) {
     realm.meter.charge(FUEL_PER_PROPERTY);
-    const value = skipped?.has(key) ? HOLE : readIfEnumerable(realm, object, key);
+    tickForLookup(realm.meter, skipped);
+    const value = skipped.has(key) ? HOLE : readIfEnumerable(realm, object, key);
     if (value !== HOLE) createDataPropertyOrThrow(realm, target, key, value);
   }
 }

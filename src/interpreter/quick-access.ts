@@ -3,19 +3,15 @@ import { lengthOf } from "../regexp/host-text.ts";
 import { AccessKind, noteAddition, tryAddAgain } from "../runtime/access.ts";
 import { arrayLength, denseElement, isArrayObject, type JSArray } from "../runtime/array-storage.ts";
 import { sharedCharacterOf } from "../runtime/characters.ts";
-import { ensureIndexedStore, type IndexedStore, indexedStoreOf } from "../runtime/indexed-store.ts";
 import { bitOfKey, KeyBit } from "../runtime/key-filter.ts";
 import { readSlot } from "../runtime/layouts.ts";
 import { addProperty, assignProperty, readProperty } from "../runtime/named-properties.ts";
 import { Flags } from "../runtime/property.ts";
-import { nameToKey } from "../runtime/property-keys.ts";
-import { mayLendIndices } from "../runtime/prototypes.ts";
+import { indexToKey, nameToKey } from "../runtime/property-keys.ts";
+import { MAX_QUICK_DEPTH, tryGetByIndex } from "../runtime/quick-elements.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Shape } from "../runtime/shape.ts";
 import { HOLE, isObject, isString, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
-
-/** A longer chain of prototypes needs the clock. */
-const MAX_QUICK_DEPTH = 8;
 
 /** Each `tryGet` gives `HOLE` where it cannot give the value. */
 export function tryGetKeyed(base: Value, key: Value): Value {
@@ -23,7 +19,9 @@ export function tryGetKeyed(base: Value, key: Value): Value {
   if (typeof key === "string" || typeof key === "symbol") return tryGetByName(base, key);
   if (typeof key === "number" && (key | 0) === key && key >= 0) return tryGetByIndex(base, key | 0);
   if (key === undefined) return tryGetByName(base, "undefined");
-  return typeof key === "number" || typeof key === "boolean" ? tryGetByName(base, `${key}`) : HOLE;
+  if (typeof key !== "number") return typeof key === "boolean" ? tryGetByName(base, `${key}`) : HOLE;
+  const converted = indexToKey(key);
+  return typeof converted === "number" ? tryGetByIndex(base, converted) : tryGetByName(base, converted);
 }
 
 function tryGetCharacter(base: Value, key: Value): Value {
@@ -59,27 +57,6 @@ export function tryGetByConstant(realm: Realm, base: Value, key: NamedKey, hash:
   const access = realm.agent.accessCache.loadComputed(realm, base.shape, key, hash);
   if (access.kind === AccessKind.Slot) return readSlot(base, access.slot);
   return access.kind === AccessKind.Dictionary ? access.property.value : tryGetByName(base, key);
-}
-
-export function tryGetByIndex(base: JSObject, index: number): Value {
-  let holder = base;
-  for (let depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
-    const { shape } = holder;
-    if (shape.exotic !== null) {
-      if (shape.kind !== Kind.Array) return HOLE;
-      const element = denseElement(holder as JSArray, index);
-      if (element !== HOLE) return element;
-    }
-    if (shape.indexed !== null) {
-      const { dense, sparse } = indexedStoreOf(holder) as IndexedStore;
-      if (index < dense.length && dense[index] !== HOLE) return dense[index];
-      const property = sparse?.get(index);
-      if (property !== undefined) return property.flags & Flags.Accessor ? HOLE : (property.stored as Value);
-    }
-    if (shape.prototype === null) return undefined;
-    holder = shape.prototype;
-  }
-  return HOLE;
 }
 
 /** `key in base`, or `HOLE` where an object on the way cannot say by its shape. */
@@ -132,21 +109,5 @@ export function trySetByName(realm: Realm, base: JSObject, key: NamedKey, value:
   const earlier = shape.recentTransition;
   addProperty(realm, base, key, value);
   if (base.shape === earlier) noteAddition(realm, shape, key);
-  return true;
-}
-
-/** The same for an index of an ordinary object. */
-export function trySetByIndex(realm: Realm, base: JSObject, index: number, value: Value): boolean {
-  const { shape } = base;
-  if (shape.exotic !== null) return false;
-  const store = indexedStoreOf(base);
-  if (store !== null && index < store.dense.length && store.dense[index] !== HOLE) {
-    store.dense[index] = value;
-    return true;
-  }
-  const flags = store?.sparse?.get(index)?.flags;
-  if (flags === undefined ? !shape.isExtensible || mayLendIndices(shape.prototype) : flags !== Flags.Default)
-    return false;
-  (store ?? ensureIndexedStore(realm, base)).put(realm.meter, index, value, Flags.Default);
   return true;
 }

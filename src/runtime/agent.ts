@@ -138,6 +138,8 @@ export class Agent implements Metered {
   copiedStretch: CopiedStretch | null = null;
   readonly growingEnd = new GrowingEnd();
   realmCount = 0;
+  /** Of elements, in any object. It wraps. */
+  private deletions = 0;
   private censusCount = 0;
   /** Those that the last census found, and those added since. */
   private hugeKeys: HugeKeys | null = null;
@@ -153,6 +155,13 @@ export class Agent implements Metered {
     this.sharesDictionaries = isOn("dictionary-sharing");
     this.learnsElementsKinds = isOn("array-origins");
     this.cachesCode = isOn("code-cache");
+  }
+
+  /** Counts the deletion of an element, and picks so few that each can afford to read a list of this length. */
+  samplesDeletion(length: number): boolean {
+    this.deletions = (this.deletions + 1) & 0xfffffff;
+    // About one in a thirtieth of the length, and odd, so that two lists that take turns both get picked.
+    return this.deletions % ((0x3ffffff >> Math.clz32(length)) | 1) === 0;
   }
 
   /** `observe` is told of everything reached, for tests of isolation. */

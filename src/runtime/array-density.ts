@@ -1,14 +1,21 @@
-// How a sparse array becomes dense again. Nothing here runs guest code.
+// How an array changes between dense and sparse as it fills and empties. Nothing here runs guest code.
 
-import { ArrayOrigin, type JSArray, MAX_DENSE_LENGTH, type SparseLength } from "./array-storage.ts";
+import { ArrayOrigin, type JSArray, MAX_DENSE_LENGTH, makeSparse, type SparseLength } from "./array-storage.ts";
 import { emptyList } from "./host-lists.ts";
-import { indexedStoreOf, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
+import { INDEX_ENTRY_BYTES } from "./index-table.ts";
+import { indexedStoreOf } from "./indexed-store.ts";
 import { WORD_BYTES } from "./layouts.ts";
 import { changeVariant, MAX_RESHAPED_PROPERTIES, removeProperty } from "./named-properties.ts";
 import type { Property } from "./property.ts";
 import type { Realm } from "./realm.ts";
 import { ElementsKind } from "./shape.ts";
 import { HOLE } from "./values.ts";
+
+/** For an array that `isWasteful`. */
+export function dropHoles(realm: Realm, array: JSArray): void {
+  makeSparse(realm, array);
+  indexedStoreOf(array)?.thinOut(realm);
+}
 
 /** Whether it is sparse, and nothing but its elements could keep it so. */
 function mayBecomeDense(realm: Realm, { shape, data }: JSArray): boolean {
@@ -44,7 +51,7 @@ export function regainDensity(realm: Realm, array: JSArray): void {
   const { length } = array.data as SparseLength;
   const listedCount = store.dense.length;
   const entryCount = store.sparse?.size ?? 0;
-  if ((length - listedCount) * WORD_BYTES > entryCount * SPARSE_ENTRY_BYTES || listedCount > length) return;
+  if ((length - listedCount) * WORD_BYTES > entryCount * INDEX_ENTRY_BYTES || listedCount > length) return;
   if (array.shape.count > MAX_RESHAPED_PROPERTIES || !mayBecomeDense(realm, array)) return;
   store.listAll(realm.meter, length);
   removeProperty(realm, array, array.shape.indexed as Property);

@@ -1,15 +1,18 @@
 // https://tc39.es/ecma262/#sec-array-exotic-objects
-import { regainDensity } from "./array-density.ts";
+import { dropHoles, regainDensity } from "./array-density.ts";
 import {
   arrayLength,
   createArray,
   denseElement,
+  growsWastefully,
+  isWasteful,
   isWritableDense,
   type JSArray,
   MAX_ARRAY_LENGTH,
   makeSparse,
   removeDense,
   resizeDense,
+  SHORT_LENGTH,
   type SparseLength,
   storeDense,
 } from "./array-storage.ts";
@@ -44,6 +47,7 @@ export const ARRAY = new ObjectClass<JSArray["data"]>(
       if (typeof key !== "number" || isSparse(array)) return ordinaryDelete(realm, array, key);
       if (array.shape.elementsKind === ElementsKind.Frozen) return denseElement(array, key) === HOLE;
       removeDense(array, key);
+      if (realm.agent.samplesDeletion(array.elements.length) && isWasteful(realm, array)) dropHoles(realm, array);
       return true;
     },
     ownPropertyKeys(realm, array) {
@@ -111,6 +115,7 @@ function defineOwnProperty(realm: Realm, array: JSArray, key: PropertyKey, descr
     if (!isWritableDense(array.shape)) return isCompatibleDescriptor(realm, false, descriptor, current);
     const merged = current === undefined ? descriptor : descriptor.appliedTo(current);
     if (merged.flags === Flags.Default && storeDense(realm, array, key, merged.value)) return true;
+    if (growsWastefully(realm, array, key)) dropHoles(realm, array);
   }
   const sparse = makeSparse(realm, array);
   if (key >= sparse.length && !sparse.isWritable) return false;
@@ -144,11 +149,9 @@ function setLength(realm: Realm, array: JSArray, length: number): boolean {
   const sparse = array.data as SparseLength;
   const store = indexedStoreOf(array);
   if (store !== null && length < sparse.length) {
-    const isShortCut = sparse.length - length < 16;
-    const indices = isShortCut
-      ? Array.from({ length: sparse.length - length }, (_, at) => length + at)
-      : store.indices(realm.meter);
-    for (const index of indices.reverse()) {
+    const indices = sparse.length - length < SHORT_LENGTH ? null : store.indices(realm.meter);
+    for (let position = (indices ?? sparse).length - 1; position >= 0; position--) {
+      const index = indices === null ? position : indices[position];
       if (index < length) break;
       realm.meter.tick(8);
       if (ordinaryDelete(realm, array, index)) continue;

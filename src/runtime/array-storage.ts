@@ -3,7 +3,8 @@
 import { BYTES_PER_MS } from "../limits/meter.ts";
 import { isFraction } from "./double-fields.ts";
 import { emptyList, filledList, repeatedList, undefinedList } from "./host-lists.ts";
-import { ensureIndexedStore, IndexedStore, SPARSE_ENTRY_BYTES } from "./indexed-store.ts";
+import { INDEX_ENTRY_BYTES } from "./index-table.ts";
+import { ensureIndexedStore, IndexedStore, isMostlyHoles, passesPowerOfTwo } from "./indexed-store.ts";
 import { APPENDED_BYTES, allocateSpecial, LIST_BYTES, NO_VALUES, WORD_BYTES } from "./layouts.ts";
 import { changeVariant } from "./named-properties.ts";
 import { Flags } from "./property.ts";
@@ -16,6 +17,8 @@ export const MAX_ARRAY_LENGTH = 2 ** 32 - 1;
 const MAX_GAP = 1024;
 /** A length given outright, as in `new Array(n)`, makes a dense array up to this size. */
 const MAX_PREALLOCATED_LENGTH = 2 ** 22;
+/** A shorter array stays dense whatever it holds, since compiled code has no fast path for a sparse one. */
+const MIN_WASTEFUL_LENGTH = 2 ** 16;
 /** Up to this length a loop is quicker than a call of the host's `fill`. */
 export const SHORT_LENGTH = 16;
 export const MAX_DENSE_LENGTH = 2 ** 26;
@@ -99,11 +102,23 @@ export function isWritableDense(shape: Shape): boolean {
   return shape.elementsKind === ElementsKind.Tagged || shape.elementsKind === ElementsKind.Double;
 }
 
+/** Whether a dense array is long, and would take far less memory as a sparse one. It reads the list. */
+export function isWasteful(realm: Realm, array: JSArray): boolean {
+  const { length } = array.elements;
+  return length >= MIN_WASTEFUL_LENGTH && isMostlyHoles(realm.meter, length, (index) => denseElement(array, index));
+}
+
+/** Whether growing to this index would add more holes to a list that has little else. */
+export function growsWastefully(realm: Realm, array: JSArray, index: number): boolean {
+  const { length } = array.elements;
+  return index > length && passesPowerOfTwo(length, index) && isWasteful(realm, array);
+}
+
 /** Stores into a `Tagged` or `Double` array, and grows it if need be. False if the index is too far out for that. */
 export function storeDense(realm: Realm, array: JSArray, index: number, value: Value): boolean {
   const { length } = array.elements;
   if (index > length) {
-    if (index > length + MAX_GAP) return false;
+    if (index > length + MAX_GAP || growsWastefully(realm, array, index)) return false;
     growDense(realm, array, index);
   }
   if (index >= length) {
@@ -332,10 +347,10 @@ export function makeSparse(realm: Realm, array: JSArray): SparseLength {
   const isFrozen = array.shape.elementsKind === ElementsKind.Frozen;
   // Filled before the array changes, since a limit can strike half-way.
   const readOnly = new IndexedStore();
-  if (isFrozen) realm.meter.reserve(elements.length * SPARSE_ENTRY_BYTES);
+  if (isFrozen) realm.meter.reserve(elements.length * INDEX_ENTRY_BYTES);
   for (let index = 0; isFrozen && index < elements.length; index++) {
     realm.meter.tick(16);
-    if (elements[index] !== HOLE) readOnly.put(realm.meter, index, elements[index], Flags.Enumerable);
+    if (elements[index] !== HOLE) readOnly.put(realm, index, elements[index], Flags.Enumerable);
   }
   const sparseLength = new SparseLength(elements.length, !isFrozen);
   changeVariant(realm, array, ElementsKind.None, array.shape.isExtensible);
@@ -343,6 +358,7 @@ export function makeSparse(realm: Realm, array: JSArray): SparseLength {
   array.data = sparseLength;
   if (elements.length === 0) return sparseLength;
   const store = ensureIndexedStore(realm, array);
+  store.hasHadAttributes = isFrozen;
   if (isFrozen) store.sparse = readOnly.sparse;
   else store.dense = elements;
   return sparseLength;

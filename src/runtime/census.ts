@@ -9,6 +9,7 @@ import { Access, traceAccesses } from "./access.ts";
 import { LARGE_BIGINT_SHAPE, SMALL_BIGINT_BYTES } from "./bigints.ts";
 import type { Frame } from "./frame.ts";
 import { listOf } from "./host-lists.ts";
+import { expectEntry } from "./host-tables.ts";
 import { HugeKeys, isHugeKey } from "./huge-keys.ts";
 import {
   bytesOfCell,
@@ -268,6 +269,7 @@ export class Census {
 
   private isNew(held: unknown): boolean {
     if (this.others.has(held)) return false;
+    expectEntry(this.meter, this.others);
     this.others.add(held);
     if (this.waiting.size > 0) this.revive(held);
     return true;

@@ -16,7 +16,8 @@ const MAX_PROMPTLY_SHARED = 128;
  */
 export function noteNamedRead(realm: Realm, object: JSObject, dictionary: Dictionary, name: string): void {
   const { properties, sharing } = dictionary;
-  if (sharing === Sharing.Never || properties.size > MAX_SHARED_PROPERTIES || !properties.has(name)) return;
+  if (sharing === Sharing.Never || properties.size > MAX_SHARED_PROPERTIES || properties.get(name) === undefined)
+    return;
   const isPrompt = sharing === Sharing.AtFirstRead && properties.size <= MAX_PROMPTLY_SHARED;
   if (isPrompt || ++dictionary.readsSinceChange >= properties.size) toSharedShape(realm, object, dictionary);
 }
@@ -26,7 +27,7 @@ function toSharedShape(realm: Realm, object: JSObject, dictionary: Dictionary): 
   const { shape } = object;
   const { properties } = dictionary;
   meter.tick(32 * properties.size);
-  for (const key of properties.keys()) if (isHugeKey(key)) dictionary.sharing = Sharing.Never;
+  for (const { key } of properties.values()) if (isHugeKey(key)) dictionary.sharing = Sharing.Never;
   if (dictionary.sharing === Sharing.Never) return;
   meter.allocateLate(2 * properties.size * WORD_BYTES);
   let next = rootShape(realm, shape.objectClass, shape.prototype, shape.capacity);

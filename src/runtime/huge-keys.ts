@@ -2,7 +2,7 @@
 // Such keys stay out of shapes and caches, and once many share a length, the meter reads the clock at every step.
 import { lengthOf } from "../regexp/host-text.ts";
 import { MAX_NAME_LENGTH } from "../syntax/source.ts";
-import type { NamedKey, PropertyKey } from "./values.ts";
+import type { NamedKey } from "./values.ts";
 
 export const MAX_HOST_HASHED_LENGTH = MAX_NAME_LENGTH;
 /** What the host compares in a few milliseconds. */
@@ -10,11 +10,6 @@ const TOLERATED_CHARACTERS = 2 ** 25;
 
 export function isHugeKey(key: NamedKey): key is string {
   return typeof key === "string" && lengthOf(key) > MAX_HOST_HASHED_LENGTH;
-}
-
-/** The work of one lookup in a host table that is no object's, where the keys may be huge. */
-export function unitsToLookUp(key: PropertyKey): number {
-  return typeof key === "string" ? 16 + lengthOf(key) : 16;
 }
 
 export class HugeKeys {

@@ -1,5 +1,6 @@
 import { BYTES_PER_MS, type Meter } from "../limits/meter.ts";
 import { emptyList } from "./host-lists.ts";
+import { INDEX_ENTRY_BYTES, IndexTable } from "./index-table.ts";
 import { LIST_BYTES, WORD_BYTES } from "./layouts.ts";
 import { addProperty, readProperty } from "./named-properties.ts";
 import { Flags, type Stored } from "./property.ts";
@@ -9,7 +10,23 @@ import { HOLE, type JSObject, type Value } from "./values.ts";
 
 /** How far past its end the dense part grows to reach an index. */
 const MAX_GAP = 64;
-export const SPARSE_ENTRY_BYTES = 80;
+/** A shorter list is kept whatever it holds. */
+const MIN_THINNED_LENGTH = 1024;
+
+/** Whether its elements would take under half its memory as entries. It reads from the end, where a queue's are. */
+export function isMostlyHoles(meter: Meter, length: number, elementAt: (index: number) => Value): boolean {
+  let spareBytes = (length * WORD_BYTES) / 2;
+  for (let index = length - 1; index >= 0 && spareBytes > 0; index--) {
+    meter.tick(1);
+    if (elementAt(index) !== HOLE) spareBytes -= INDEX_ENTRY_BYTES;
+  }
+  return spareBytes > 0;
+}
+
+/** A list that grows by gaps is looked at only as it doubles, which keeps the cost linear. */
+export function passesPowerOfTwo(length: number, index: number): boolean {
+  return Math.clz32(index + 1) < Math.clz32(length);
+}
 
 export class IndexedProperty {
   readonly stored: Stored;
@@ -25,7 +42,7 @@ export class IndexedProperty {
 export class IndexedStore {
   /** Properties with the default attributes, and `HOLE`s. */
   dense: Value[];
-  sparse: Map<number, IndexedProperty> | null = null;
+  sparse: IndexTable | null = null;
   /** Some property has had other attributes than the default. */
   hasHadAttributes = false;
   private isFrozen = false;
@@ -35,30 +52,50 @@ export class IndexedStore {
   }
 
   find(index: number): IndexedProperty | undefined {
-    const stored = index < this.dense.length ? this.dense[index] : HOLE;
-    return stored === HOLE ? this.sparse?.get(index) : new IndexedProperty(stored, Flags.Default);
+    const { dense, sparse } = this;
+    if (index < dense.length && dense[index] !== HOLE) return new IndexedProperty(dense[index], Flags.Default);
+    if (sparse === null) return undefined;
+    const position = sparse.find(index);
+    return position < 0 ? undefined : new IndexedProperty(sparse.storedAt(position), sparse.flagsAt(position));
   }
 
-  put(meter: Meter, index: number, stored: Stored, flags: Flags): void {
-    const { dense } = this;
+  put(realm: Realm, index: number, stored: Stored, flags: Flags): void {
+    const { meter } = realm;
+    const { length } = this.dense;
+    if (index > length && index <= length + MAX_GAP && passesPowerOfTwo(length, index)) this.thinOut(realm);
+    const { dense, sparse } = this;
+    const position = sparse === null ? -1 : sparse.find(index);
+    if (flags !== Flags.Default) this.hasHadAttributes = true;
     if (flags === Flags.Default && index <= dense.length + MAX_GAP) {
+      if (position >= 0) sparse?.removeAt(meter, position);
       if (index >= dense.length) meter.allocate((index + 1 - dense.length) * WORD_BYTES);
       meter.expectGrowth(dense.length);
       while (dense.length <= index) dense.push(HOLE);
       dense[index] = stored as Value;
-      this.sparse?.delete(index);
-      return;
+    } else if (position >= 0) {
+      sparse?.replaceAt(position, stored, flags);
+    } else {
+      this.addEntry(realm, index, stored, flags);
     }
-    if (index < dense.length) dense[index] = HOLE;
-    meter.allocate(SPARSE_ENTRY_BYTES);
-    if (flags !== Flags.Default) this.hasHadAttributes = true;
-    this.sparse ??= new Map();
-    this.sparse.set(index, new IndexedProperty(stored, flags));
   }
 
-  remove(index: number): void {
-    if (index < this.dense.length) this.dense[index] = HOLE;
-    this.sparse?.delete(index);
+  /** For an index that it has. */
+  remove(realm: Realm, index: number): void {
+    const { dense, sparse } = this;
+    if (index < dense.length && dense[index] !== HOLE) dense[index] = HOLE;
+    else sparse?.removeAt(realm.meter, sparse.find(index));
+    if (realm.agent.samplesDeletion(dense.length)) this.thinOut(realm);
+  }
+
+  /** Drops a list that is mostly holes, and keeps its elements as entries. The store is whole wherever a limit strikes. */
+  thinOut(realm: Realm): void {
+    const { dense } = this;
+    if (dense.length < MIN_THINNED_LENGTH || !isMostlyHoles(realm.meter, dense.length, (index) => dense[index])) return;
+    for (let index = 0; index < dense.length; index++) {
+      realm.meter.tick(2);
+      if (dense[index] !== HOLE) this.addEntry(realm, index, dense[index], Flags.Default);
+    }
+    this.dense = emptyList();
   }
 
   /** Moves every property to `dense`. All have the default attributes. The store is whole wherever a limit strikes. */
@@ -70,10 +107,8 @@ export class IndexedStore {
       meter.tick(1);
       dense.push(HOLE);
     }
-    sparse?.forEach(({ stored }, index) => {
-      meter.tick(16);
+    sparse?.drain(meter, (index, stored) => {
       dense[index] = stored as Value;
-      sparse.delete(index);
     });
   }
 
@@ -84,16 +119,14 @@ export class IndexedStore {
       meter.tick(1);
       if (value !== HOLE) return true;
     }
-    for (const { flags } of this.sparse?.values() ?? []) {
-      meter.tick(4);
-      if (flags & attributes) return true;
-    }
+    if (this.sparse?.hasAnyFlag(meter, attributes)) return true;
     this.isFrozen = attributes === (Flags.Writable | Flags.Configurable);
     return false;
   }
 
   /** Fills an empty store with the same properties. `fuel` is charged for each. */
-  copyTo(meter: Meter, copy: IndexedStore, fuel: number): void {
+  copyTo(realm: Realm, copy: IndexedStore, fuel: number): void {
+    const { meter } = realm;
     const { dense, sparse } = this;
     for (let index = 0; index < dense.length; index++) {
       if (dense[index] === HOLE) meter.tick(1);
@@ -102,14 +135,9 @@ export class IndexedStore {
     meter.reserve(dense.length * WORD_BYTES);
     meter.expectMs((dense.length * WORD_BYTES) / BYTES_PER_MS);
     copy.dense = dense.slice();
-    if (sparse === null) return;
-    const copied = new Map<number, IndexedProperty>();
-    copy.sparse = copied;
-    meter.expectGrowth(sparse.size);
-    sparse.forEach((property, index) => {
+    sparse?.forEach((index, stored, flags) => {
       meter.charge(fuel);
-      meter.allocate(SPARSE_ENTRY_BYTES);
-      copied.set(index, property);
+      copy.addEntry(realm, index, stored, flags);
     });
   }
 
@@ -122,14 +150,20 @@ export class IndexedStore {
       meter.tick(1);
       if (dense[index] !== HOLE) indices.push(index);
     }
-    if (sparse === null) return indices;
     let isSorted = true;
-    for (const index of sparse.keys()) {
+    sparse?.forEach((index) => {
       meter.tick(4);
       isSorted &&= indices.length === 0 || indices[indices.length - 1] < index;
       indices.push(index);
-    }
+    });
     return isSorted ? indices : sortIndices(meter, indices);
+  }
+
+  /** For an index that `sparse` does not have. */
+  private addEntry(realm: Realm, index: number, stored: Stored, flags: Flags): void {
+    this.sparse ??= new IndexTable(realm.meter);
+    this.sparse.add(realm, index, stored, flags);
+    if (index < this.dense.length) this.dense[index] = HOLE;
   }
 }
 

@@ -144,7 +144,7 @@ function mayLeadToNewShape({ count, transitions }: Shape, isComputed: boolean): 
 export function addToDictionary(shape: Shape, key: NamedKey, stored: Stored | PropertyDefinition, flags: Flags): void {
   const property = new Property(key, IN_DICTIONARY, flags, typeof stored === "number");
   property.value = stored as Value;
-  shape.dictionary?.properties.set(key, property);
+  shape.dictionary?.put(property);
   shape.keyFilter |= bitOfKey(key);
   if (key === INDEXED_KEY) shape.indexed = property;
 }
@@ -189,7 +189,7 @@ export function removeProperty(realm: Realm, object: JSObject, property: Propert
     if (object.shape.transitions === null) object.shape.isAfterDeletion = true;
     return;
   }
-  toDictionaryForNow(realm, object).properties.delete(property.key);
+  toDictionaryForNow(realm, object).remove(property.key);
   forgetAccesses(object.shape, property.key);
 }
 
@@ -218,7 +218,7 @@ export function reshape(
     next.prototype = prototype;
     for (const property of shape.dictionary.properties.values()) {
       const flags = flagsOf(property);
-      if (flags === null) shape.dictionary.properties.delete(property.key);
+      if (flags === null) shape.dictionary.remove(property.key);
       else property.flags = flags | (property.flags & Flags.Lazy);
     }
     return;

@@ -33,6 +33,7 @@ import {
   ordinarySetPrototypeOf,
 } from "./ordinary.ts";
 import { Flags } from "./property.ts";
+import { tryGetByIndex, trySetByIndex } from "./quick-elements.ts";
 import type { Realm } from "./realm.ts";
 import { characterAt, stringLength } from "./strings.ts";
 import { SYMBOLS } from "./symbols.ts";
@@ -105,7 +106,7 @@ export function getWithReceiver(realm: Realm, object: JSObject, key: PropertyKey
   if (shape.exotic === null) return ordinaryGet(realm, object, key, receiver);
   if (shape.kind === Kind.Array) {
     if (key === "length") return arrayLength(object as JSArray);
-    const element = typeof key === "number" ? denseElement(object as JSArray, key) : HOLE;
+    const element = typeof key === "number" ? tryGetByIndex(object, key) : HOLE;
     if (element !== HOLE) return element;
   }
   return (shape.exotic.get ?? ordinaryGet)(realm, object, key, receiver);
@@ -114,6 +115,13 @@ export function getWithReceiver(realm: Realm, object: JSObject, key: PropertyKey
 /** [[Set]]: false where the standard's is. */
 export function trySet(realm: Realm, object: JSObject, key: PropertyKey, value: Value, receiver: Value): boolean {
   const { shape } = object;
+  if (
+    typeof key === "number" &&
+    shape.indexed !== null &&
+    receiver === object &&
+    trySetByIndex(realm, object, key, value)
+  )
+    return true;
   if (shape.exotic === null) return ordinarySet(realm, object, key, value, receiver);
   if (typeof key === "number" && receiver === object && isWritableDense(shape)) {
     const array = object as JSArray;

@@ -94,7 +94,7 @@ export function ordinaryDefineOwnProperty(
   if (!isCompatibleDescriptor(realm, object.shape.isExtensible, descriptor, current)) return false;
   const { stored, flags } = current === undefined ? descriptor : descriptor.appliedTo(current);
   if (typeof key === "number") {
-    ensureIndexedStore(realm, object).put(realm.meter, key, stored, flags);
+    ensureIndexedStore(realm, object).put(realm, key, stored, flags);
     return true;
   }
   const property = findOwn(object, key);
@@ -129,7 +129,7 @@ export function ordinaryGet(realm: Realm, object: JSObject, key: PropertyKey, re
       const store = indexedStoreOf(holder);
       if (store !== null) {
         if (key < store.dense.length && store.dense[key] !== HOLE) return store.dense[key];
-        const found = store.sparse?.get(key);
+        const found = store.find(key);
         if (found !== undefined) return resolveStored(realm, found.stored as Value, found.flags, receiver);
       }
     } else {
@@ -173,7 +173,7 @@ export function ordinarySet(realm: Realm, object: JSObject, key: PropertyKey, va
   }
   if (!isDirect) return setOnReceiver(realm, receiver, key, value);
   if (!object.shape.isExtensible) return false;
-  if (typeof key === "number") ensureIndexedStore(realm, object).put(realm.meter, key, value, Flags.Default);
+  if (typeof key === "number") ensureIndexedStore(realm, object).put(realm, key, value, Flags.Default);
   else addProperty(realm, object, key, value);
   return true;
 }
@@ -189,8 +189,9 @@ export function ordinaryDelete(realm: Realm, object: JSObject, key: PropertyKey)
   if (typeof key === "number") {
     const store = indexedStoreOf(object);
     const found = store?.find(key);
-    if (found !== undefined && !(found.flags & Flags.Configurable)) return false;
-    store?.remove(key);
+    if (store === null || found === undefined) return true;
+    if (!(found.flags & Flags.Configurable)) return false;
+    store.remove(realm, key);
     return true;
   }
   const property = findOwn(object, key);

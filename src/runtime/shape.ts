@@ -2,8 +2,10 @@ import { canonical } from "../bytecode/canonical.ts";
 import type { Meter } from "../limits/meter.ts";
 import type { Access } from "./access.ts";
 import { emptyList } from "./host-lists.ts";
+import { MAX_HOST_ENTRIES } from "./host-tables.ts";
 import { bitOfKey } from "./key-filter.ts";
 import type { KeyLists } from "./key-lists.ts";
+import { LargeProperties, MAX_CHURNING_ENTRIES, type PropertyTable } from "./large-properties.ts";
 import { type Capacity, cellBytes, slotFor, WORD_BYTES } from "./layouts.ts";
 import type { ExoticTable, ObjectClass } from "./object-class.ts";
 import { type Flags, Property } from "./property.ts";
@@ -93,7 +95,8 @@ export const enum Sharing {
 
 /** The properties of one object that has a shape to itself. Prototypes, built-ins and large tables are dictionaries. */
 export class Dictionary {
-  readonly properties = new Map<NamedKey, Property>();
+  /** Changed only by `put` and `remove`. */
+  properties: PropertyTable = new Map<NamedKey, Property>();
   /** Makes the values of lazy properties. */
   readonly realm: Realm;
   /** The empty shapes of the objects that inherit from this one. Not null once it is a prototype. */
@@ -113,6 +116,21 @@ export class Dictionary {
 
   constructor(realm: Realm) {
     this.realm = realm;
+  }
+
+  /** One that replaces another takes its place in the order. */
+  put(property: Property): void {
+    if (this.properties.size >= MAX_HOST_ENTRIES) this.expectLarge();
+    this.properties.set(property.key, property);
+  }
+
+  remove(key: NamedKey): void {
+    if (this.properties.size > MAX_CHURNING_ENTRIES) this.expectLarge();
+    this.properties.delete(key);
+  }
+
+  private expectLarge(): void {
+    if (this.properties instanceof Map) this.properties = new LargeProperties(this.properties);
   }
 }
 

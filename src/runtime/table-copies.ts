@@ -23,16 +23,15 @@ export function copyTable(realm: Realm, target: JSObject, source: JSObject, fuel
   const { meter } = realm;
   const { shape } = source;
   if (shape.dictionary !== null && shape.dictionary.properties.size > MAX_COMPUTED_PROPERTIES) {
-    const { properties } = toDictionaryForNow(realm, target);
+    const dictionary = toDictionaryForNow(realm, target);
     target.shape.keyFilter = shape.keyFilter;
-    meter.expectGrowth(shape.dictionary.properties.size);
     for (const { key, value } of shape.dictionary.properties.values()) {
       if (key === INDEXED_KEY) continue;
       meter.charge(fuel);
       meter.allocate(PROPERTY_BYTES);
       const property = new Property(key, IN_DICTIONARY, Flags.Default, typeof value === "number");
       property.value = value;
-      properties.set(key, property);
+      dictionary.put(property);
     }
   } else {
     for (const property of shape.properties()) {
@@ -41,5 +40,5 @@ export function copyTable(realm: Realm, target: JSObject, source: JSObject, fuel
       addProperty(realm, target, property.key, readProperty(source, property));
     }
   }
-  indexedStoreOf(source)?.copyTo(meter, ensureIndexedStore(realm, target), fuel);
+  indexedStoreOf(source)?.copyTo(realm, ensureIndexedStore(realm, target), fuel);
 }

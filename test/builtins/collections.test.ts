@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { describe, test } from "node:test";
 import { runInNewContext } from "node:vm";
-import { MAX_HOST_ENTRIES } from "../../src/builtins/collections/split-map.ts";
 import { LimitError, Sandbox } from "../../src/index.ts";
+import { MAX_HOST_ENTRIES } from "../../src/runtime/host-tables.ts";
 
 const MEBIBYTE = 2 ** 20;
 /** Allocates enough, under a limit of one or two mebibytes, to bring on a census. */

@@ -4,6 +4,7 @@ import { peek } from "../../runtime/access.ts";
 import {
   createArray,
   hasHoles,
+  isArrayObject,
   type JSArray,
   MAX_ARRAY_LENGTH,
   storeDense,
@@ -16,6 +17,7 @@ import { emptyList, listOf } from "../../runtime/host-lists.ts";
 import { indexedStoreOf } from "../../runtime/indexed-store.ts";
 import { createDataPropertyOrThrow, get, lengthOfArrayLike, set } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
+import { mayLendIndices } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { HOLE, isObject, type JSObject, type Value } from "../../runtime/values.ts";
@@ -38,6 +40,17 @@ import { spliceRange } from "./splice-range.ts";
 
 /** Up to this length a loop is quicker than the host's `concat`, and needs no clock. */
 const MAX_LOOPED_LENGTH = 48;
+/** Listing and sorting one index takes about as long as trying this many. */
+const LOOKUPS_PER_SORTED_INDEX = 8;
+
+/** All the indices of a sparse array, if they are far fewer than `count` and reading them runs no guest code. */
+function fewerIndices(realm: Realm, object: JSObject, count: number): number[] | null {
+  const store = isArrayObject(object) ? indexedStoreOf(object) : null;
+  if (store === null || store.hasHadAttributes || mayLendIndices(object.shape.prototype)) return null;
+  return store.dense.length + LOOKUPS_PER_SORTED_INDEX * (store.sparse?.size ?? 0) < count
+    ? store.indices(realm.meter)
+    : null;
+}
 
 /** Defines in `target` the elements of a range of `source`, and leaves out its holes. */
 export function copyElements(
@@ -48,6 +61,16 @@ export function copyElements(
   to: number,
   count: number,
 ): void {
+  const indices = isArrayObject(target) && target !== source ? fewerIndices(realm, source, count) : null;
+  if (indices !== null) {
+    realm.meter.charge(count);
+    for (const index of indices) {
+      realm.meter.tick(8);
+      if (index >= from && index < from + count)
+        createDataPropertyOrThrow(realm, target, indexToKey(to + index - from), elementAt(realm, source, index));
+    }
+    return;
+  }
   for (let offset = 0; offset < count; offset++) {
     realm.meter.charge(1);
     const element = elementOrHole(realm, source, from + offset);

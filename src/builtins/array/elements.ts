@@ -3,8 +3,9 @@ import { isWritableDense, type JSArray, MAX_ARRAY_LENGTH, MAX_BULK_LENGTH } from
 import { toObject } from "../../runtime/conversions.ts";
 import { deletePropertyOrThrow, get, hasProperty, listedElement, set } from "../../runtime/objects.ts";
 import { indexToKey } from "../../runtime/property-keys.ts";
+import { findByIndex, tryGetByIndex } from "../../runtime/quick-elements.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { ElementsKind, type Shape } from "../../runtime/shape.ts";
+import { ElementsKind } from "../../runtime/shape.ts";
 import { HOLE, isNullish, isObject, type JSObject, Kind, type Value } from "../../runtime/values.ts";
 import { isTypedArray, typedElement } from "../binary/typed-array-exotic.ts";
 
@@ -43,25 +44,25 @@ export function isWritableList(realm: Realm, value: Value): value is JSArray {
   );
 }
 
-/** As `{ length: n }` does. */
-function lacksIndices(realm: Realm, { exotic, indexed, prototype }: Shape): boolean {
-  const hasNone = exotic === null && indexed === null;
-  return hasNone && prototype === realm.objectPrototype && realm.agent.noIndexedPrototypes.isValid;
-}
-
 /** Get. */
 export function elementAt(realm: Realm, object: JSObject, index: number): Value {
   const element = listedElement(object, index);
   if (element !== HOLE) return element;
-  if (index < MAX_ARRAY_LENGTH && (lacksIndices(realm, object.shape) || isReadableList(realm, object)))
-    return undefined;
-  return isTypedArray(object) ? typedElement(realm, object, index) : get(realm, object, indexToKey(index));
+  if (isTypedArray(object)) return typedElement(realm, object, index);
+  const found = index < MAX_ARRAY_LENGTH ? tryGetByIndex(object, index) : HOLE;
+  return found === HOLE ? get(realm, object, indexToKey(index)) : found;
 }
 
 /** HasProperty and then Get: `HOLE` for a missing element. */
 export function elementOrHole(realm: Realm, object: JSObject, index: number): Value {
   const element = listedElement(object, index);
   if (element !== HOLE || (index < MAX_ARRAY_LENGTH && isReadableList(realm, object))) return element;
+  return unlistedOrHole(realm, object, index);
+}
+
+function unlistedOrHole(realm: Realm, object: JSObject, index: number): Value {
+  const found = index < MAX_ARRAY_LENGTH ? findByIndex(object, index, HOLE, undefined) : undefined;
+  if (found !== undefined) return found;
   const key = indexToKey(index);
   return hasProperty(realm, object, key) ? get(realm, object, key) : HOLE;
 }

@@ -2,11 +2,12 @@
 // iterators are not used, because an idle one keeps every earlier version of its table alive, unseen by a census.
 import type { Census } from "../../runtime/census.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
+import { MAX_HOST_ENTRIES, tickForLookup } from "../../runtime/host-tables.ts";
 import { LIST_BYTES, NO_VALUES, WORD_BYTES } from "../../runtime/layouts.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { HOLE, type Value } from "../../runtime/values.ts";
 import { isBox, OverflowIndex } from "./overflow-index.ts";
-import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES, MAX_HOST_ENTRIES, tickForLookup } from "./split-map.ts";
+import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES } from "./split-map.ts";
 
 export const MAX_COLLECTION_SIZE = 2 ** 24;
 /** The object, an empty host table, and the room that a host list takes at its first `push`. */

@@ -1,11 +1,12 @@
 // Finds the keys of an `OrderedTable` that its one host table cannot: those compared by content, and those past its size.
 import { isStrictlyEqual } from "../../runtime/equality.ts";
+import { MAX_HOST_ENTRIES } from "../../runtime/host-tables.ts";
 import { MAX_HOST_HASHED_LENGTH } from "../../runtime/huge-keys.ts";
 import { LIST_BYTES } from "../../runtime/layouts.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { stringLength, textOf } from "../../runtime/strings.ts";
 import { isLongString, Kind, type LargeBigInt, type LongString, type Value } from "../../runtime/values.ts";
-import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES, MAX_HOST_ENTRIES, SplitMap } from "./split-map.ts";
+import { HOST_ENTRY_BYTES, HOST_TABLE_BYTES, SplitMap } from "./split-map.ts";
 
 type Box = LongString | LargeBigInt;
 

@@ -1,17 +1,10 @@
 import type { Meter } from "../../limits/meter.ts";
 import { listOf } from "../../runtime/host-lists.ts";
+import { MAX_HOST_ENTRIES, tickForLookup } from "../../runtime/host-tables.ts";
 
-/** A host table rehashes all at once, so none may hold more than this. */
-export const MAX_HOST_ENTRIES = 1 << 18;
 /** What an entry takes in a host table, on average. */
 export const HOST_ENTRY_BYTES = 44;
 export const HOST_TABLE_BYTES = 200;
-
-/** A guest can choose keys that collide in the host's hash, so a lookup may take time in proportion to the table. */
-export function tickForLookup(meter: Meter, table: ReadonlyMap<unknown, unknown>): void {
-  const { size } = table;
-  if (size > 511) meter.tick(size >> 9);
-}
 
 /** A table of any size, as a list of host tables. Keys are compared as the host compares them. */
 export class SplitMap<Key, Item> {

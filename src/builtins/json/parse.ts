@@ -3,6 +3,7 @@ import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import { appendToList, createArray, tryDouble } from "../../runtime/array-storage.ts";
 import type { Census } from "../../runtime/census.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
+import { tickForKey } from "../../runtime/host-tables.ts";
 import { appendSlot, WORD_BYTES } from "../../runtime/layouts.ts";
 import { addProperty, findOwn } from "../../runtime/named-properties.ts";
 import { createDataProperty } from "../../runtime/objects.ts";
@@ -134,8 +135,9 @@ class Parser {
       const count = isObject ? (this.top - base) / 2 : this.top - base;
       const children = new Map<Key, ParseRecord>();
       for (const [index, child] of records.splice(records.length - count).entries()) {
-        this.realm.meter.tick(16);
-        children.set(isObject ? (this.pending[base + 2 * index] as Key) : index, child);
+        const key = isObject ? (this.pending[base + 2 * index] as Key) : index;
+        tickForKey(this.realm.meter, children, key);
+        children.set(key, child);
       }
       this.record(records, new ParseRecord(value, 0, 0, children));
     }

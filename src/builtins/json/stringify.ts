@@ -5,6 +5,7 @@ import { peek } from "../../runtime/access.ts";
 import { call } from "../../runtime/calls.ts";
 import { toIntegerOrInfinity, toNumber, toString } from "../../runtime/conversions.ts";
 import { describeKey } from "../../runtime/describe.ts";
+import { tickForKey } from "../../runtime/host-tables.ts";
 import { readSlot } from "../../runtime/layouts.ts";
 import { addProperty } from "../../runtime/named-properties.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
@@ -52,6 +53,7 @@ function readChosenKeys(realm: Realm, list: JSObject): Key[] {
     const name = toString(realm, item);
     realm.meter.charge(name.length >> 4);
     realm.meter.allocate(64);
+    tickForKey(realm.meter, keys, name);
     keys.add(nameToKey(name));
   }
   return realm.root([...keys]);

@@ -7,7 +7,7 @@ import { Descriptor } from "../../runtime/descriptor.ts";
 import { sameValue } from "../../runtime/equality.ts";
 import type { GuestThrow } from "../../runtime/errors.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
-import { unitsToLookUp } from "../../runtime/huge-keys.ts";
+import { tickForKey } from "../../runtime/host-tables.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { findOwn } from "../../runtime/named-properties.ts";
 import type { ExoticMethods } from "../../runtime/object-class.ts";
@@ -157,7 +157,7 @@ function readKeyList(realm: Realm, list: Value): PropertyKey[] {
 function checkOwnKeys(realm: Realm, target: JSObject, keys: readonly PropertyKey[]): void {
   const stated = new Set<PropertyKey>();
   for (const key of keys) {
-    realm.meter.tick(unitsToLookUp(key));
+    tickForKey(realm.meter, stated, key);
     if (stated.has(key)) throw violation(realm, "ownKeys", "is a duplicate", key);
     stated.add(key);
   }
@@ -165,7 +165,7 @@ function checkOwnKeys(realm: Realm, target: JSObject, keys: readonly PropertyKey
   const targetKeys = realm.root(ownPropertyKeys(realm, target));
   let missing: PropertyKey | undefined;
   for (const key of targetKeys) {
-    realm.meter.tick(unitsToLookUp(key));
+    tickForKey(realm.meter, stated, key);
     const isFixed = getOwnProperty(realm, target, key)?.configurable === false || !isTargetExtensible;
     if (isFixed && !stated.has(key)) missing ??= key;
   }

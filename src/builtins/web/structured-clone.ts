@@ -5,6 +5,7 @@ import { toJSString } from "../../runtime/conversions.ts";
 import { intrinsic } from "../../runtime/definitions.ts";
 import { Descriptor } from "../../runtime/descriptor.ts";
 import { createError, ERROR, type JSError } from "../../runtime/errors.ts";
+import { expectEntry } from "../../runtime/host-tables.ts";
 import { iterableToList } from "../../runtime/iteration.ts";
 import { defineNative, type ListCall } from "../../runtime/natives.ts";
 import { PLAIN } from "../../runtime/object-class.ts";
@@ -86,6 +87,7 @@ class Cloner {
     realm.meter.charge(UNITS_PER_OBJECT);
     realm.meter.allocate(BYTES_PER_OBJECT);
     const copy = this.createCopy(value);
+    expectEntry(realm.meter, copies);
     copies.set(value, copy);
     realm.releaseRoots(mark);
     return copy;
@@ -171,13 +173,16 @@ class Cloner {
 function transferredBuffers(realm: Realm, options: Value): JSArrayBuffer[] {
   const transfer = readOption(realm, options, "transfer");
   const list = transfer === undefined ? [] : iterableToList(realm, transfer);
-  if (new Set(list).size < list.length)
-    throw namedError(realm, "DataCloneError", "A buffer is listed twice for transfer");
-  return list.map((item) => {
+  const buffers = new Set<JSArrayBuffer>();
+  for (const item of list) {
     realm.meter.charge(256);
-    if (ARRAY_BUFFER.is(item) && !item.data.isDetached) return item;
-    throw namedError(realm, "DataCloneError", `${realm.describe(item)} could not be transferred`);
-  });
+    if (!ARRAY_BUFFER.is(item) || item.data.isDetached)
+      throw namedError(realm, "DataCloneError", `${realm.describe(item)} could not be transferred`);
+    if (buffers.has(item)) throw namedError(realm, "DataCloneError", "A buffer is listed twice for transfer");
+    expectEntry(realm.meter, buffers);
+    buffers.add(item);
+  }
+  return [...buffers];
 }
 
 const callList: ListCall = (realm, _receiver, values) => {

@@ -14,6 +14,7 @@ import { bigIntValue } from "../../runtime/bigints.ts";
 import { call } from "../../runtime/calls.ts";
 import type { Census } from "../../runtime/census.ts";
 import { ERROR } from "../../runtime/errors.ts";
+import { expectEntry } from "../../runtime/host-tables.ts";
 import { indexedStoreOf } from "../../runtime/indexed-store.ts";
 import { get, hasOwnProperty, lengthOfArrayLike } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -212,6 +213,7 @@ export class Outbound extends Crossing<JSObject, object> {
       const hostKey = this.copy(key, index);
       // A guest can choose keys that the host hashes alike, and then compares with every earlier one.
       realm.meter.tick(index + (typeof hostKey === "string" ? hostKey.length : 0));
+      expectEntry(realm.meter, copy);
       if (copy instanceof Set) copy.add(hostKey);
       else copy.set(hostKey, this.copy(value, typeof key === "string" ? key : index));
       index++;

@@ -1,7 +1,7 @@
 import { enumerableOwnKeys } from "../../builtins/object/enumeration.ts";
 import { toString } from "../../runtime/conversions.ts";
 import { abbreviate } from "../../runtime/describe.ts";
-import { unitsToLookUp } from "../../runtime/huge-keys.ts";
+import { tickForKey } from "../../runtime/host-tables.ts";
 import { createListFromArrayLike, get, hasOwnProperty } from "../../runtime/objects.ts";
 import { nameToKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
@@ -32,12 +32,12 @@ function draw(realm: Realm, rows: readonly (readonly string[])[]): string {
 export function formatTable(realm: Realm, data: JSObject, wanted: Value): string {
   const allKeys = enumerableOwnKeys(realm, data);
   const keys = allKeys.slice(0, MAX_ROWS);
+  const columns = new Set<string | number>();
   const paced = <Key extends PropertyKey>(key: Key): Key => {
-    realm.meter.tick(unitsToLookUp(key));
+    tickForKey(realm.meter, columns, key);
     return key;
   };
   const rows = keys.map((key) => realm.root(get(realm, data, paced(key))));
-  const columns = new Set<string | number>();
   if (isObject(wanted)) {
     for (const name of createListFromArrayLike(realm, wanted).slice(0, MAX_COLUMNS)) {
       columns.add(paced(nameToKey(toString(realm, name))));
