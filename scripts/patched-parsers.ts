@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import type { Plugin } from "esbuild";
 import { MERIYAH_FIXES } from "./meriyah-fixes.ts";
 import { MERIYAH_PATCHES } from "./meriyah-patches.ts";
+import { TOKEN_TEXT } from "./token-text.ts";
 
 export type Patch = readonly [original: string | RegExp, replacement: string];
 
@@ -11,22 +12,6 @@ export type Patch = readonly [original: string | RegExp, replacement: string];
  * No deadline can interrupt that, and it takes seconds for a few kilobytes of `\p{RGI_Emoji}`.
  */
 const NO_HOST_REGEXP: Patch = ["new RegExp(pattern, flags)", "null"];
-
-/**
- * A host's slice of 13 characters or more keeps its whole parent alive. A name or a literal can outlive its source, which
- * no census would then count. So each token is a copy.
- */
-const TOKENS_AS_COPIES: readonly Patch[] = [
-  [/\b((?:parser\.)?source|(?:this\.)?input)\.slice\(/g, "copySlice($1, "],
-  [
-    /$/g,
-    `
-function copySlice(text, start, end) {
-  const part = text.slice(start, end);
-  return part.length < 13 ? part : (" " + part).slice(1);
-}`,
-  ],
-];
 
 /** Babel's plugins for Flow, JSX and the like are never turned on, and are a quarter of its text. */
 const NO_OTHER_DIALECTS: readonly Patch[] = [
@@ -61,10 +46,13 @@ const BOUNDED_BIGINTS = {
 } satisfies Record<string, Patch[]>;
 
 const PATCHES = new Map<string, readonly Patch[]>([
-  ["meriyah", [NO_HOST_REGEXP, ...BOUNDED_BIGINTS.meriyah, ...MERIYAH_FIXES, ...MERIYAH_PATCHES, ...TOKENS_AS_COPIES]],
+  [
+    "meriyah",
+    [NO_HOST_REGEXP, ...BOUNDED_BIGINTS.meriyah, ...MERIYAH_FIXES, ...MERIYAH_PATCHES, ...TOKEN_TEXT.meriyah],
+  ],
   [
     "@babel/parser",
-    [NO_HOST_REGEXP, ...BOUNDED_BIGINTS.babel, ...DECLARATIONS_NEED_NAMES, ...NO_OTHER_DIALECTS, ...TOKENS_AS_COPIES],
+    [NO_HOST_REGEXP, ...BOUNDED_BIGINTS.babel, ...DECLARATIONS_NEED_NAMES, ...NO_OTHER_DIALECTS, ...TOKEN_TEXT.babel],
   ],
 ]);
 

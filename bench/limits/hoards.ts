@@ -20,6 +20,11 @@ export const HOARDS: Readonly<Record<string, string>> = {
     "const shrunk = () => { const a = new Array(200).fill(0); while (a.length > 1) a.pop(); return a }",
   ),
   "sparse-array": "for (let i = 0; ; i++) kept[i * 2000 + 2000] = i",
+  "sparse-objects": keeping("{ 6000: i }"),
+  "emptied-sparse-objects": keeping(
+    "emptied({}), new Array(600).fill(0)",
+    "const emptied = (o) => { for (let n = 1; n < 200; n++) o[n * 99] = n; for (let n = 2; n < 200; n++) delete o[n * 99]; return o }",
+  ),
   "indexed-objects": keeping("{ 60: i }"),
   keys: "const o = (kept[0] = {}); for (let i = 0; ; i++) o['key' + i] = i",
   "long-keys": "const o = (kept[0] = {}), k = 'k'.repeat(9999); for (let i = 0; ; i++) o[i + k] = i",
@@ -100,6 +105,10 @@ export const HOARDS: Readonly<Record<string, string>> = {
     "Function('o', `return o.k${i}${name}`)(kept), new Array(200).fill(0)",
     "const name = 'ā'.repeat(5e3)",
   ),
+  "huge-string": keeping("eval(`'${i}${'\\\\n'.repeat(7e6)}'`)"),
+  "huge-template": keeping("eval('`' + i + 'a\\r\\n'.repeat(5e6) + '`')"),
+  "huge-number": keeping("eval('1' + '_1'.repeat(7e6)), new Array(1e6).fill(0)"),
+  "many-lines": keeping("eval('\\n'.repeat(4e6) + `new Error(${i}).stack, () => 1`)"),
   "huge-source": keeping("eval('[' + '{a:1},'.repeat(5e5) + ']')"),
   "compiled-code": keeping(
     "(f = Function('n', 'let s = 0; while (n--) s += n * ' + i + '; return s'), f(2e4), f), new Array(2e3).fill(0)",

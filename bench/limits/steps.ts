@@ -1,4 +1,5 @@
 // Single steps on values so large that a short limit would not let them start, and operators, which are no built-ins.
+import { collidingIntegers } from "./collisions.ts";
 import { collectGarbage, MIB } from "./heap.ts";
 import { ATTEMPTS, MAX_OVERRUN_MS, Stopwatch } from "./stopwatch.ts";
 
@@ -7,6 +8,14 @@ const NUMBERS = "new Array(3e6).fill(1)";
 const WIDE_TEXT = `"āb".repeat(2.5e7)`;
 const TABLE = `Object.fromEntries(Array.from({ length: 1e6 }, (_, n) => ["k" + n, n]))`;
 const BIGINT = "7n ** 370_000n";
+const COLLIDING = `[${collidingIntegers(2 ** 15)}]`;
+const COLLIDING_TABLE = "Object.fromEntries(big.map((key) => [key, 1]))";
+const SPARSE_TABLE = "Object.fromEntries(Array.from({ length: 3e5 }, (_, n) => [100 * n, n]))";
+const NAMES = `Array.from({ length: 6e4 }, (_, n) => "a" + n)`;
+
+function repeating(statement: string, count: number): string {
+  return `for (let i = 0; i < ${count}; i++) { ${statement} }`;
+}
 
 /** Each is an input, which the step knows as `big`, and the step. */
 const STEPS: readonly (readonly [input: string, step: string])[] = [
@@ -34,6 +43,17 @@ const STEPS: readonly (readonly [input: string, step: string])[] = [
   [WIDE_TEXT, "({ [big]: 1 })"],
   [BIGINT, "big / (big >> 500_000n)"],
   [BIGINT, "BigInt(`${big}`)"],
+  ["{}", repeating("big['k' + i] = big[100 * i] = i", 1.1e6)],
+  [TABLE, repeating("big.k = 1; delete big.k", 1e5)],
+  [SPARSE_TABLE, repeating("big[7777777] = 1; delete big[7777777]", 1e5)],
+  [COLLIDING, `const table = ${COLLIDING_TABLE}; ${repeating("table[big[0]]++", 1e5)}`],
+  [COLLIDING, `for (const key in Object.create(${COLLIDING_TABLE}));`],
+  [COLLIDING, "JSON.stringify({}, big)"],
+  [COLLIDING, "try { structuredClone(0, { transfer: big }) } catch {}"],
+  [COLLIDING, `eval(\`${repeating("switch (i) { case ${big.slice(2 ** 14).join(': case ')}: }", 1e4)}\`)`],
+  [NAMES, `eval(\`${repeating("Object(${big.map(() => 'i')})", 2e3)}\`)`],
+  [NAMES, `eval(\`function f(x) { if (x) var \${big} } ${repeating("f()", 2e4)}\`)`],
+  [NAMES, "eval(`({ ${big.map((name) => `${name}: {}, _${name}: []`)} })`)"],
 ];
 
 function longestStretchMs(input: string, step: string): number {
@@ -56,7 +76,8 @@ export function measureSteps(): boolean {
       ms = Math.min(ms, longestStretchMs(input, step));
     }
     if (ms > MAX_OVERRUN_MS) overrunCount++;
-    console.log(`${ms.toFixed(0).padStart(5)} ms  big = ${input}; ${step}${ms > MAX_OVERRUN_MS ? "  FAILED" : ""}`);
+    const shown = input === COLLIDING ? "integers that collide" : input;
+    console.log(`${ms.toFixed(0).padStart(5)} ms  big = ${shown}; ${step}${ms > MAX_OVERRUN_MS ? "  FAILED" : ""}`);
   }
   console.log(`${overrunCount} of ${STEPS.length} steps could run more than ${MAX_OVERRUN_MS} ms over`);
   return overrunCount === 0;

@@ -1,6 +1,8 @@
-import { type FunctionCode, handlerAt, type SwitchTable } from "./function-code.ts";
+import type { Tick } from "../syntax/source.ts";
+import { type FunctionCode, handlerAt } from "./function-code.ts";
 import { forEachReadRegister, instructionLength, writtenRegister } from "./instructions.ts";
 import { Flow, OPCODES, Op, Operand, Register } from "./opcodes.ts";
+import type { SwitchTable } from "./switch-table.ts";
 
 /** One bit for each register below the constants. */
 export type RegisterSet = Uint32Array;
@@ -47,14 +49,14 @@ export class BytecodeAnalysis {
   private readonly blockIndices: Int32Array;
   private readonly starts: Uint8Array;
 
-  constructor(code: FunctionCode, tick: (units: number) => void) {
+  constructor(code: FunctionCode, tick: Tick) {
     this.code = code;
     this.setLength = (code.firstConstantRegister + 31) >> 5;
     this.blockIndices = new Int32Array(code.words.length);
     this.starts = new Uint8Array(code.words.length + 1);
     this.handlerTargets = new Set(code.handlers.map(({ target }) => target));
-    this.findStarts();
-    this.findBlocks();
+    this.findStarts(tick);
+    this.findBlocks(tick);
     for (let isChanged = true; isChanged; ) {
       tick(code.words.length * this.setLength);
       isChanged = false;
@@ -98,11 +100,12 @@ export class BytecodeAnalysis {
   private targetsOf(pc: number): number[] {
     const { words, constants } = this.code;
     const { operands, flow } = OPCODES[words[pc] as Op];
-    if (flow === Flow.Switch) return [...new Set((constants[words[pc + 2]] as SwitchTable).values())];
+    if (flow === Flow.Switch)
+      return [...new Set((constants[words[pc + 2]] as SwitchTable).entries().map(([, target]) => target))];
     return flow === Flow.Branch || flow === Flow.Jump ? [words[pc + 1 + operands.indexOf(Operand.Target)]] : [];
   }
 
-  private findStarts(): void {
+  private findStarts(tick: Tick): void {
     const { starts } = this;
     const { words, handlers } = this.code;
     const open: BytecodeLoop[] = [];
@@ -113,6 +116,7 @@ export class BytecodeAnalysis {
       while (open.length > 0 && open[open.length - 1].end <= pc) open.pop();
       if (words[pc] === Op.LoopHeader) {
         const loop = { header: pc, end: words[pc + 2], assigned: new Uint32Array(this.setLength) };
+        tick(handlers.length + this.setLength);
         for (const { target, register } of handlers)
           if (target > pc && target < loop.end) this.add(loop.assigned, register);
         this.loops.set(pc, loop);
@@ -126,9 +130,10 @@ export class BytecodeAnalysis {
     }
   }
 
-  private findBlocks(): void {
+  private findBlocks(tick: Tick): void {
     const { words } = this.code;
     for (let pc = 0; pc < words.length; ) {
+      tick(this.code.handlers.length + this.setLength);
       const handler = handlerAt(this.code, pc);
       const offsets: number[] = [];
       do {

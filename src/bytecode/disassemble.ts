@@ -1,6 +1,7 @@
 import { type FunctionCode, HOLE } from "./function-code.ts";
 import { instructionLength } from "./instructions.ts";
 import { OPCODES, Op, Operand, Register } from "./opcodes.ts";
+import { SwitchTable } from "./switch-table.ts";
 
 const FIXED_REGISTERS = ["callee", "this", "scope", "new.target", "arguments"];
 
@@ -9,7 +10,11 @@ function showValue(value: unknown): string {
   if (typeof value === "string") return JSON.stringify(value);
   if (typeof value === "bigint") return `${value}n`;
   if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
-  if (value instanceof Map) return `{${[...value].map(([key, target]) => `${showValue(key)}: @${target}`).join(", ")}}`;
+  if (value instanceof SwitchTable)
+    return `{${value
+      .entries()
+      .map(([key, target]) => `${showValue(key)}: @${target}`)
+      .join(", ")}}`;
   if ("initialValues" in value && Array.isArray(value.initialValues)) return showValue(value.initialValues);
   if (Array.isArray(value)) return `[${value.map(showValue).join(", ")}]`;
   if ("values" in value) return showValue(value.values);

@@ -100,9 +100,6 @@ export interface ScopeLayout {
   readonly objectSlot: number | null;
 }
 
-/** From int32s and short strings to bytecode offsets. */
-export type SwitchTable = ReadonlyMap<number | string, number>;
-
 export interface ObjectLiteral {
   /** The leading data properties: distinct names, none an array index, and at most 64. */
   readonly keys: readonly string[];

@@ -7,7 +7,7 @@ import { abbreviate, describeKey } from "../runtime/describe.ts";
 import { type Executable, Hint } from "../runtime/executable.ts";
 import type { Shape } from "../runtime/shape.ts";
 import { Seen, type Site } from "../runtime/site.ts";
-import { lineText, locate } from "../runtime/stack-trace.ts";
+import { lineText, locate } from "../runtime/source-lines.ts";
 import { isClosure, type JSFunction } from "../runtime/values.ts";
 import { locationOf, nameOf } from "./happenings.ts";
 import type { PlaceTable } from "./places.ts";

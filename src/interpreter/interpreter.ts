@@ -48,7 +48,11 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
       try {
         const result = dispatch(stack.frame as Frame, bottom);
         if (typeof result !== "symbol" || (result !== HOLE && result !== THROWING)) return result;
-        if (result === HOLE) continue;
+        if (result === HOLE) {
+          // Straight code pays no fuel as it goes, however long it is.
+          realm.meter.tick(TURN_WORK);
+          continue;
+        }
         escaping = takeThrown(stack.frame as Frame);
       } catch (thrown) {
         escaping = thrown;
@@ -71,6 +75,7 @@ export function runFrames(bottom: Frame, start: Start, inner: readonly Frame[] |
 /** Entering the loop costs about as much as this many instructions. */
 const ENTRY_WORK = 8;
 const UNWIND_WORK = 64;
+const TURN_WORK = 512;
 
 function takeResult(frame: Frame): Value {
   const { result } = frame;
@@ -88,7 +93,7 @@ function unwind(bottom: Frame, thrown: unknown): boolean {
   const { stack, meter } = bottom.executable.realm;
   for (let frame = stack.frame as Frame; ; ) {
     const handler = handlerAt(frame.code, frame.pc);
-    meter.tick(UNWIND_WORK);
+    meter.tick(UNWIND_WORK + frame.code.handlers.length);
     // A throw loses the loop's count of its work, so a function that always throws would never get hot.
     spendPatience(frame.executable, UNWIND_WORK);
     if (handler !== undefined) {

@@ -56,12 +56,15 @@ export function compileMetered<Compiled extends CompiledScript>(
   compile: (tick: Tick) => Compiled,
 ): Compiled {
   const { meter } = realm;
-  // The parser cannot be stopped within a token, and the whole text may be one.
-  meter.expectMs(length / CHARACTERS_PER_MS);
+  const { budget } = meter;
+  const { marginMs } = budget;
   const mark = realm.markRoots();
   const footprint = realm.root(new Footprint());
   let unreserved = 0;
   try {
+    // The parser cannot be stopped within a token, and the rest of the text may be one.
+    meter.keepInHand(length / CHARACTERS_PER_MS);
+    if (budget.marginMs > marginMs) meter.checkClock();
     const compiled = compile((units) => {
       meter.tick(units);
       unreserved += units * BYTES_PER_UNIT;
@@ -74,6 +77,7 @@ export function compileMetered<Compiled extends CompiledScript>(
     meter.reserve(Math.max(0, compiled.source.bytes - footprint.bytes));
     return compiled;
   } finally {
+    budget.marginMs = marginMs;
     realm.releaseRoots(mark);
   }
 }

@@ -1,8 +1,9 @@
 // Each instruction in full. The hot loop comes here for whatever it does not finish itself.
 
 import { createRegExp } from "../builtins/regexp/create.ts";
-import type { ObjectCopy, ObjectLiteral, ScopeLayout, SwitchTable } from "../bytecode/function-code.ts";
+import type { ObjectCopy, ObjectLiteral, ScopeLayout } from "../bytecode/function-code.ts";
 import { Constancy, Op, type Suspension } from "../bytecode/opcodes.ts";
+import type { SwitchTable } from "../bytecode/switch-table.ts";
 import { AccessKind } from "../runtime/access.ts";
 import type { JSArray } from "../runtime/array-storage.ts";
 import { createClosure, createScope, type ImportBinding, parentScope, scopeBytes } from "../runtime/closures.ts";
@@ -226,7 +227,7 @@ const CONTROL_STEPS: Partial<Record<Op, Step>> = {
     return pc + 3;
   },
   [Op.Switch]: ({ registers, executable: { constants, hints } }, at, pc) => {
-    const target = (constants[at.b] as unknown as SwitchTable).get(registers[at.a] as number | string);
+    const target = (constants[at.b] as unknown as SwitchTable).get(registers[at.a]);
     if (target === undefined) hints[pc] |= Hint.NotTaken;
     else hints[target] |= Hint.Entered;
     return target ?? pc + 3;

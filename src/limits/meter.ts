@@ -131,10 +131,13 @@ export class Meter {
    * so the entry keeps the time for that in hand from here on.
    */
   expectGrowth(length: number): void {
-    if (length < LONG_LIST_LENGTH) return;
+    if (length >= LONG_LIST_LENGTH) this.keepInHand((length * MOVED_BYTES_PER_ITEM) / BYTES_PER_MS);
+  }
+
+  /** For a step that cannot be interrupted, and may come at any time from here on. */
+  keepInHand(durationMs: number): void {
     const { budget } = this;
-    const movingMs = ((length * MOVED_BYTES_PER_ITEM) / BYTES_PER_MS) | 0;
-    budget.marginMs = Math.max(budget.marginMs, movingMs - TOLERATED_OVERRUN_MS);
+    budget.marginMs = Math.max(budget.marginMs, (durationMs | 0) - TOLERATED_OVERRUN_MS);
   }
 
   /** Counts a small allocation of whole bytes. Never throws. */

@@ -1,50 +1,7 @@
-import { FunctionKind, type SourceFile, sourceOffsetAt } from "../bytecode/function-code.ts";
-import { requireHostStack } from "../process/host-stack.ts";
+import { FunctionKind, sourceOffsetAt } from "../bytecode/function-code.ts";
 import type { Position } from "./call-points.ts";
 import { abbreviate } from "./describe.ts";
-
-/** Both count from 1. */
-export interface Location {
-  readonly line: number;
-  readonly column: number;
-}
-
-const PATTERN_STACK_BYTES = 8 << 10;
-const LINE_STARTS = new WeakMap<SourceFile, readonly number[]>();
-
-function lineStartsOf(source: SourceFile): readonly number[] {
-  const known = LINE_STARTS.get(source);
-  if (known !== undefined) return known;
-  const starts = [source.text.startsWith("\ufeff") ? 1 : 0];
-  const lineBreak = /\r\n|[\n\r\u2028\u2029]/g;
-  // Bound, so that the stack is checked once, and not for each line: see scripts/guard-patterns.ts.
-  const passLineBreak = lineBreak.test.bind(lineBreak, source.text);
-  requireHostStack(PATTERN_STACK_BYTES);
-  while (passLineBreak()) starts.push(lineBreak.lastIndex);
-  LINE_STARTS.set(source, starts);
-  return starts;
-}
-
-export function locate(source: SourceFile, offset: number): Location {
-  const starts = lineStartsOf(source);
-  let low = 1;
-  let high = starts.length;
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (starts[middle] <= offset) low = middle + 1;
-    else high = middle;
-  }
-  return { line: low, column: Math.max(0, offset - starts[low - 1]) + 1 };
-}
-
-/** Without its line break. */
-export function lineText(source: SourceFile, line: number): string | undefined {
-  const starts = lineStartsOf(source);
-  if (line < 1 || line > starts.length) return undefined;
-  return source.text
-    .slice(starts[line - 1], line < starts.length ? starts[line] : undefined)
-    .replace(/[\r\n\u2028\u2029]+$/, "");
-}
+import { locate } from "./source-lines.ts";
 
 /** "file:line:column". */
 export function formatPosition({ code, pc }: Position): string {

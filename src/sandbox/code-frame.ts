@@ -1,5 +1,5 @@
 import type { SourceFile } from "../bytecode/function-code.ts";
-import { lineText, locate } from "../runtime/stack-trace.ts";
+import { lineText, locate } from "../runtime/source-lines.ts";
 import type { SourcePlace } from "./errors.ts";
 
 const LINES_ABOVE = 2;

@@ -12,6 +12,9 @@ import type { Receiver } from "./loop/host-calls.ts";
 import { languageOf } from "./options.ts";
 import type { ModuleLoader, SandboxOptions } from "./types.ts";
 
+/** A longer specifier is taken as it is, since joining it cannot be interrupted. */
+const MAX_PATH_LENGTH = 2 ** 16;
+
 /** "./b" from "lib/a" is "lib/b". */
 function joinPath(referrer: string, specifier: string): string {
   const parts: string[] = [];
@@ -27,7 +30,7 @@ export function loaderFor(modules: SandboxOptions["modules"]): ModuleLoader {
   const sources = new Map(Object.entries((modules ?? {}) as Record<string, string>));
   return {
     resolve(specifier, referrer) {
-      if (!/^\.\.?\//.test(specifier)) return specifier;
+      if (specifier.length > MAX_PATH_LENGTH || !/^\.\.?\//.test(specifier)) return specifier;
       const path = joinPath(referrer, specifier);
       return [path, `./${path}`].find((name) => sources.has(name)) ?? specifier;
     },

@@ -121,6 +121,7 @@ export function visitClass(binder: Binder, node: Ast.ClassNode, inferredName: st
   const scope = binder.openScope(ScopeKind.Block, node.body);
   const elements = node.body.body;
   for (const element of elements) {
+    binder.countWork();
     if (element.type === "StaticBlock") continue;
     if (element.key.type === "PrivateIdentifier") scope.declare(staticKey(element.key), VariableKind.Hidden);
     if (element.computed) visitExpression(binder, element.key);
@@ -180,6 +181,7 @@ function visitInitializer(
     binder.useHidden(summary.scope, Hidden.This);
     for (const [index, element] of elements.entries()) {
       if (!isInitialized(element, isStatic)) continue;
+      binder.countWork();
       if (element.type === "StaticBlock") {
         visitStaticBlock(binder, element, summary);
         continue;

@@ -263,7 +263,10 @@ function visitModuleItem(binder: Binder, node: Ast.ModuleDeclaration): void {
     visitNamed(binder, node.declaration as Ast.Expression, "default");
     initialize(binder, binder.declareLexical(DEFAULT_EXPORT, VariableKind.Const), Use.Write);
   }
-  for (const name of locallyExportedNames(node)) binder.reference(name, Use.Exported);
+  for (const name of locallyExportedNames(node)) {
+    binder.countWork();
+    binder.reference(name, Use.Exported);
+  }
 }
 
 /** The module's own bindings that an `export` names or declares. */

@@ -225,6 +225,7 @@ export class Binder {
 
   private enter(scope: Scope): void {
     this.nodesUntilTick -= NODES_PER_SCOPE;
+    this.countWork();
     scope.enteredAt = this.clock++;
     scope.loopDepth = this.loopDepth;
     this.scopes.push(scope);

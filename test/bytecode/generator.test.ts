@@ -146,7 +146,8 @@ function checkControlFlow(code) {
   for (const pc of offsets) {
     const { operands } = OPCODES[words[pc]];
     if (operands.at(-1) === Operand.Target) checkEdge(pc, words[pc + operands.length]);
-    if (words[pc] === Op.Switch) for (const target of code.constants[words[pc + 2]].values()) checkEdge(pc, target);
+    if (words[pc] === Op.Switch)
+      for (const [, target] of code.constants[words[pc + 2]].entries()) checkEdge(pc, target);
     if (operands[0] === Operand.Write) assert.ok(words[pc + 1] < code.firstConstantRegister);
   }
   for (const { start, end, target } of code.handlers) {

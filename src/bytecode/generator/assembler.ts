@@ -8,7 +8,10 @@ import { WordList } from "./word-list.ts";
 /** Each call copies the constant registers, so they are few, and loops get more of them than other code. */
 const CONSTANT_REGISTERS = 24;
 const CONSTANT_REGISTERS_FOR_LOOPS = 56;
+/** A guest can choose numbers that collide in a host table, so later ones are pooled each time that they come. */
+const MAX_SHARED_CONSTANTS = 4096;
 const LONGEST_INSTRUCTION = 7;
+const USUAL_WIDTH = 64;
 const WORDS_PER_TICK = 1024;
 const UNITS_PER_WORD = 8;
 /** Nested clean-up code can make bytecode far larger than its source. */
@@ -88,7 +91,7 @@ export abstract class Assembler {
     let index = this.constantIndexes.get(key);
     if (index === undefined) {
       index = this.constants.push(canonical(value)) - 1;
-      this.constantIndexes.set(key, index);
+      if (this.constantIndexes.size < MAX_SHARED_CONSTANTS) this.constantIndexes.set(key, index);
     }
     return index;
   }
@@ -151,8 +154,14 @@ export abstract class Assembler {
   /** Ends the instruction just emitted with its list operand. */
   list(registers: readonly number[]): void {
     if (!this.isReachable) return;
+    this.countWidth(registers.length);
     this.words.push(registers.length);
     for (let index = 0; index < registers.length; index++) this.words.push(registers[index]);
+  }
+
+  /** For work that takes time in proportion to something in the source. Only an unusual width adds to the fuel. */
+  countWidth(width: number): void {
+    if (width > USUAL_WIDTH) this.instructionCount += width >> 2;
   }
 
   jump(label: Label): void {

@@ -58,6 +58,7 @@ export function emitArray(builder: Builder, elements: readonly Element[], destin
   const constants = constantElements(builder, elements);
   if (constants !== null) {
     builder.callRuntime(destination, RuntimeCall.ArrayFromConstants, builder.data(constants));
+    builder.countWidth(elements.length);
     return;
   }
   let index = chunkEnd(elements, 0);

@@ -72,6 +72,7 @@ function emitFor(builder: Builder, node: Ast.ForStatement, names: readonly strin
   const renewScope = (): void => {
     if (isPerIteration && scope !== undefined && scope.capturedCount > 0) {
       builder.emit(Op.CloneScope, scope.register, scope.register);
+      builder.countWidth(scope.capturedCount);
     }
   };
   withScope(builder, scope, () =>

@@ -4,6 +4,7 @@ import { Readiness, type Scope } from "../../syntax/scopes.ts";
 import { interned } from "../canonical.ts";
 import { Op } from "../opcodes.ts";
 import { RuntimeCall } from "../runtime-calls.ts";
+import { SwitchTable } from "../switch-table.ts";
 import { Label } from "./assembler.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 import { directLabel, emitFinally, emitJump, findTarget, withTarget } from "./control.ts";
@@ -25,7 +26,11 @@ import { emitBranch } from "./operators.ts";
 import { emitReturnStatement } from "./returns.ts";
 import { initialize, withScope } from "./variables.ts";
 
+/** An empty case emits nothing, and so would never have the clock read. */
+const UNITS_PER_CASE = 32;
 const MIN_TABLE_CASES = 4;
+/** The compilers read a table in one step. */
+const MAX_TABLE_CASES = 2 ** 16;
 
 /** A compound statement's value is `undefined` unless a statement inside it has one. */
 export function resetCompletion(builder: Builder): void {
@@ -149,8 +154,10 @@ function isLoop(node: Ast.Statement): node is Loop {
 
 /** The key of each case that has a test, if all are constants that a table can hold. */
 function tableKeys(builder: Builder, cases: readonly Ast.SwitchCase[]): (number | string | null)[] | null {
+  if (cases.length > MAX_TABLE_CASES) return null;
   const keys: (number | string | null)[] = [];
   for (const { test } of cases) {
+    builder.tick(UNITS_PER_CASE);
     if (!test) {
       keys.push(null);
       continue;
@@ -169,12 +176,15 @@ function emitSwitch(builder: Builder, node: Ast.SwitchStatement): void {
   const subject = emitOperand(builder, node.discriminant, tests);
   const scope = builder.summary.innerScope(builder.tree, node);
   const labels = cases.map(() => new Label());
-  const table = new Map<number | string, number>();
+  const table = new SwitchTable();
   resetCompletion(builder);
 
   const emitCases = (exit: Label): void => {
     const keys = builder.isReachable ? tableKeys(builder, cases) : null;
-    if (keys !== null) builder.emit(Op.Switch, subject, builder.pool(table));
+    if (keys !== null) {
+      builder.emit(Op.Switch, subject, builder.pool(table));
+      builder.countWidth(keys.length);
+    }
     const { top } = builder;
     for (const [index, { test }] of cases.entries()) {
       if (!test) continue;
@@ -188,7 +198,7 @@ function emitSwitch(builder: Builder, node: Ast.SwitchStatement): void {
     for (const [index, { consequent }] of cases.entries()) {
       const key = keys === null ? null : keys[index];
       builder.bind(labels[index]);
-      if (key !== null && !table.has(key)) table.set(key, labels[index].offset);
+      if (key !== null) table.add(key, labels[index].offset);
       emitStatements(builder, consequent);
       if (scope !== undefined) forgetInitializations(scope, consequent);
     }

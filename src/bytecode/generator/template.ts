@@ -78,6 +78,7 @@ export class Template implements FunctionTemplate {
     tick(UNITS_PER_FUNCTION);
     const builder = sampled(new Builder(summary, tree, tick));
     emit(builder);
+    builder.countWidth(builder.frameSize);
     const { words, positions, registers } = builder.assemble();
     const code: FunctionCode = {
       template: this,

@@ -48,6 +48,7 @@ export function enterScope(builder: Builder, scope: Scope): void {
   }
   scope.register = scope.capturedCount === 0 ? outer : builder.temporary();
   if (scope.capturedCount > 0) builder.emit(Op.CreateScope, scope.register, outer, builder.pool(layoutOf(scope)));
+  builder.countWidth(scope.capturedCount);
   if (scope.dynamicObject !== null && scope.kind !== ScopeKind.With) {
     initialize(builder, scope.dynamicObject, builder.callRuntime(DISCARD, RuntimeCall.CreateVariableObject));
     builder.top--;
@@ -99,9 +100,12 @@ function scopeRegister(builder: Builder, { scope }: Variable): number {
   return scope.owner === builder.summary ? scope.register : Register.Scope;
 }
 
+/** Pays for them too. */
 function hops(builder: Builder, { scope }: Variable): number {
   const outer = builder.summary.scope.parent;
-  return scope.owner === builder.summary || outer === null ? 0 : outer.depth - scope.depth;
+  const count = scope.owner === builder.summary || outer === null ? 0 : outer.depth - scope.depth;
+  builder.countWidth(count);
+  return count;
 }
 
 /** Reads a variable that may be in its dead zone, without a check. */

@@ -42,6 +42,7 @@ import type { EvalSite } from "../../syntax/analyze.ts";
 import { tryGetByName, tryHasKeyed } from "../quick-access.ts";
 import { evaluateDirectly } from "../scripts.ts";
 
+const DECLARATIONS_PER_MS = 1000;
 const FUEL_PER_DECLARATION = 4;
 const FUEL_PER_SCOPE = 2;
 
@@ -84,7 +85,10 @@ function checkDeclarations(realm: Realm, { lexicals, functions, variables, goal 
 export function declareGlobals(realm: Realm, declarations: GlobalDeclarations): undefined {
   const { lexicals, functions, variables, blockFunctions, goal } = declarations;
   const { globalObject } = realm;
-  realm.meter.charge(FUEL_PER_DECLARATION * (lexicals.length + functions.size + variables.size + blockFunctions.size));
+  const count = lexicals.length + functions.size + variables.size + blockFunctions.size;
+  realm.meter.charge(FUEL_PER_DECLARATION * count);
+  // It declares all of them or none.
+  realm.meter.expectMs(count / DECLARATIONS_PER_MS);
   checkDeclarations(realm, declarations);
   const flags = goal === "script" ? Flags.Writable | Flags.Enumerable : Flags.Default;
   const declareVar = (name: string): void => {

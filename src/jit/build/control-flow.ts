@@ -1,9 +1,9 @@
 // Walks a function's bytecode in offset order, and joins, splits and loops the paths through it.
 
 import { type BytecodeLoop, hasRegister } from "../../bytecode/analysis.ts";
-import type { SwitchTable } from "../../bytecode/function-code.ts";
 import { writtenRegister } from "../../bytecode/instructions.ts";
 import { Flow, OPCODES, Op, Register } from "../../bytecode/opcodes.ts";
+import type { SwitchTable } from "../../bytecode/switch-table.ts";
 import { JUMP_COMPARISONS } from "../../interpreter/operator-steps.ts";
 import type { OpenLoop } from "../../ir/environment.ts";
 import type { Node } from "../../ir/graph.ts";
@@ -235,14 +235,18 @@ class Walker {
     const { builder } = this;
     const { pc, nextPc } = builder;
     const table = builder.code.constants[builder.word(2)] as SwitchTable;
-    const isNumeric = [...table.keys()].every((key) => typeof key === "number");
+    const entries = table.entries();
+    const isNumeric = entries.every(([key]) => typeof key === "number");
+    builder.unit.carry(entries.length, 0);
+    const listed = new Set<number>();
     const cases = new Map<number, number[]>();
     const prunedTargets: number[] = [];
-    for (const [key, target] of table) {
+    for (const [key, target] of entries) {
       const list = this.isUnreached(target, Hint.Entered) ? prunedTargets : (cases.get(target) ?? []);
       if (list !== prunedTargets) cases.set(target, list);
       if (isNumeric) list.push(key as number);
-      else if (!list.includes(target)) list.push(target);
+      else if (!listed.has(target)) list.push(target);
+      listed.add(target);
     }
     const value = builder.read(1);
     const selector = isNumeric ? value : buildTarget(builder, table, value);
@@ -321,15 +325,17 @@ const MAX_COMPARED_CASES = 10;
 function buildTarget(builder: Builder, table: SwitchTable, value: Node): Node {
   if (table.size > MAX_COMPARED_CASES)
     return builder.add(OPS.CallPure, [builder.constant(table), value], lookUpTarget, Type.Int32);
-  return [...table].reduceRight(
-    (otherwise, [key, target]) =>
-      builder.add(OPS.Select, [
-        builder.add(OPS.Identical, [value, builder.constant(key)]),
-        builder.constant(target),
-        otherwise,
-      ]),
-    builder.constant(-1),
-  );
+  return table
+    .entries()
+    .reduceRight(
+      (otherwise, [key, target]) =>
+        builder.add(OPS.Select, [
+          builder.add(OPS.Identical, [value, builder.constant(key)]),
+          builder.constant(target),
+          otherwise,
+        ]),
+      builder.constant(-1),
+    );
 }
 
 function lookUpTarget(table: SwitchTable, value: number | string): number {

@@ -58,8 +58,9 @@ function collectMembers(declaration: Node, table: Map<string, Merged>): void {
 }
 
 /** A member with no value is one more than the last. One whose value is not a string also maps back to its name. */
-function enumStatements(members: Node[], variable: string): Node[] {
+function enumStatements(members: Node[], variable: string, tick: Tick): Node[] {
   return members.flatMap((member, index) => {
+    tick(UNITS_PER_NODE);
     const make = new NodeMaker(member);
     const nameAt = (position: number): Node => make.literal(nameOf(child(members[position], "id")));
     const valueAt = (position: number): Node => make.member(make.identifier(variable), nameAt(position));
@@ -146,7 +147,7 @@ class Lowering {
     const variable = `*${name} ${this.count++}*`;
     const isEnum = declaration.type === "TSEnumDeclaration";
     const statements = isEnum
-      ? enumStatements(children(declaration, "members"), variable).map((statement) => this.visit(statement))
+      ? enumStatements(children(declaration, "members"), variable, this.tick).map((statement) => this.visit(statement))
       : this.lowerList(statementsOf(declaration), "let", { variable, merged });
     const callee = make.node("ArrowFunctionExpression", {
       params: [make.identifier(variable)],
