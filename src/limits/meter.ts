@@ -232,11 +232,14 @@ export class Meter {
     return this.liveBytes;
   }
 
-  /** Brings the peak up to date, for a report. It walks the heap only if that has grown enough to pay for the walk. */
-  samplePeak(): number {
+  /**
+   * Brings the peak up to date, for a report. It walks the heap only if that has grown enough to pay for the walk, and
+   * only in the time that the entry of the report has left.
+   */
+  samplePeak(ended = this.budget): number {
     const growth = this.bytesSinceCensus + this.allocated;
     const isWorthWalking = growth > Math.max(RESERVE_BYTES, this.liveBytes * CENSUS_SPACING);
-    if (isWorthWalking && this.depth === 0) return this.census();
+    if (isWorthWalking && this.depth === 0) return this.censusAfter(ended);
     const estimate = isWorthWalking ? this.liveBytes : this.liveBytes + growth;
     this.notePeak(estimate);
     return estimate;
@@ -251,6 +254,19 @@ export class Meter {
     const room = memoryBytes === Infinity ? this.nextTidyBytes : memoryBytes - this.liveBytes;
     const growth = this.bytesSinceCensus + comingBytes;
     if (this.churnLeft < 0 || growth > Math.min(room, this.nextSampleBytes)) this.reviewMemory(comingBytes);
+  }
+
+  private censusAfter({ limits, wallDeadline, cpuUsedMs }: Budget): number {
+    const leftMs = Math.max(0, Math.min(wallDeadline - readClock(), limits.cpuMs - cpuUsedMs));
+    const outer = this.enter(new Budget({ ...UNLIMITED, timeoutMs: leftMs + TOLERATED_OVERRUN_MS }));
+    try {
+      return this.census();
+    } catch (error) {
+      if (error instanceof LimitError) return this.liveBytes;
+      throw error;
+    } finally {
+      this.leave(outer);
+    }
   }
 
   private passMilestone(): void {

@@ -123,7 +123,7 @@ export class Sandbox {
         queueMicrotask(() => {
           const usage: Usage = {
             fuel: entry.fuelUsed,
-            peakMemoryBytes: Math.max(entry.peakMemoryBytes, realm.meter.samplePeak()),
+            peakMemoryBytes: Math.max(entry.peakMemoryBytes, realm.meter.samplePeak(entry)),
             cpuMs: entry.cpuUsedMs,
             wallMs: readClock() - startTime,
             optimized: statistics.optimized - optimized,

@@ -85,3 +85,15 @@ test("a bad limit is named", () => {
   assert.throws(() => checkLimits({ fuel: -1 }), /limits\.fuel/);
   assert.throws(() => checkLimits({ cpuMs: "1s" }), /limits\.cpuMs/);
 });
+
+test("a report walks the heap only in the time that its entry has left", () => {
+  const meter = meterUnder({}, () => {
+    meter.expectMs(30_000);
+    return 1e6;
+  });
+  meter.leave(meter.budget);
+  meter.allocate(1e6);
+  assert.ok(meter.samplePeak(new Budget(resolveLimits({ timeoutMs: 1_000 }))) < 1e6);
+  assert.ok(meter.samplePeak(new Budget(resolveLimits({ timeoutMs: 600_000, cpuMs: 1_000 }))) < 1e6);
+  assert.equal(meter.samplePeak(new Budget(resolveLimits({ timeoutMs: 600_000 }))), 1e6);
+});

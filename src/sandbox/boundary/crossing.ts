@@ -43,11 +43,12 @@ function formatStep(key: PathKey): string {
 
 /** One value's way over the boundary, in either direction. It walks a list, not the host's stack. */
 export abstract class Crossing<Source, Copy> {
+  /** The number of pairs. */
+  size = 0;
   protected first: Pair<Source, Copy> | null = null;
   /** The pair that is being filled. */
   protected current: Pair<Source, Copy> | null = null;
   private last: Pair<Source, Copy> | null = null;
-  private count = 0;
   private index: Map<Source, Copy> | null = null;
 
   protected abstract fill(source: Source, copy: Copy): void;
@@ -67,7 +68,7 @@ export abstract class Crossing<Source, Copy> {
     else this.last.next = pair;
     this.last = pair;
     this.index?.set(source, copy);
-    if (++this.count === LINEAR_SEARCH_LIMIT) {
+    if (++this.size === LINEAR_SEARCH_LIMIT) {
       this.index = new Map();
       for (let each = this.first; each !== null; each = each.next) this.index.set(each.source, each.copy);
     }

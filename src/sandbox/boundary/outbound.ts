@@ -111,6 +111,7 @@ export class Outbound extends Crossing<JSObject, object> {
   private begin(source: JSObject, key: PathKey): object {
     const { realm } = this;
     const { kind } = source.shape;
+    expectEntry(realm.meter, this);
     realm.meter.allocate(PAIR_BYTES);
     if (kind !== Kind.Special) {
       const copy = this.add(source, kind === Kind.Plain ? {} : [], key, true);
