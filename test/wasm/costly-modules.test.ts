@@ -78,6 +78,7 @@ onBothBackends("fuel grows with the values that one instruction handles", (backe
     calls: `${WIDE} (func $never (type $wide) unreachable)
       (func (export "run") ${zeros(1_000)} (br_if 0 (i32.const 1)) ${"call $never ".repeat(10)} return)`,
     blocks: `${WIDE} (func (export "run") ${zeros(1_000)} ${"block (type $wide) end ".repeat(10)} return)`,
+    labels: `(func $pick block i32.const 9 br_table ${"0 1 ".repeat(3_200)} end) (func (export "run") ${"call $pick ".repeat(100)})`,
   };
   for (const [name, text] of Object.entries(USES)) {
     test(name, async () => assert.ok((await fuelOf(text, backend)) >= 20_000));

@@ -7,6 +7,8 @@ const CALL_WEIGHT = 16;
 const HEAVIEST_PREPAID = 8 * CALL_WEIGHT;
 /** Clearing 2^3 locals takes about as long as an instruction. */
 const LOCALS_SHIFT = 3;
+/** The host may try the cases of a `switch` in turn. This keeps a slice of fuel to some milliseconds even then. */
+const LABELS_SHIFT = 5;
 
 /** A function's body or a loop's. Its weight includes one pass through the loops inside it. */
 export class Region {
@@ -107,6 +109,7 @@ export class BodySummary implements BodyVisitor {
         this.restart(0);
         break;
       case Opcode.BrTable:
+        this.length += instruction.labels.length >> LABELS_SHIFT;
         for (const label of instruction.labels) this.branch(label);
         this.restart(0);
         break;
