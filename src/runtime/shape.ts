@@ -113,6 +113,8 @@ export class Dictionary {
   resizableUntilFuel = -0;
   sharing = Sharing.Never;
   readsSinceChange = 0;
+  /** Those from a table too large to rehash them away soon. */
+  private removals = 0;
 
   constructor(realm: Realm) {
     this.realm = realm;
@@ -125,7 +127,7 @@ export class Dictionary {
   }
 
   remove(key: NamedKey): void {
-    if (this.properties.size > MAX_CHURNING_ENTRIES) this.expectLarge();
+    if (this.properties.size > MAX_CHURNING_ENTRIES && ++this.removals > MAX_CHURNING_ENTRIES) this.expectLarge();
     this.properties.delete(key);
   }
 

@@ -48,6 +48,7 @@ export function isWritableList(realm: Realm, value: Value): value is JSArray {
 export function elementAt(realm: Realm, object: JSObject, index: number): Value {
   const element = listedElement(object, index);
   if (element !== HOLE) return element;
+  if (index < MAX_ARRAY_LENGTH && isReadableList(realm, object)) return undefined;
   if (isTypedArray(object)) return typedElement(realm, object, index);
   const found = index < MAX_ARRAY_LENGTH ? tryGetByIndex(object, index) : HOLE;
   return found === HOLE ? get(realm, object, indexToKey(index)) : found;
