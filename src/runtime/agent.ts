@@ -160,7 +160,7 @@ export class Agent implements Metered {
   /** Counts the deletion of an element, and picks so few that each can afford to read a list of this length. */
   samplesDeletion(length: number): boolean {
     this.deletions = (this.deletions + 1) & 0xfffffff;
-    // About one in a thirtieth of the length, and odd, so that two lists that take turns both get picked.
+    // The interval is about a fiftieth of the length. It is odd, so that two lists that take turns both get picked.
     return this.deletions % ((0x3ffffff >> Math.clz32(length)) | 1) === 0;
   }
 

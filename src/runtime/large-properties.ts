@@ -63,6 +63,7 @@ export class LargeProperties implements PropertyTable {
     return this.recent;
   }
 
+  /** The batch joins the last part if that has room, and any small neighbours join too. */
   private settleRecent(): void {
     const { parts } = this;
     parts.push(this.recent);

@@ -109,6 +109,20 @@ describe("Map and Set", () => {
       return [digest, [...map.values()]];`);
   });
 
+  test("agree with the host as a few keys come and go", () => {
+    assertAgreesWithHost(`
+      let seed = 1;
+      const below = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
+      const keys = ["a", "b", 3, 150, 0.5, NaN, undefined, {}], log = [], map = new Map();
+      for (let turn = 0; turn < 6000; turn++) {
+        const key = keys[below(turn < 5000 ? 8 : keys.length)], choice = below(3);
+        if (turn % 50 === 0) map.set(turn / 50, turn);
+        if (turn === 4999) keys.push("k".repeat(300));
+        log.push(choice === 0 ? map.delete(key) : choice === 1 ? map.set(key, turn).size : [map.has(key), map.get(key)]);
+      }
+      return [log, [...map.values()]];`);
+  });
+
   test("keep their order and their keys past the size of one host table", () => {
     const count = MAX_HOST_ENTRIES + 100;
     assertAgreesWithHost(`

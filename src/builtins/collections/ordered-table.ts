@@ -51,6 +51,11 @@ export class OrderedTable {
   /** `null` while `keys` is short, and has only what the host's `===` can find. */
   private index: Map<Value, number> | null = null;
   private overflow: OverflowIndex | null = null;
+  /**
+   * The key just deleted, which `index` still has as -1, or `HOLE`. The host keeps a deleted entry in its bucket, so a key
+   * that it deleted and added over and over, as in a cache, would take time in proportion to the table.
+   */
+  private lingering: Value = HOLE;
 
   constructor(realm: Realm, hasValues: boolean) {
     this.values = hasValues ? emptyList() : NO_VALUES;
@@ -113,9 +118,13 @@ export class OrderedTable {
     const key = keys[position];
     if (this.isDirect(position)) {
       direct[key as number] = -1;
-    } else if (index !== null) {
-      if (overflow !== null && (isBox(key) || !index.has(key))) overflow.remove(realm, key, position);
+    } else if (index !== null && overflow !== null) {
+      if (isBox(key) || !index.has(key)) overflow.remove(realm, key, position);
       index.delete(key);
+    } else if (index !== null) {
+      this.dropLingering();
+      index.set(key, -1);
+      this.lingering = key;
     }
     keys[position] = HOLE;
     if (this.values !== NO_VALUES) this.values[position] = undefined;
@@ -171,6 +180,7 @@ export class OrderedTable {
   }
 
   trace(census: Census): void {
+    this.dropLingering();
     const listBytes = LIST_BYTES + (this.serials.length + this.direct.length) * WORD_BYTES;
     census.add(TABLE_BYTES + listBytes + (this.index?.size ?? 0) * HOST_ENTRY_BYTES + (this.overflow?.bytes ?? 0));
     census.keys(this.keys);
@@ -180,6 +190,11 @@ export class OrderedTable {
   private isDirect(position: number): boolean {
     const key = this.keys[position];
     return isWhole(key) && key < this.direct.length && this.direct[key] === position;
+  }
+
+  private dropLingering(): void {
+    if (this.lingering !== HOLE) this.index?.delete(this.lingering);
+    this.lingering = HOLE;
   }
 
   private createIndex(): void {
@@ -208,6 +223,8 @@ export class OrderedTable {
   private enterByHash(realm: Realm, key: Value): void {
     const { index } = this;
     if (index === null) return;
+    if (this.lingering === key && index.size < MAX_HOST_ENTRIES) this.lingering = HOLE;
+    else this.dropLingering();
     const hasRoom = index.size < MAX_HOST_ENTRIES;
     if (!hasRoom || isBox(key)) {
       this.overflow ??= new OverflowIndex();
@@ -241,6 +258,7 @@ export class OrderedTable {
     this.direct = other.direct;
     this.index = other.index;
     this.overflow = other.overflow;
+    this.lingering = HOLE;
   }
 }
 

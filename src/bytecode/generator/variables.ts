@@ -100,7 +100,7 @@ function scopeRegister(builder: Builder, { scope }: Variable): number {
   return scope.owner === builder.summary ? scope.register : Register.Scope;
 }
 
-/** Pays for them too. */
+/** It also adds them to the weight of the code. */
 function hops(builder: Builder, { scope }: Variable): number {
   const outer = builder.summary.scope.parent;
   const count = scope.owner === builder.summary || outer === null ? 0 : outer.depth - scope.depth;
