@@ -149,8 +149,9 @@ function setLength(realm: Realm, array: JSArray, length: number): boolean {
   const sparse = array.data as SparseLength;
   const store = indexedStoreOf(array);
   if (store !== null && length < sparse.length) {
+    // A short cut tries each index, and a long one only those that the array has.
     const indices = sparse.length - length < SHORT_LENGTH ? null : store.indices(realm.meter);
-    for (let position = (indices ?? sparse).length - 1; position >= 0; position--) {
+    for (let position = (indices?.length ?? sparse.length) - 1; position >= 0; position--) {
       const index = indices === null ? position : indices[position];
       if (index < length) break;
       realm.meter.tick(8);

@@ -27,7 +27,7 @@ const enum Field {
   Count,
 }
 
-/** A position holds until the next `remove`. A limit leaves each change either done or not begun. */
+/** A position holds until the next removal. A limit leaves each change either done or not begun. */
 export class IndexTable {
   private entries = emptyList() as number[];
   /** The position of each bucket's first entry. Their number is a power of two. */
