@@ -188,7 +188,7 @@ export const EXPRESSIONS: Rules = {
       (typeof <value>)
       2* <text>[<index>]
       2* <text>.charAt(<index>)
-      ((grown) => grown.charAt(grown.length - <index>) + grown[grown.length - 1])(LONG + <text>)
+      ((grown) => grown.charAt(grown.length - <index:closure>) + grown[grown.length - 1])(LONG + <text>)
       2* String.fromCharCode(<number>)
       String.fromCodePoint(<index>)
       String(s.codePointAt(<index>))
