@@ -100,8 +100,7 @@ export class BytecodeAnalysis {
   private targetsOf(pc: number): number[] {
     const { words, constants } = this.code;
     const { operands, flow } = OPCODES[words[pc] as Op];
-    if (flow === Flow.Switch)
-      return [...new Set((constants[words[pc + 2]] as SwitchTable).entries().map(([, target]) => target))];
+    if (flow === Flow.Switch) return (constants[words[pc + 2]] as SwitchTable).distinctTargets();
     return flow === Flow.Branch || flow === Flow.Jump ? [words[pc + 1 + operands.indexOf(Operand.Target)]] : [];
   }
 

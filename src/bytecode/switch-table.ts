@@ -25,6 +25,10 @@ export class SwitchTable {
     if (this.get(key) === undefined) this.targets.set(salted(key), target);
   }
 
+  distinctTargets(): number[] {
+    return [...new Set(this.targets.values())];
+  }
+
   /** In the order of the source. */
   entries(): [key: Case, target: number][] {
     return Array.from(this.targets, ([key, target]) => [salted(key as Case), target]);

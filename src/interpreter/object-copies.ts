@@ -90,15 +90,16 @@ function copyProperties(realm: Realm, target: JSObject, source: Value, excluded:
     for (const key of excluded) ordinaryDelete(realm, target, key);
     return;
   }
-  const skipped = new Set<PropertyKey>();
+  let skipped: Set<PropertyKey> | null = null;
   for (const key of excluded) {
+    skipped ??= new Set();
     tickForKey(realm.meter, skipped, key);
     skipped.add(key);
   }
   for (const key of realm.root(ownPropertyKeys(realm, object))) {
     realm.meter.charge(FUEL_PER_PROPERTY);
-    tickForLookup(realm.meter, skipped);
-    const value = skipped.has(key) ? HOLE : readIfEnumerable(realm, object, key);
+    if (skipped !== null) tickForLookup(realm.meter, skipped);
+    const value = skipped?.has(key) ? HOLE : readIfEnumerable(realm, object, key);
     if (value !== HOLE) createDataPropertyOrThrow(realm, target, key, value);
   }
 }

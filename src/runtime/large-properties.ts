@@ -23,13 +23,18 @@ export interface PropertyTable {
 
 /** New keys wait in a small table, and join the last part in batches. So a large part gets each key only once in many. */
 export class LargeProperties implements PropertyTable {
-  size: number;
   private readonly parts: Part[];
   private recent: Part = new Map();
 
   constructor(first: Part) {
-    this.size = first.size;
     this.parts = listOf(first);
+  }
+
+  get size(): number {
+    const { parts } = this;
+    let { size } = this.recent;
+    for (let index = 0; index < parts.length; index++) size += parts[index].size;
+    return size;
   }
 
   get(key: NamedKey): Property | undefined {
@@ -42,14 +47,12 @@ export class LargeProperties implements PropertyTable {
   }
 
   set(key: NamedKey, property: Property): void {
-    const part = this.partFor(key);
-    this.size -= part.size;
-    this.size += part.set(key, property).size;
+    this.partFor(key).set(key, property);
     if (this.recent.size >= MAX_CHURNING_ENTRIES) this.settleRecent();
   }
 
   delete(key: NamedKey): void {
-    if (this.partFor(key).delete(key)) this.size--;
+    this.partFor(key).delete(key);
   }
 
   *values(): Iterable<Property> {
