@@ -161,6 +161,24 @@ describe("weak collections", () => {
     assert.deepEqual(sandbox({ memoryBytes: MEBIBYTE }).evaluate(source), ["chained", "symbol"]);
   });
 
+  test("a key that was just deleted is gone in every way, and can come back", () => {
+    const source = `
+      const map = new WeakMap(), [a, b] = [{}, {}], seen = [];
+      const look = () => seen.push([map.has(a), map.get(a), map.has(b)]);
+      map.set(a, 1).set(b, 2);
+      seen.push([map.delete(a), map.delete(a)]), look();
+      map.set(a, undefined), look();
+      map.delete(a), map.delete(b), look();
+      seen.push(map.getOrInsert(b, 3), map.getOrInsert(b, 4)), look();
+      map.delete(b);
+      ${CHURN}
+      look(), seen`;
+    const gone = [false, undefined, false];
+    const onlyB = [false, undefined, true];
+    const expected = [[true, false], onlyB, [true, undefined, true], gone, 3, 3, onlyB, gone];
+    assert.deepEqual(sandbox({ memoryBytes: MEBIBYTE }).evaluate(source), expected);
+  });
+
   const WATCH = `
     var cleaned = [], registry = new FinalizationRegistry((name) => cleaned.push(name)), live = {}, token = {};
     var refs = (() => [new WeakRef({}), new WeakRef(live)])();

@@ -1,4 +1,5 @@
 // https://tc39.es/ecma262/#sec-weakmap-objects, and WeakSet.
+import type { Meter } from "../../limits/meter.ts";
 import { call } from "../../runtime/calls.ts";
 import type { Census } from "../../runtime/census.ts";
 import { requireCallable } from "../../runtime/conversions.ts";
@@ -8,7 +9,7 @@ import { ObjectClass } from "../../runtime/object-class.ts";
 import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
-import { argumentAt, isObject, type Value } from "../../runtime/values.ts";
+import { argumentAt, HOLE, isObject, type Value } from "../../runtime/values.ts";
 import { addEntries, addValues } from "./filling.ts";
 import { HOST_TABLE_BYTES, SplitMap } from "./split-map.ts";
 
@@ -27,10 +28,36 @@ export function requireWeakKey(realm: Realm, value: Value, role: string): void {
 
 /** The host holds its keys strongly, and a census deletes those that nothing else reaches. */
 class WeakTable extends SplitMap<Value, Value> {
+  /** The key just deleted, which the host still has with `undefined`, or `HOLE`: see `OrderedTable.lingering`. */
+  private lingering: Value = HOLE;
+
+  override has(meter: Meter, key: Value): boolean {
+    return key !== this.lingering && super.has(meter, key);
+  }
+
+  override set(meter: Meter, key: Value, value: Value): void {
+    super.set(meter, key, value);
+    if (key === this.lingering) this.lingering = HOLE;
+  }
+
+  override delete(meter: Meter, key: Value): boolean {
+    if (!this.has(meter, key)) return false;
+    this.dropLingering();
+    super.set(meter, key, undefined);
+    this.lingering = key;
+    return true;
+  }
+
   trace(census: Census): void {
+    this.dropLingering();
     census.add(2 * LIST_BYTES + this.parts.length * HOST_TABLE_BYTES);
     for (const part of this.parts) census.weakEntries(part);
     census.lastly(() => this.dropEmptyParts());
+  }
+
+  private dropLingering(): void {
+    if (this.lingering !== HOLE) for (const part of this.parts) part.delete(this.lingering);
+    this.lingering = HOLE;
   }
 }
 
@@ -78,7 +105,7 @@ export const WEAK_COLLECTION_INTRINSICS = [
       method("getOrInsert", 2, (realm, receiver, key, value) => {
         const table = tableForKey(realm, receiver, key, "WeakMap.prototype.getOrInsert");
         if (table.has(realm.meter, key)) return table.get(realm.meter, key);
-        table.add(realm.meter, key, value);
+        table.set(realm.meter, key, value);
         return value;
       }),
       method("getOrInsertComputed", 2, (realm, receiver, key, callback) => {
