@@ -80,17 +80,24 @@ export const EXPRESSIONS: Rules = {
       2* <array>.pop()
       <array>.indexOf(<number>)
       <array>.reduce((u, x) => <number:closure>, 0)
+      <array>.reduce((u, x, j) => <number:closure>)
+      <array>.reduceRight((u, x, j) => <number:closure>)
+      <array>.reduceRight((u, x) => <number:closure>, <number>)
       9* <call>
       4* <pause>
       2* <ownArgument>
       Number(<big>)
       parseInt(<text>)
       parseInt(<number>)
+      parseInt(+<number>, 10)
       <array>.at(<index>)
       a.at(-1)
       (M@.get(<number>) ?? 0)
       M@.size
       <array>.findIndex((x, j) => <test:closure>)
+      <array>.findLastIndex((x, j) => <test:closure>)
+      (<array>.findLast((x) => <test:closure>) ?? 0)
+      <array>.findIndex(function (x) { return x > this.p; }, <object>)
       (<array>.find((x) => <test:closure>) ?? 0)
       V@.getFloat32(j, i & 1)
       (V@.setUint16(<index>, <number>, x), V@.getUint32(j))

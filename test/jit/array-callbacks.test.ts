@@ -11,7 +11,13 @@ const CALLS = {
   every: "a.every((x, i) => visit(a, x, i) < 4)",
   find: "a.find((x, i) => visit(a, x, i) > 3)",
   findIndex: "a.findIndex((x, i) => visit(a, x, i) > 3)",
+  findLast: "a.findLast((x, i) => visit(a, x, 3 - i) < 2)",
+  findLastIndex: "a.findLastIndex((x, i) => visit(a, x, 3 - i) < 2)",
   reduce: "a.reduce((total, x, i) => total + visit(a, x, i), 0)",
+  "reduce with no initial value": "a.reduce((total, x, i) => 2 * total + visit(a, x, i))",
+  reduceRight: "a.reduceRight((total, x, i) => 2 * total + visit(a, x, 3 - i), 0)",
+  "reduceRight with no initial value": "a.reduceRight((total, x, i) => 2 * total + visit(a, x, 3 - i))",
+  "map with a receiver": "a.map(function (x, i) { return visit(this, x, i) + this.length }, a)",
 };
 
 const SURPRISES = [
@@ -33,8 +39,9 @@ function program(call, surprise) {
     results.slice(-4)`;
 }
 
-for (const [name, call] of Object.entries(CALLS)) {
-  test(`${name} is inlined with its callback, and follows what the callback does to the array`, () => {
+for (const [title, call] of Object.entries(CALLS)) {
+  const [name] = title.split(" ");
+  test(`${title} is inlined with its callback, and follows what the callback does to the array`, () => {
     const { box, names } = watched({ compiler: IMPATIENT });
     box.evaluate(program(call, ""));
     assert.deepEqual(
@@ -44,6 +51,25 @@ for (const [name, call] of Object.entries(CALLS)) {
     for (const surprise of SURPRISES) assertSameAsNode(program(call, surprise));
   });
 }
+
+test("a reduction with no initial value takes the first element that is there, and throws if none is", () => {
+  for (const name of ["reduce", "reduceRight"])
+    for (const usual of ["[1, 2, 3]", "[0.5, 2, 3]"])
+      assertSameAsNode(`function f(a) { try { return a.${name}((total, x) => total + "," + x) } catch (error) { return error.name } }
+        [[], [7], [, 1, 2, ,], [, 0.5, 2, ,], [, ,], [undefined, 1, undefined]].map((odd) => {
+          for (let n = 0; n < 60; n++) Reflect.apply(f, null, [${usual}]);
+          return Reflect.apply(f, null, [odd]);
+        })`);
+});
+
+test("a callback gets the receiver that was given, and a reduction's gets none", () => {
+  assertSameAsNode(`function strict() { "use strict"; return typeof this }
+    function sloppy() { return this === globalThis ? "global" : typeof this }
+    const f = (a, given) => [strict, sloppy].map((each) => [a.map(each, given), a.map(each), a.reduce(each, given)]);
+    for (let n = 0; n < 60; n++) f([1], {});
+    Function.prototype.call = null;
+    [f([1], {}), f([1], 5), f([1], null)]`);
+});
 
 test("map and filter follow a species that changes", () => {
   for (const change of [

@@ -55,7 +55,7 @@ function textToParse(realm: Realm, value: Value): string {
 }
 
 /** Whether it is a number whose text has no exponent, and all the digits of its whole part. */
-function hasPlainDigits(value: Value): value is number {
+export function hasPlainDigits(value: Value): value is number {
   return typeof value === "number" && (value === 0 || (Math.abs(value) >= 1e-6 && Math.abs(value) < 2 ** 53));
 }
 

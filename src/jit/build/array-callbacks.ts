@@ -12,8 +12,9 @@ import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { type JSObject, Kind, type Value } from "../../runtime/values.ts";
-import { createLoopTemplate, expectArrays, type LoopName } from "./array-loops.ts";
+import { createLoopTemplate, expectArrays, isReduction, type LoopName } from "./array-loops.ts";
 import type { Builder } from "./builder.ts";
+import { loadPresent, readKindOf } from "./elements.ts";
 import { buildInlined } from "./entries.ts";
 import { hasRoomForTwin } from "./inlining.ts";
 import type { Outcome } from "./path.ts";
@@ -64,8 +65,11 @@ export function buildArrayCallback(
   const shapes = receiverShapes(builder, receiver);
   const isDense = ({ kind, elementsKind }: Shape): boolean => kind === Kind.Array && elementsKind !== ElementsKind.None;
   if (!builder.unit.options.inlinesArrayLoops) return null;
-  if (values.length !== (name === "reduce" ? 2 : 1) || !(values[0].type & Type.Callable)) return null;
+  if (values.length === 0 || !(values[0].type & Type.Callable)) return null;
   if (shapes.length === 0 || !shapes.every(isDense) || !hasRoomForTwin(builder)) return null;
+  const takesElement = isReduction(name) && values.length === 1;
+  const isOfOneKind = shapes.every((shape) => readKindOf(shape) === readKindOf(shapes[0]));
+  if (takesElement && (!isOfOneKind || builder.record.failures.has(builder.pc))) return null;
   const makesArray = name === "map" || name === "filter";
   if (makesArray && !assumePlainSpecies(builder, shapes)) return null;
 
@@ -73,18 +77,22 @@ export function buildArrayCallback(
   expectArrays(loop, shapes);
   const array = checkShapes(builder, receiver, shapes);
   const callback = builder.checkType(values[0], Type.Callable);
-  const length = builder.add(OPS.ListLength, [builder.add(OPS.LoadList, [array])]);
-  const rest = makesArray
-    ? [
-        builder.add(OPS.CallAllocator, [builder.constant(realm)], createArray, Type.Object),
-        builder.constant(realm.nativeFunction(DEFINE_ELEMENT)),
-      ]
-    : values.slice(1);
-  const call = {
-    callee: builder.constant(loop),
-    receiver: array,
-    values: [callback, length, ...rest],
-    newTarget: null,
-  };
+  const list = builder.add(OPS.LoadList, [array]);
+  const length = builder.add(OPS.ListLength, [list]);
+  const nothing = builder.constant(undefined);
+  const [, second = nothing] = values;
+  const passed = [isReduction(name) ? nothing : second, callback, length];
+  if (makesArray) {
+    const result = builder.add(OPS.CallAllocator, [builder.constant(realm)], createArray, Type.Object);
+    passed.push(result, builder.constant(realm.nativeFunction(DEFINE_ELEMENT)));
+  } else if (takesElement) {
+    const end =
+      name === "reduce" ? builder.constant(0) : builder.add(OPS.ExactSubtractI32, [length, builder.constant(1)]);
+    const taken = builder.guard(OPS.CheckBounds, [end, length]);
+    passed.push(loadPresent(builder, list, taken, shapes[0].elementsKind === ElementsKind.Double), taken);
+  } else if (isReduction(name)) {
+    passed.push(second, builder.constant(-1));
+  }
+  const call = { callee: builder.constant(loop), receiver: array, values: passed, newTarget: null };
   return builder.reenter(() => buildInlined(builder, loop.data, call));
 }

@@ -2,6 +2,7 @@
 
 import type { OrderedTable } from "../../builtins/collections/ordered-table.ts";
 import { type Collection, MAP, SET } from "../../builtins/collections/tables.ts";
+import { hasPlainDigits } from "../../builtins/number/number.ts";
 import { convertToString } from "../../builtins/string/convert.ts";
 import type { Node } from "../../ir/graph.ts";
 import { type OpInfo, Trait } from "../../ir/op-info.ts";
@@ -29,7 +30,7 @@ import { attemptHasOwn } from "./enumeration.ts";
 import type { Outcome } from "./path.ts";
 import { tryFirst } from "./properties.ts";
 import { callOpener } from "./quiet-iterators.ts";
-import { checkReceiver, constantObject, groupBy, learnShape, receiverShapes, shapeCase } from "./shapes.ts";
+import { checkReceiver, constantObject, groupBy, learnShape, pin, receiverShapes, shapeCase } from "./shapes.ts";
 import { readerOf } from "./strings.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
@@ -224,6 +225,17 @@ function onKnown(type: Type, build: (builder: Builder, value: Node) => Node): In
     values.length > 0 && isWithin(values[0].type, type) ? build(builder, values[0]) : null;
 }
 
+/** `parseInt` of a number is a common way to truncate it. Once one has needed its text, the built-in takes the call. */
+const parseWhole: Intrinsic = (builder, _receiver, [value, radix]) => {
+  const isDecimal = radix === undefined || radix.root === builder.constant(10);
+  if (!isDecimal || value === undefined || !isWithin(value.type, Type.Number)) return null;
+  if (builder.record.failures.has(builder.pc)) return null;
+  pin(builder, builder.add(OPS.CallPure, [value], hasPlainDigits, Type.Boolean), true);
+  // The text of -0 has no sign.
+  const unsigned = builder.add(OPS.Add, [value, builder.constant(0)]);
+  return builder.add(OPS.CallPure, [unsigned], Math.trunc, Type.Number);
+};
+
 const toText: Intrinsic = (builder, _receiver, values) => {
   if (values.length === 0) return null;
   const [value] = values;
@@ -246,6 +258,7 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
     onKnown(Type.Number, (builder, value) => builder.add(OPS.CallPure, [value], Number.isNaN, Type.Boolean)),
   ],
   ["Number", null, onKnown(Type.Number, (_builder, value) => value)],
+  ["parseInt", null, parseWhole],
   ["String", null, toText],
   ...UNARY_MATH.map((name) => ["Math", name, numeric(Math[name], 1, Type.Number)] as const),
   ["Math", "clz32", numeric(Math.clz32, 1, Type.Int32)],

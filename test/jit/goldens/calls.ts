@@ -141,6 +141,22 @@ goldenLowering("intrinsics", "Math and strings", {
   probe: "const before = [f('xyz', 1), f('xyz', 5), f('xyz', '2')]; Math.max = Math.min; [before, f('abc', 0)]",
 });
 
+goldenLowering("intrinsics", "parseInt truncates a number whose text has no exponent", {
+  source: "const f = (x) => parseInt(x / 2, 10)",
+  warm: "n",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: number = CheckType [number] v0
+      v2: number = Divide v1, 2
+      v3: boolean = CallPure [@hasPlainDigits] v2
+      CheckValue v3, true
+      v4: number = Add v2, 0
+      v5: number = CallPure [@trunc] v4
+      Return v5`,
+  probe: "[15, -15, -1, -0, 2e-6, 18e-7, 2 ** 54, 2e21, NaN, Infinity].map(f).flatMap((n) => [`${n}`, 1 / n < 0])",
+});
+
 goldenLowering("intrinsics", "Map, Set and typed arrays", {
   source: "const f = (map, set, bytes) => (set.has(1) ? map.get(1) : bytes.length)",
   warm: "new Map([[1, 2]]), new Set([n & 1]), new Uint8Array(3)",
