@@ -59,14 +59,11 @@ function timeOf({ cpuMs, wallMs }: Measurement, options: Options): number {
   return options.cpuTime ? cpuMs : wallMs;
 }
 
-function measureMedian(task: Task, flags: string[], repeats: number, options: Options): Measurement | Error {
-  const measurements: Measurement[] = [];
-  while (measurements.length < repeats) {
-    const measurement = measure(task, flags);
-    if (measurement instanceof Error) return measurement;
-    measurements.push(measurement);
-  }
-  return measurements.sort((first, second) => timeOf(first, options) - timeOf(second, options))[repeats >> 1];
+/** The first failure, if there is one. */
+function medianOf(results: readonly (Measurement | Error)[], options: Options): Measurement | Error {
+  const failure = results.find((result) => result instanceof Error);
+  const byTime = (first: Measurement, second: Measurement): number => timeOf(first, options) - timeOf(second, options);
+  return failure ?? (results as Measurement[]).toSorted(byTime)[results.length >> 1];
 }
 
 /** The first engine that finishes gives the result that the others must match. */
@@ -74,13 +71,22 @@ async function runProgram(suite: Suite, { name, prepare }: Program, table: Table
   const work = await prepare(options.scale, options.warm);
   const row = new Map<string, { ms: number; peakBytes: number }>();
   const earlierRuns = options.repeated ? EARLIER_RUNS : 0;
-  let expected: string | undefined;
-  let remark = "";
-  for (const column of columnsFor(suite, options)) {
+  const columns = columnsFor(suite, options);
+  const measureOn = (column: Column): Measurement | Error => {
     const engine: EngineName = column === "interpreter" ? "tappet" : column;
     const task: Task = { engine, tier: column === "interpreter" ? column : options.tier, work, earlierRuns };
     const flags = engine === "tappet" ? tappetFlags(column === "tappet" ? name : `${name}-${column}`, options) : [];
-    const result = measureMedian(task, flags, suite.repeats, options);
+    return measure(task, flags);
+  };
+  // The engines take turns, so that a noisy spell slows them alike.
+  const rounds = Array.from({ length: suite.repeats }, () => columns.map(measureOn));
+  let expected: string | undefined;
+  let remark = "";
+  for (const [index, column] of columns.entries()) {
+    const result = medianOf(
+      rounds.map((round) => round[index]),
+      options,
+    );
     if (result instanceof Error || result.digest !== (expected ?? result.digest)) {
       console.error(`FAIL ${name} on ${column}: ${result instanceof Error ? result.message : "the result differs"}`);
       process.exitCode = 1;
