@@ -110,6 +110,8 @@ export const PROGRAMS: Rules = {
       const all = arguments; (G@ > 2 ? { apply(_, list) { list[0] = 5; } } : Math.abs).apply(null, all); return x + all[0];
       return arguments[arguments[2] ?? 0];
       return arguments[G@];
+      2* return Math.max(...arguments);
+      (G@ > 2 ? { apply(_, all) { all[1] = 5; } } : Math.abs).apply(null, arguments); return [x, ...arguments].at(-1);
       arguments[0] = 5; return x;
       x = 6; return arguments[0];
       2* return Array.prototype.slice.call(arguments, 1)[0];

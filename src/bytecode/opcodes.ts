@@ -162,6 +162,7 @@ export const enum Op {
   ArgumentAt,
   ApplyArguments,
   SliceArguments,
+  IterableArguments,
   GetParameter,
   Call,
   CallSpread,
@@ -323,9 +324,9 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   /** result, `Register.Arguments`, first index. */
   [Op.CreateRest]: opcode("CreateRest", [W, R, IMM]),
   /**
-   * These four stand for `arguments.length`, `arguments[key]`, `f.apply(receiver, arguments)` and `f.call(arguments, n)`
-   * where a function uses its arguments object in no other way, so none is made. If one must exist after all, they put it
-   * in the register.
+   * These five stand for `arguments.length`, `arguments[key]`, `f.apply(receiver, arguments)`, `f.call(arguments, n)` and
+   * `...arguments` where a function uses its arguments object in no other way, so none is made. If one must exist after
+   * all, they put it in the register.
    * result, `Register.Arguments`.
    */
   [Op.ArgumentCount]: opcode("ArgumentCount", UNARY),
@@ -335,6 +336,8 @@ export const OPCODES: Readonly<Record<Op, OpcodeInfo>> = {
   [Op.ApplyArguments]: opcode("ApplyArguments", [W, SITE, R, R, R, R]),
   /** result, site, the value of `f.call`, `f`, n + 1 or 0 for no n, `Register.Arguments`. `f` is likely an array's `slice`. */
   [Op.SliceArguments]: opcode("SliceArguments", [W, SITE, R, R, IMM, R]),
+  /** result, `Register.Arguments`: an array of the values, or the object where a spread could tell the two apart. */
+  [Op.IterableArguments]: opcode("IterableArguments", UNARY),
   /** result, `Register.Arguments`, a parameter's register: its value, unless the object exists and has changed that. */
   [Op.GetParameter]: opcode("GetParameter", BINARY),
 

@@ -3,6 +3,7 @@ import { sliceList } from "../builtins/array/copiers.ts";
 import { Op, Register } from "../bytecode/opcodes.ts";
 import { createArguments, createRest } from "../runtime/arguments.ts";
 import type { Frame } from "../runtime/frame.ts";
+import { hasPlainIteration } from "../runtime/iteration.ts";
 import { get, getV } from "../runtime/objects.ts";
 import { toPropertyKey } from "../runtime/property-keys.ts";
 import type { Realm } from "../runtime/realm.ts";
@@ -100,6 +101,13 @@ export const ARGUMENT_STEPS: Partial<Record<Op, Step>> = {
     }
     const object = materializeArguments(frame);
     return callWithList(frame, at.site, call, target, start < 0 ? [object] : [object, start], pc + 7);
+  },
+  [Op.IterableArguments]: (frame, at, pc) => {
+    const { realm } = frame.executable;
+    const list = frame.registers[Register.Arguments];
+    const array = Array.isArray(list) ? createRest(realm, list, 0) : undefined;
+    frame.registers[at.a] = hasPlainIteration(realm, array) ? array : materializeArguments(frame);
+    return pc + 3;
   },
   [Op.GetParameter]: ({ registers }, at, pc) => {
     const register = at.c;

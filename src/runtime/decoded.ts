@@ -11,7 +11,7 @@ import type { Site } from "./site.ts";
 /** What a decoded instruction can be besides an `Op`. They follow the last of those, so that one table serves both. */
 export const enum Form {
   /** Stands for the instruction at its `pc` until control first goes that way. Its `target` is where that comes from. */
-  Edge = 92,
+  Edge = 93,
   /** A census has dropped it, while the loop still held it. */
   Dropped,
   /** Where a frame that a driver has asked for returns to. Its `held` is the call: see driven-calls.ts. */

@@ -6,6 +6,7 @@ import {
   isArgumentsForwarding,
   isArgumentsSlice,
   isDirectEval,
+  namesArguments,
   setsPrototype,
   staticKey,
   yieldsPrimitive,
@@ -125,7 +126,9 @@ export function visitExpression(binder: Binder, node: Visited): void {
       visitExpression(binder, node.argument);
       break;
     case "SpreadElement":
-      visitExpression(binder, node.argument);
+      if (namesArguments(node.argument, binder.scope.owner.argumentsAlias))
+        visitArgumentOp(binder, node.argument, false);
+      else visitExpression(binder, node.argument);
       break;
     case "YieldExpression":
       checkSuspension(binder, node);

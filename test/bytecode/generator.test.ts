@@ -110,6 +110,7 @@ test("an arguments object is made only where it escapes, and mapped only in slop
     "Add",
     "Return",
   ]);
+  assert.ok(!opsOf("function f(a) { return g(...arguments); }").includes("CreateArguments"));
   assert.ok(!opsOf("function f(a) { return arguments.length + a; }").includes("GetParameter"));
   assert.deepEqual(opsOf("function f(a) { 'use strict'; return arguments; }"), ["CreateArguments", "Return"]);
   assert.ok(opsOf("function f(a) { a = 1; return arguments[0]; }").includes("CallRuntime"));

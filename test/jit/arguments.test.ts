@@ -66,10 +66,28 @@ test("a slice of the arguments has those past its start, whatever `slice` and `c
     assertAcross(change, source, call);
 });
 
+test("a spread of the arguments takes their own iterator, whatever happens to that of arrays", () => {
+  const iterators = "Object.getPrototypeOf([].values())";
+  const source = `var target = Math.max; const listOf = (...given) => given;
+    class Base { constructor(a, b) { this.sum = a + b } }
+    class Derived extends Base { constructor() { super(...arguments); this.count = arguments.length } }
+    function f(a) { target.apply(null, arguments); return [listOf(0, ...arguments), [...arguments, a], new Derived(...arguments)] }`;
+  for (const change of [
+    "",
+    "Array.prototype[Symbol.iterator] = function* () { yield 'array' }",
+    `const { next } = ${iterators}; ${iterators}.next = function () { next.call(this); return next.call(this) }`,
+    "target = { apply(_, given) { given[0] = 'first'; given.length = 2 } }",
+    "target = { apply(_, given) { given[Symbol.iterator] = function* () { yield 'own' } } }",
+  ])
+    assertAcross(change, source, "n & 1 ? f(n, undefined, 0.5) : f()");
+});
+
 const ALIASED = [
   "var a = arguments, n = a.length; return [n, a[0], a[n - 1], a[n], a['length'], arguments[1]]",
   "const a = arguments; return [Math.max.apply(null, a), [].slice.call(a, 1)]",
   "let a = arguments; x = 'changed'; return a[0]",
+  "var a = arguments; x = 'changed'; return [...a]",
+  "var a = arguments; return [[...a], { ...a }, (() => [...a, ...arguments])()]",
   "var a = arguments; ({ apply(_, all) { all[0] = 'changed' } }).apply(null, a); return [x, a[0]]",
   "var a = arguments; { let arguments = [5]; return [a[0], arguments[0]] }",
   "var a = arguments; { let a = [5]; return [a[0], a.length] }",
@@ -103,5 +121,5 @@ test("a function that only counts and indexes another name for `arguments` makes
     const [inner] = compileScript(`function f(x) { ${body} }`).template.compile(() => {}).children;
     return disassemble(inner.compile(() => {})).includes("CreateArguments");
   };
-  assert.deepEqual([ALIASED[0], ALIASED[1], ALIASED[6]].map(makesObject), [false, false, true]);
+  assert.deepEqual([ALIASED[0], ALIASED[1], ALIASED[8]].map(makesObject), [false, false, true]);
 });

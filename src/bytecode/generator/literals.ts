@@ -5,12 +5,12 @@ import { Hidden } from "../../syntax/scopes.ts";
 import { MAX_NAME_LENGTH } from "../../syntax/source.ts";
 import { canonical } from "../canonical.ts";
 import { HOLE, type Immediate, type ObjectCopy, type ObjectLiteral } from "../function-code.ts";
-import { Op } from "../opcodes.ts";
+import { Op, Register } from "../opcodes.ts";
 import { type ConstantList, MethodFlag, RuntimeCall } from "../runtime-calls.ts";
 import { type Builder, DISCARD } from "./builder.ts";
 import { emitOperands } from "./calls.ts";
 import { emitClass } from "./classes.ts";
-import { emitValue } from "./expressions.ts";
+import { emitValue, isVirtualArguments } from "./expressions.ts";
 import { constantOf, describe, NOT_CONSTANT, propertyName } from "./node-facts.ts";
 import { initialize, withScope } from "./variables.ts";
 
@@ -54,6 +54,13 @@ function emitChunk(builder: Builder, op: Op, array: number, siteName: string, ch
   builder.top = top;
 }
 
+function emitIterable(builder: Builder, node: Ast.Expression): number {
+  if (!isVirtualArguments(builder, node)) return emitValue(builder, node);
+  const iterable = builder.temporary();
+  builder.emit(Op.IterableArguments, iterable, Register.Arguments);
+  return iterable;
+}
+
 export function emitArray(builder: Builder, elements: readonly Element[], destination: number, siteName = ""): void {
   const constants = constantElements(builder, elements);
   if (constants !== null) {
@@ -68,7 +75,7 @@ export function emitArray(builder: Builder, elements: readonly Element[], destin
   while (index < elements.length) {
     const element = elements[index];
     if (element?.type === "SpreadElement") {
-      const iterable = emitValue(builder, element.argument);
+      const iterable = emitIterable(builder, element.argument);
       builder.at(element.argument);
       builder.emit(Op.AppendSpread, array, builder.describedSite(describe(element.argument)), iterable);
       index++;

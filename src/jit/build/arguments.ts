@@ -10,6 +10,7 @@ import { Type } from "../../ir/types.ts";
 import type { Meter } from "../../limits/meter.ts";
 import { createArguments, createRest } from "../../runtime/arguments.ts";
 import { undefinedList } from "../../runtime/host-lists.ts";
+import { hasPlainIteration } from "../../runtime/iteration.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
 import { getV } from "../../runtime/objects.ts";
 import { toPropertyKey } from "../../runtime/property-keys.ts";
@@ -20,6 +21,7 @@ import { callListAt } from "../helpers.ts";
 import type { Builder } from "./builder.ts";
 import { buildApplyList, newList } from "./calls.ts";
 import { assumeBarePrototypes, byBounds, toIndex } from "./elements.ts";
+import { assumePlainIteration } from "./iteration.ts";
 import type { Outcome } from "./path.ts";
 import { pin } from "./shapes.ts";
 import { newArray } from "./variables.ts";
@@ -75,9 +77,8 @@ function restOfOwnList(builder: Builder, list: Node, first: number): Node {
     : builder.add(OPS.CallAllocator, [meter, list, builder.constant(first)], copyFrom, Type.Raw);
 }
 
-export function buildCreateRest(builder: Builder): Node {
+export function buildCreateRest(builder: Builder, first: number): Node {
   const list = builder.register(Register.Arguments);
-  const first = builder.word(3);
   if (list.op === OPS.Virtual)
     return newArray(builder, builder.add(OPS.NewList, list.inputs.slice(first), false), false, null);
   if (list.op === OPS.Parameter) return newArray(builder, restOfOwnList(builder, list, first), false, null);
@@ -87,6 +88,15 @@ export function buildCreateRest(builder: Builder): Node {
     createRest,
     Type.Object,
   );
+}
+
+export function buildIterableArguments(builder: Builder): Node {
+  if (builder.executable.needsArgumentsObject) return builder.register(Register.Arguments);
+  const { realm } = builder;
+  const array = buildCreateRest(builder, 0);
+  if (!assumePlainIteration(builder, [realm.arrayShape]))
+    pin(builder, builder.add(OPS.CallReader, [builder.constant(realm), array], hasPlainIteration, Type.Boolean), true);
+  return array;
 }
 
 function getAnyKey(realm: Realm, base: Value, key: Value): Value {

@@ -15,6 +15,7 @@ import {
   buildCreateArguments,
   buildCreateRest,
   buildGetParameter,
+  buildIterableArguments,
   buildSliceArguments,
 } from "./arguments.ts";
 import type { Builder } from "./builder.ts";
@@ -72,8 +73,9 @@ export function buildInstruction(builder: Builder, op: Op): Node | Outcome[] | n
     case Op.CreateClosure: return buildCreateClosure(builder);
     case Op.CreateRegExp: return buildCreateRegExp(builder);
     case Op.CreateArguments: return buildCreateArguments(builder);
-    case Op.CreateRest: return buildCreateRest(builder);
+    case Op.CreateRest: return buildCreateRest(builder, builder.word(3));
     case Op.ArgumentCount: case Op.ArgumentAt: case Op.ApplyArguments: return buildArgumentOp(builder, op);
+    case Op.IterableArguments: return buildIterableArguments(builder);
     case Op.SliceArguments: return buildSliceArguments(builder);
     case Op.GetParameter: return buildGetParameter(builder);
     case Op.Call: return buildCall(builder);
