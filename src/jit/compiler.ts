@@ -51,6 +51,7 @@ export interface CompilerStatistics {
 export const BUILDER_PARTS = [
   "inlining",
   "array-callbacks",
+  "table-callbacks",
   "guest-iterators",
   "intrinsics",
   "shape-families",
@@ -272,6 +273,7 @@ export class TieringCompiler implements Compiler, CodeOwner {
       prunes: isOn("branch-pruning"),
       inlines: isOn("inlining"),
       inlinesArrayLoops: isOn("array-callbacks"),
+      inlinesTableLoops: isOn("table-callbacks"),
       inlinesIterators: isOn("guest-iterators"),
       hasIntrinsics: isOn("intrinsics"),
       checksFamilies: isOn("shape-families"),

@@ -52,12 +52,12 @@ export class TableIteration {
   }
 }
 
-type TableIterator = SpecialObject<TableIteration>;
+export type TableIterator = SpecialObject<TableIteration>;
 
 export const MAP_ITERATOR = new ObjectClass<TableIteration>("Map Iterator");
 export const SET_ITERATOR = new ObjectClass<TableIteration>("Set Iterator");
 
-const VISIT_FUEL = 2;
+export const VISIT_FUEL = 2;
 
 export class ForEachDriver implements Driver {
   private readonly realm: Realm;
@@ -121,7 +121,7 @@ export function iterationMethod(owner: ObjectClass<OrderedTable>, kind: Iteratio
   return iteratorMethod(kind, opener, (realm, receiver) => owner.require(realm, receiver, name));
 }
 
-function stepToKey(realm: Realm, { data }: TableIterator): Value {
+export function stepToKey(realm: Realm, { data }: TableIterator): Value {
   const { cursor } = data;
   const position = cursor === null ? -1 : cursor.advance(realm);
   if (position >= 0) return (cursor as Cursor).table.keys[position];
@@ -129,7 +129,7 @@ function stepToKey(realm: Realm, { data }: TableIterator): Value {
   return HOLE;
 }
 
-function lastValue({ data }: TableIterator): Value {
+export function lastValue({ data }: TableIterator): Value {
   return (data.cursor as Cursor).lastValue();
 }
 

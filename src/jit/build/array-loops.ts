@@ -1,12 +1,11 @@
 // The twins of the array methods that take a callback.
 import { CALLBACK_COST } from "../../builtins/array/shared-methods.ts";
-import { FunctionKind } from "../../bytecode/function-code.ts";
-import { Template } from "../../bytecode/generator/template.ts";
-import { Op, Register } from "../../bytecode/opcodes.ts";
+import type { Template } from "../../bytecode/generator/template.ts";
+import { Op } from "../../bytecode/opcodes.ts";
 import type { Shape } from "../../runtime/shape.ts";
 import { Seen } from "../../runtime/site.ts";
 import type { Closure } from "../../runtime/values.ts";
-import { forEachInstruction, summaryOf } from "./twins.ts";
+import { createLoopTwin, forEachInstruction } from "./twins.ts";
 
 const EACH = "for (var index = 0; index < length; index++)";
 const EACH_BACKWARD = "for (var index = length - 1; index >= 0; index--)";
@@ -49,14 +48,7 @@ export function isReduction(name: LoopName): boolean {
 export function createLoopTemplate(name: LoopName): Template {
   const parameters = `receiver, callback, length, result, ${isReduction(name) ? "taken" : "define"}`;
   const declaration = `function ${name}(${parameters}) { ${BODIES[name]} }`;
-  const template = new Template(summaryOf(declaration, `Array.prototype.${name}`), null, FunctionKind.BuiltIn);
-  const { words } = template.compile(() => {});
-  forEachInstruction(words, (op, pc) => {
-    if (op === Op.LoopHeader) words[pc + 1] = CALLBACK_COST;
-    // Source could pass the receiver only through `call`, which a guest may replace.
-    else if (op === Op.Call) words[pc + 4] = Register.FirstParameter;
-  });
-  return template;
+  return createLoopTwin(declaration, `Array.prototype.${name}`, CALLBACK_COST);
 }
 
 export function expectArrays({ data: { words, sites } }: Closure, shapes: readonly Shape[]): void {

@@ -15,6 +15,7 @@ export interface BuildOptions {
   readonly prunes: boolean;
   readonly inlines: boolean;
   readonly inlinesArrayLoops: boolean;
+  readonly inlinesTableLoops: boolean;
   readonly inlinesIterators: boolean;
   readonly hasIntrinsics: boolean;
   readonly checksFamilies: boolean;

@@ -32,6 +32,7 @@ import { tryFirst } from "./properties.ts";
 import { callOpener } from "./quiet-iterators.ts";
 import { checkReceiver, constantObject, groupBy, learnShape, pin, receiverShapes, shapeCase } from "./shapes.ts";
 import { readerOf } from "./strings.ts";
+import { buildLastValue, buildNextKey, LAST_VALUE, NEXT_KEY, tableForEach } from "./table-callbacks.ts";
 
 /** Gives `null`, having built nothing but guards, where it does not apply. */
 export type Intrinsic = (builder: Builder, receiver: Node, values: readonly Node[]) => Node | Outcome[] | null;
@@ -291,6 +292,8 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   ["Map.prototype", "has", onTable(MAP, OPS.CallReader, 1, tableHas, Type.Boolean)],
   ["Map.prototype", "size", onTable(MAP, OPS.CallReader, 0, tableSize, Type.Int32)],
   ["Map.prototype", "set", onTable(MAP, OPS.CallThrowingWriter, 2, mapSet, Type.Object)],
+  ["Map.prototype", "forEach", tableForEach(MAP)],
+  ["Set.prototype", "forEach", tableForEach(SET)],
   ["Set.prototype", "has", onTable(SET, OPS.CallReader, 1, tableHas, Type.Boolean)],
   ["Set.prototype", "size", onTable(SET, OPS.CallReader, 0, tableSize, Type.Int32)],
   ["Set.prototype", "add", onTable(SET, OPS.CallThrowingWriter, 1, setAdd, Type.Object)],
@@ -302,6 +305,8 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
 /** It looks only among the rows with the definition's name, since a family of built-ins is made when first asked for. */
 function findIntrinsic({ agent }: Realm, definition: NativeDefinition): Intrinsic | undefined {
   if (definition === DEFINE_ELEMENT) return buildDefineElement;
+  if (definition === NEXT_KEY) return buildNextKey;
+  if (definition === LAST_VALUE) return buildLastValue;
   const name = definition.name.replace("get ", "");
   const nativeOf = (owner: string, key: string | null): unknown =>
     (key === null ? agent.intrinsics.get(owner) : findDefinition(agent.intrinsics, owner, key))?.native;

@@ -34,7 +34,7 @@ import { newArray } from "./variables.ts";
 
 const MAX_OPENED_SHAPES = 2;
 
-function newIterator(builder: Builder, { realm, definition }: NativeFunction, receiver: Node): Node {
+export function newIterator(builder: Builder, { realm, definition }: NativeFunction, receiver: Node): Node {
   const opener = definition.opener as IteratorOpener;
   const shape = iteratorShape(realm, opener);
   const data = builder.add(OPS.CallAllocator, [receiver], opener.start, Type.Raw);

@@ -1,10 +1,10 @@
 // A twin is bytecode that takes the same steps as a part of the engine that calls guest code, for the same fuel. Inlining
 // it lets its callees be inlined in turn, and gives an exit a frame in which to go on.
 import { compileScript } from "../../bytecode/compile.ts";
-import type { FunctionTemplate } from "../../bytecode/function-code.ts";
-import type { Template } from "../../bytecode/generator/template.ts";
+import { FunctionKind, type FunctionTemplate } from "../../bytecode/function-code.ts";
+import { Template } from "../../bytecode/generator/template.ts";
 import { instructionLength } from "../../bytecode/instructions.ts";
-import { Flow, OPCODES, Op } from "../../bytecode/opcodes.ts";
+import { Flow, OPCODES, Op, Register } from "../../bytecode/opcodes.ts";
 import { createClosure, GLOBAL_SCOPE } from "../../runtime/closures.ts";
 import { Executable, Hint } from "../../runtime/executable.ts";
 import type { Closure } from "../../runtime/values.ts";
@@ -24,6 +24,18 @@ export function forEachInstruction(words: Int32Array, visit: (op: Op, pc: number
 export function summaryOf(declaration: string, filename: string): FunctionSummary {
   const [written] = compileScript(`"use strict"; ${declaration}`, { filename }).template.compile(() => {}).children;
   return (written as Template).summary;
+}
+
+/** Each turn of its loop costs `turnFuel`, and its first parameter is the receiver of all that it calls. */
+export function createLoopTwin(declaration: string, filename: string, turnFuel: number): Template {
+  const template = new Template(summaryOf(declaration, filename), null, FunctionKind.BuiltIn);
+  const { words } = template.compile(() => {});
+  forEachInstruction(words, (op, pc) => {
+    if (op === Op.LoopHeader) words[pc + 1] = turnFuel;
+    // Source could pass the receiver only through `call`, which a guest may replace.
+    else if (op === Op.Call) words[pc + 4] = Register.FirstParameter;
+  });
+  return template;
 }
 
 /**

@@ -222,6 +222,41 @@ goldenLowering("intrinsics", "a loop over a Map's entries makes no pair", {
   probe: "[f(new Map([['5', 2]])), f([[1, 2]]), f(new Set([3]).entries())]",
 });
 
+goldenLowering("table-callbacks", "a loop takes the place of forEach and its callback", {
+  source:
+    "const set = new Set([1, 2]); function f(table) { let last; table.forEach((key) => { last = key }); return last }",
+  warm: "set",
+  ir: `
+    b0:
+      v0: value = Parameter [3]
+      v1: object = CheckShape [(@shape)] v0
+      v2: raw = CallAllocator [@start] v1
+      v3: object = CallAllocator [@allocateIterator] @Meter, @shape.1, v2
+      v4: int32 = LoadField [@reentries] @CallStack
+      v5: int32 = CheckBounds v4, 199
+      v6: value = CallWriter [@nextKey] @Realm, v3
+      v7: boolean = Identical v6, v3
+      Branch v7 -> b1, b2
+    b1:
+      Goto -> b5
+    b2:
+      Goto -> b3
+    b3 <- b2, b6:
+      v8: value = CallReader [@lastValue] v3
+      v9: value = CallWriter [@nextKey] @Realm, v3
+      v10: boolean = Identical v9, v3
+      Branch v10 -> b4, b6
+    b4:
+      Goto -> b5
+    b5 <- b1, b4:
+      v11: value = Phi undefined, v8
+      v12: value = Refine [value|hole] v11
+      Return v12
+    b6:
+      Goto -> b3`,
+  probe: "[f(new Set(['a', 0.5])), f(new Set()), f(new Map([[1, 2]])), f([3])]",
+});
+
 goldenLowering("guest-iterators", "a guest's own next is inlined, and its result is never made", {
   source: `const upTo = (end) => ({ at: 0, end, next, [Symbol.iterator]() { return this } });
     function next() { return { value: this.at++, done: this.at > this.end } }
