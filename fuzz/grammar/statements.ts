@@ -55,6 +55,8 @@ export const STATEMENTS: Rules = {
       { const peek = () => t; if (i === <when>) peek(); const t = <number>; u = peek(); }
       { class Local extends Base@ { own = <number:field>; constructor(x, y) { super(x, y); } m(x) { return super.m(x) + this.own; } } u = new Local(x, y).m(u); }
       <array>.forEach((x, j) => { <block:closure> });
+      <typed>.forEach((x, j) => { <block:closure> });
+      u = <typed>.map((x, j) => <number:closure>).reduce((x, y) => <number:closure>);
       <array>.length = <small>;
       <array>.push(<value>);
       for (const each of kin@) { u = each.p; v = each.z; each.q = <number>; }

@@ -52,6 +52,63 @@ for (const [title, call] of Object.entries(CALLS)) {
   });
 }
 
+const TYPED_SURPRISES = [
+  "a[2] = 0",
+  "a.buffer.resize(2 * a.BYTES_PER_ELEMENT)",
+  "a.buffer.resize(0)",
+  "a.buffer.resize(6 * a.BYTES_PER_ELEMENT)",
+  "return { valueOf: () => 9 }",
+  "return 5n",
+  "throw x",
+];
+
+function typedProgram(call, surprise) {
+  return `var turn, results = [];
+    function visit(a, x, i) { if (turn >= 60 && i === 1) { ${surprise} } return x }
+    function f(a) { let sum = 0; try { return String([${call}, sum]) } catch (thrown) { return thrown.name ?? thrown } }
+    for (turn = 0; turn < 63; turn++) {
+      const a = new Int16Array(new ArrayBuffer(8, { maxByteLength: 16 }));
+      a.set([1, 2, 3, 4]);
+      results.push(f(a));
+    }
+    results.slice(-4)`;
+}
+
+for (const [title, call] of Object.entries(CALLS).filter(([name]) => name !== "filter")) {
+  test(`a typed array's ${title} is inlined, and follows what the callback does to the buffer`, () => {
+    const { box, names } = watched({ compiler: IMPATIENT });
+    box.evaluate(typedProgram(call, ""));
+    assert.ok(names("inlined").includes(title.split(" ")[0]));
+    for (const surprise of TYPED_SURPRISES) assertSameAsNode(typedProgram(call, surprise));
+  });
+}
+
+test("a typed array's methods take an empty one, refuse one that is out of bounds, and follow its species", () => {
+  for (const change of [
+    "odd = new Float64Array(0)",
+    "odd = new Float64Array(new ArrayBuffer(16, { maxByteLength: 16 }), 0, 2); odd.buffer.resize(8)",
+    "odd = BigInt64Array.of(1n, 2n)",
+    "Float64Array.prototype.constructor = Uint8Array",
+    "Float64Array.prototype.constructor = { [Symbol.species]: function () { return new Float64Array(1) } }",
+  ])
+    for (const call of ["a.map((x) => x + x)", "a.reduce((total, x) => total + x)", "a.every((x) => x > 1)"])
+      assertSameAsNode(`function f(a) { try { return String(${call}) } catch (error) { return error.name } }
+        let odd = Float64Array.of(1.25, 200);
+        for (let n = 0; n < 60; n++) Reflect.apply(f, null, [odd]);
+        ${change};
+        Reflect.apply(f, null, [odd])`);
+});
+
+test("a search finds what the built-in finds, for the same fuel", () => {
+  for (const change of ["", "Array.prototype[1] = 'inherited'"])
+    assertSameAsNode(`const f = (a, wanted) => [a.indexOf(wanted), a.includes(wanted)];
+      const object = {}, values = () => [0, -0, NaN, undefined, null, "a", "inherited", "k".repeat(300), 2n, 9n ** 99n, object];
+      for (let n = 0; n < 60; n++) Reflect.apply(f, null, [n & 1 ? ["a"] : Object.freeze([1]), "a"]);
+      ${change};
+      const arrays = [[], [-0, , "a"], values(), Object.freeze(values()), [...Array(200).fill("b"), ...values()]];
+      arrays.map((a) => values().map((wanted) => Reflect.apply(f, null, [a, wanted])))`);
+});
+
 test("a reduction with no initial value takes the first element that is there, and throws if none is", () => {
   for (const name of ["reduce", "reduceRight"])
     for (const usual of ["[1, 2, 3]", "[0.5, 2, 3]"])

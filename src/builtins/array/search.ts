@@ -12,7 +12,7 @@ import { elementAt, elementOrHole, isReadableList } from "./elements.ts";
 const MAX_HOST_SEARCH_LENGTH = 2 ** 17;
 
 /** Whether the host's `===` decides equality with it, and no hole can match it. */
-function isFoundByIdentity(wanted: Value): boolean {
+export function isFoundByIdentity(wanted: Value): boolean {
   return isCell(wanted) ? wanted.shape.kind >= Kind.Plain : wanted !== undefined && wanted === wanted;
 }
 

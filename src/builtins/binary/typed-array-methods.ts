@@ -101,11 +101,16 @@ const filter = method("filter", 1, (realm, receiver, callback, thisArgument) => 
   return result;
 });
 
+/** What `map` fills. */
+export function createMapped(realm: Realm, array: JSTypedArray, length: number): JSTypedArray {
+  return typedArraySpeciesCreate(realm, array, [length], `${PREFIX}map`);
+}
+
 const map = method("map", 1, (realm, receiver, callback, thisArgument) => {
   const array = open(realm, receiver, "map");
   const { length } = array.elements;
   requireCallable(realm, callback);
-  const result = typedArraySpeciesCreate(realm, array, [length], `${PREFIX}map`);
+  const result = createMapped(realm, array, length);
   for (let index = 0; index < length; index++) {
     realm.meter.charge(CALLBACK_COST);
     const mapped = call(realm, callback, thisArgument, typedElement(realm, array, index), index, array);

@@ -20,8 +20,9 @@ import { toPropertyKey } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ElementsKind, type Shape } from "../../runtime/shape.ts";
 import { Kind, type NativeObject, type Value } from "../../runtime/values.ts";
-import { buildArrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-callbacks.ts";
-import { LOOP_NAMES } from "./array-loops.ts";
+import { arrayCallback, buildDefineElement, DEFINE_ELEMENT } from "./array-callbacks.ts";
+import { LOOP_NAMES, TYPED_LOOP_NAMES } from "./array-loops.ts";
+import { arraySearch } from "./array-searches.ts";
 import type { Builder } from "./builder.ts";
 import { DATA_VIEW_METHODS } from "./data-views.ts";
 import { DATE_GETTERS } from "./dates.ts";
@@ -281,13 +282,12 @@ const INTRINSICS: readonly (readonly [string, string | null, Intrinsic])[] = [
   ["Object", "create", createWithPrototype],
   ["Array", "isArray", isArray],
   ["Array.prototype", "at", at],
+  ["Array.prototype", "includes", arraySearch(true)],
+  ["Array.prototype", "indexOf", arraySearch(false)],
   ["Array.prototype", "push", push],
   ["Array.prototype", "pop", pop],
-  ...LOOP_NAMES.map((name): [string, string, Intrinsic] => [
-    "Array.prototype",
-    name,
-    (builder, receiver, values) => buildArrayCallback(builder, name, receiver, values),
-  ]),
+  ...LOOP_NAMES.map((name) => ["Array.prototype", name, arrayCallback(name, false)] as const),
+  ...TYPED_LOOP_NAMES.map((name) => ["TypedArray.prototype", name, arrayCallback(name, true)] as const),
   ["Map.prototype", "get", onTable(MAP, OPS.CallReader, 1, tableGet, Type.Value)],
   ["Map.prototype", "has", onTable(MAP, OPS.CallReader, 1, tableHas, Type.Boolean)],
   ["Map.prototype", "size", onTable(MAP, OPS.CallReader, 0, tableSize, Type.Int32)],

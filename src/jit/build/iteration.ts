@@ -19,16 +19,16 @@ import { checkShapes, expectedShapes, groupBy, pin, shapeCase } from "./shapes.t
 
 const CURSOR = Type.Int32 | Type.Internal;
 
-function isDenseArray({ kind, elementsKind }: Shape): boolean {
+export function isDenseArray({ kind, elementsKind }: Shape): boolean {
   return kind === Kind.Array && elementsKind !== ElementsKind.None;
 }
 
-function isTypedShape({ elementsKind }: Shape): boolean {
+export function isTypedShape({ elementsKind }: Shape): boolean {
   return isTyped(elementsKind);
 }
 
 /** The length of a typed array that has elements. An empty one exits, since it may be out of bounds. */
-function positiveLength(builder: Builder, array: Node): Node {
+export function positiveLength(builder: Builder, array: Node): Node {
   const length = builder.add(OPS.ViewLength, [viewOf(builder, array)]);
   pin(builder, builder.add(OPS.Less, [builder.constant(0), length]), true);
   return length;
