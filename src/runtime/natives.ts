@@ -140,7 +140,7 @@ export function enterFixedNative(
   return checkedResult(realm, result);
 }
 
-function enterListNative(callee: NativeObject, receiver: Value, _count: number, ...values: Value[]): Value {
+export function enterListNative(callee: NativeObject, receiver: Value, _count: number, ...values: Value[]): Value {
   return callNative(callee, receiver, values);
 }
 

@@ -4,7 +4,7 @@ import type { Entry } from "../../runtime/executable.ts";
 import { createFrame, type Frame } from "../../runtime/frame.ts";
 import { emptyList } from "../../runtime/host-lists.ts";
 import { WORD_BYTES } from "../../runtime/layouts.ts";
-import { callNative, defineNative } from "../../runtime/natives.ts";
+import { defineNative, enterListNative } from "../../runtime/natives.ts";
 import { createListFromArrayLike, MAX_ARGUMENTS } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import {
@@ -48,15 +48,19 @@ function targetOf(_realm: Realm, bound: JSFunction): JSFunction {
   return bound.elements[BoundSlot.Target] as JSFunction;
 }
 
+/** The host makes no list of `values` as long as every path only passes them on. */
 function enterBound(bound: NativeObject, receiver: Value, count: number, ...values: Value[]): Value {
   const slots = bound.elements as Value[];
   const target = slots[BoundSlot.Target];
-  if (slots.length === BoundSlot.FirstArgument && isClosure(target)) {
-    const { realm, entry, isCompiled } = target.data;
-    if (isCompiled && realm.stack.top < realm.stack.limit)
-      return entry.call(undefined, target, slots[BoundSlot.This], count, ...values);
+  const { stack } = bound.data.realm;
+  if (isClosure(target) && target.data.isCompiled && stack.top < stack.limit) {
+    const { entry } = target.data;
+    const self = slots[BoundSlot.This];
+    const held = slots.length - BoundSlot.FirstArgument;
+    if (held === 0) return entry.call(undefined, target, self, count, ...values);
+    if (held === 1) return entry.call(undefined, target, self, count + 1, slots[BoundSlot.FirstArgument], ...values);
   }
-  return callNative(bound, receiver, values);
+  return enterListNative(bound, receiver, count, ...values);
 }
 
 export const BOUND_FUNCTION = defineNative("", 0, {
