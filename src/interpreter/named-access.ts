@@ -77,7 +77,7 @@ function tryGetOnPrimitive(realm: Realm, site: Site, base: Primitive): Value {
 
 function getUncached(realm: Realm, site: Site, base: JSObject): Value {
   const { isUnfinished } = base.shape;
-  site.seen |= Seen.Irregular;
+  site.seen |= isUnfinished ? Seen.Irregular | Seen.Unfinished : Seen.Irregular;
   const value = getV(realm, base, site.name);
   if (isUnfinished && !base.shape.isUnfinished) site.recordShape(base.shape);
   else site.seen |= Seen.Generic;

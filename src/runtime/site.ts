@@ -47,6 +47,8 @@ export const enum Seen {
   DeadShapes = 65536,
   /** A spread of arrays that differ in length. */
   ManyLengths = 131072,
+  /** A function that had yet to make its properties. The site has the shape that it then got. */
+  Unfinished = 262144,
 }
 
 /** A closure with no scope, which stands for any of its function's. It is never called. */

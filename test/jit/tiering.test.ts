@@ -279,6 +279,32 @@ test("a class that is made again and again stops costing its methods their code"
   assert.deepEqual([discards, value], [2, 2e4 * 136]);
 });
 
+test("a constant key through a helper that has seen many others costs its caller no code", () => {
+  const [discards, value] =
+    discardsOf(`const get = (object, key) => object[key], set = (object, key, value) => { object[key] = value };
+    for (const key of "abcde") { const other = { [key]: 1 }; set(other, key, get(other, key)) }
+    function f(point) { set(point, "y", get(point, "x") + 1); return get(point, "y") }
+    var call = f.bind(null).bind(null), sum = 0;
+    for (let n = 0; n < 1e5; n++) sum += call({ x: 1, y: 0 });
+    sum`);
+  assert.deepEqual([discards, value], [0, 2e5]);
+});
+
+test("shapes that a site does not record cost its function the code only once", () => {
+  for (const [read, made] of [
+    // The site takes them all for one family, which is too large for the compiler to check.
+    ["object.toString", "{ const table = {}; table['k' + (n % 600)] = 1; return table }"],
+    // A new function has another shape until its properties are first needed.
+    ["object.prototype", "function () {}"],
+  ]) {
+    const [discards, value] = discardsOf(`function f(object) { return ${read} ? 1 : 0 }
+      var make = (n) => ${made}, call = f.bind(null).bind(null), sum = 0;
+      for (let n = 0; n < 1e5; n++) sum += call(make(n));
+      sum`);
+    assert.deepEqual([discards, value], [1, 1e5], read);
+  }
+});
+
 test("arrays that keep arriving boxed cost a loop its code only once", () => {
   const [discards, value] = discardsOf(`
     function f(list) { let sum = 0; for (let n = 1; n < 8; n++) sum += list[n] + list[n - 1]; return sum }

@@ -7,7 +7,8 @@ import { Seen, type Site } from "../../runtime/site.ts";
 import type { NamedKey } from "../../runtime/values.ts";
 import type { Builder } from "./builder.ts";
 import type { Outcome } from "./path.ts";
-import { identityCase } from "./shapes.ts";
+import type { Fallback } from "./properties.ts";
+import { hasOpenShape, identityCase } from "./shapes.ts";
 
 /** Over all the names. More would make a longer text than the search that it saves. */
 const MAX_SHAPES = 8;
@@ -23,14 +24,22 @@ function areFew(sites: readonly Site[]): boolean {
   );
 }
 
-/** `build` gets each name with its feedback. `null` unless the key is known, or expected, to be among a few names. */
+/**
+ * `specialize` gets each name with its feedback, and gives `null` where it takes `general`. `null` unless the key is
+ * known, or expected, to be among a few names.
+ */
 export function byName(
   builder: Builder,
   site: Site,
+  object: Node,
   key: Node,
-  build: (site: Site, name: NamedKey) => Outcome[],
+  specialize: (site: Site, name: NamedKey, otherwise: Fallback) => Outcome[] | null,
+  general: () => Outcome[],
 ): Outcome[] | null {
   const sites = nameSitesOf(site);
+  // A site with many names records no more shapes, so exits would teach it nothing.
+  const otherwise = site.seen & Seen.ManyNames && hasOpenShape(builder, object) ? general : null;
+  const build = (own: Site, name: NamedKey): Outcome[] => specialize(own, name, otherwise) ?? general();
   const { isConstant, data } = key.root;
   if (isConstant) {
     if (typeof data !== "symbol" && !isPlainName(data)) return null;

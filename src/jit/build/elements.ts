@@ -196,8 +196,10 @@ export function buildGetKeyed(builder: Builder, op: Op): Outcome[] {
   const named = byName(
     builder,
     site,
+    object,
     key,
-    (own, name) => loadProperty(builder, object, own, name, isPrivate) ?? quick(),
+    (own, name, otherwise) => loadProperty(builder, object, own, name, isPrivate, otherwise),
+    quick,
   );
   if (named !== null || isPrivate) return named ?? general();
 
@@ -238,8 +240,10 @@ export function buildSetKeyed(builder: Builder, op: Op): Outcome[] {
   const named = byName(
     builder,
     site,
+    object,
     key,
-    (own, name) => storeProperty(builder, object, own, name, value, kind) ?? general(),
+    (own, name, otherwise) => storeProperty(builder, object, own, name, value, kind, otherwise),
+    general,
   );
   if (named !== null || op !== Op.SetKeyed) return named ?? general();
 

@@ -26,11 +26,11 @@ import type { Builder, Case } from "./builder.ts";
 import { callKnown } from "./calls.ts";
 import { type Expectation, exactly, expectationFor, familyCase } from "./families.ts";
 import type { Outcome } from "./path.ts";
-import { constantObject, groupBy, learnShape, seenStrings, shapeCase, typeCase } from "./shapes.ts";
+import { constantObject, groupBy, hasOpenShape, learnShape, seenStrings, shapeCase, typeCase } from "./shapes.ts";
 import { stringLength } from "./strings.ts";
 
 /** For the shapes that a site has not seen. Without one, they exit. */
-type Fallback = (() => Outcome[]) | null;
+export type Fallback = (() => Outcome[]) | null;
 
 export const enum StoreKind {
   Assign,
@@ -214,10 +214,14 @@ function takesSharedCache({ record, pc }: Builder, site: Site): boolean {
   return (site.seen & Seen.Generic) !== 0 || record.hasFailedAt(pc);
 }
 
-/** Where classes are made again and again, each recompilation would otherwise learn of just one more shape. */
-function expectsMoreShapes({ unit, path }: Builder, object: Node, { shapes, seen }: Site): boolean {
-  const isOpen = !object.root.isConstant && path.shapeOf(object) === null && path.familyOf(object) === undefined;
-  if (!isOpen || unit.options.shapeMisses < 2) return false;
+/** Whether compiling again would not end the exits for shapes. */
+function expectsMoreShapes(builder: Builder, object: Node, { shapes, seen }: Site): boolean {
+  const { unit, record, pc } = builder;
+  if (!hasOpenShape(builder, object)) return false;
+  // These sites do not record every shape that comes.
+  if (seen & (Seen.Families | Seen.Unfinished) && record.failures.has(pc)) return true;
+  // Where classes are made again and again, each recompilation would learn of just one more shape.
+  if (unit.options.shapeMisses < 2) return false;
   return (seen & Seen.DeadShapes) !== 0 || new Set(shapes?.map(({ prototype }) => prototype)).size >= 3;
 }
 

@@ -26,6 +26,11 @@ export function expectedShapes(builder: Builder, object: Node, site: Site): read
   return site.seen & Seen.Generic ? null : (site.shapes ?? []);
 }
 
+/** Whether only feedback tells of its shape. */
+export function hasOpenShape({ path }: Builder, object: Node): boolean {
+  return !object.root.isConstant && path.shapeOf(object) === null && path.familyOf(object) === undefined;
+}
+
 /** The shapes for which the method was loaded from `receiver`. */
 export function receiverShapes(builder: Builder, receiver: Node): readonly Shape[] {
   const known = builder.path.shapeOf(receiver);
