@@ -141,6 +141,11 @@ describe("Intl", () => {
       return [String(locale.maximize()), locale.region, locale.numeric, locale.script, (1e4).toLocaleString(locale),
         Intl.getCanonicalLocales(["EN-us", locale]), Intl.Collator.supportedLocalesOf(["zz", "de"]),
         Intl.supportedValuesOf("unit").slice(0, 3), String(Intl), Intl.ListFormat.name];`,
+    "options of other types": `return [0, 1, NaN, "", "false", "auto", ["auto"], null, false, true, 0n, {}, Symbol()].map((value) => [
+      () => Intl.NumberFormat("en", { useGrouping: value }).format(1234), () => Intl.Collator("en", { numeric: value }).compare("10", "9"),
+      () => new Intl.RelativeTimeFormat("en", { numeric: value }).format(1, "day"), () => new Intl.Locale("en", { numeric: value }).numeric,
+      () => new Intl.ListFormat("en", value).format(["a"]), () => new Intl.Segmenter("en", value).resolvedOptions(),
+      () => Intl.NumberFormat("en", value).format(1)].map(attempt));`,
     "bad arguments": `return [() => new Intl.NumberFormat("not a tag"), () => new Intl.NumberFormat("en", { style: "currency" }),
       () => Intl.ListFormat(), () => new Intl.ListFormat().format([1]), () => new Intl.Collator([1]), () => new Intl.Collator("en", null),
       () => Intl.PluralRules.prototype.select.call({}, 1), () => new Intl.DateTimeFormat("en", { timeZone: "Mars" })].map(attempt);`,

@@ -16,6 +16,8 @@ export const LOCALE = new ObjectClass<string>("Locale");
 export type HostOptions = Record<string, string | number | boolean>;
 
 const BOOLEAN_OPTIONS = new Set(["numeric", "ignorePunctuation", "hour12"]);
+/** The older constructors convert a primitive. */
+const TAKERS_OF_OBJECTS = new Set(["DisplayNames", "ListFormat", "Segmenter"]);
 
 /** Runs a step on the host, and gives the guest its complaints about arguments. `step` must run no guest code. */
 export function callHost<Result>(realm: Realm, step: () => Result): Result {
@@ -62,21 +64,25 @@ export function requestedLocales(realm: Realm, locales: Value): string[] {
   return [...copyLocales(realm, locales), realm.agent.host.locale, "en-US"];
 }
 
-export function copyOptions(realm: Realm, options: Value, names: readonly string[]): HostOptions {
+/** `owner` is the name of the constructor that takes them, or empty. */
+export function copyOptions(realm: Realm, options: Value, names: readonly string[], owner = ""): HostOptions {
   const copy: HostOptions = Object.create(null);
   if (options === undefined) return copy;
+  if (!isObject(options) && TAKERS_OF_OBJECTS.has(owner))
+    throw realm.typeError(`The options of Intl.${owner} must be an object`);
   const source = realm.root(toObject(realm, options));
   for (const name of names) {
     realm.meter.charge(8);
     const value = get(realm, source, name);
-    if (value !== undefined) copy[name] = copyOption(realm, name, value);
+    if (value !== undefined) copy[name] = copyOption(realm, owner, name, value);
   }
   return copy;
 }
 
-function copyOption(realm: Realm, name: string, value: Value): string | number | boolean {
+function copyOption(realm: Realm, owner: string, name: string, value: Value): string | number | boolean {
   if (name.endsWith("Digits") || name === "roundingIncrement") return toNumber(realm, value);
-  // `numeric` is a boolean for a collator, and a word for a relative time.
-  if (typeof value === "boolean" || (BOOLEAN_OPTIONS.has(name) && !isString(value))) return Boolean(value);
+  // A relative time's `numeric` is a word.
+  if (BOOLEAN_OPTIONS.has(name) && owner !== "RelativeTimeFormat") return Boolean(value);
+  if (name === "useGrouping" && (value === true || !value)) return Boolean(value);
   return toBoundedText(realm, value, `The option ${name}`);
 }

@@ -75,7 +75,7 @@ export function findService<Name extends ServiceName>(
 ): Service<Name> {
   realm.meter.charge(SERVICE_UNITS);
   const tags = requestedLocales(realm, locales);
-  const copy = copyOptions(realm, options, optionNamesOf(name));
+  const copy = copyOptions(realm, options, optionNamesOf(name), name);
   if (name === "DateTimeFormat") copy.timeZone ??= realm.agent.host.timeZone;
   adjust?.(copy);
 
