@@ -8,6 +8,7 @@ const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => {
   const kin = Array.from({ length: 8 }, (_, n) => { const o = {}; o.size = n; o["k" + n] = n; return o });
   const LETTERS = "ab".repeat(80) + "c";
   const tally = { calls: 0, odd: 0, even: 0, last: 0 };
+  const table = new Set([1]);
   const ended = { next: () => ({ done: true }), [Symbol.iterator]: () => ended };
   function f(n) {
     if (n < 0) return 0;
@@ -17,6 +18,7 @@ const PROGRAM = `const SETTINGS = { scale: 3 }, step = (() => { let by; (() => {
     for (const last of ended) tally.last = last;
     tally.last = { ...SETTINGS }.scale;
     tally.last = [...kin].length;
+    table.forEach((last) => { tally.last = last });
     return [1, 2].map((k) => k * SETTINGS.scale)[1] + Math.abs(step(n)) + kin[n & 7].size + +/(?<name>a|b)+c/.test(LETTERS);
   }
   let sum = 0;
