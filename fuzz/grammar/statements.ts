@@ -91,7 +91,7 @@ export const STATEMENTS: Rules = {
       for (const [j, x] of <array>.entries()) { <block:loop> }
       for (const [y, x] of new Map(M@)) { <block:loop> }
       new Map(M@).forEach((x, y) => { <block:closure> });
-      new Set(<array>).forEach((x, y, all) => { if (x === 1) all.delete(<index>); <block:closure> });
+      new Set(<array>).forEach((x, y, all) => { if (x === 1) all.delete(<index:closure>); <block:closure> });
       for (const [j, x] of (i > <when> ? T@ : a).entries()) { u += x; <block:loop> }
       2* for (const s in <object>) { v = s; <block:loop> }
       for (const s in o) u += o[s];
