@@ -217,6 +217,8 @@ describe("web globals", () => {
         ...[() => {}, Symbol(), new WeakMap(), new Proxy({}, {}), Promise.resolve()].map((value) => attempt(() => structuredClone([value])))];`,
     transfer: `const bytes = Uint8Array.of(1, 2), copy = structuredClone(bytes, { transfer: [bytes.buffer] });
       return [[...copy], bytes.length];`,
+    "a transfer that is no list": `return ["", "a", 1].map((transfer) => attempt(() => structuredClone(1, { transfer })));`,
+    "a missing URL": `return [attempt(() => URL.canParse()), attempt(() => URL.parse()), URL.canParse(undefined, "http://a.example")];`,
   });
 
   test("structuredClone needs no stack for depth", () => {

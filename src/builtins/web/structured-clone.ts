@@ -172,6 +172,8 @@ class Cloner {
 /** A transferred buffer is copied like any other, and detached once the whole clone has succeeded. */
 function transferredBuffers(realm: Realm, options: Value): JSArrayBuffer[] {
   const transfer = readOption(realm, options, "transfer");
+  if (transfer !== undefined && !isObject(transfer))
+    throw realm.typeError(`The option transfer must be a list, not ${realm.describe(transfer)}`);
   const list = transfer === undefined ? [] : iterableToList(realm, transfer);
   const buffers = new Set<JSArrayBuffer>();
   for (const item of list) {

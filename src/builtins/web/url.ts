@@ -1,14 +1,21 @@
 // https://url.spec.whatwg.org/#url-class. The host's parser does the work, on text of bounded length.
 import { rethrowOverflow } from "../../process/host-stack.ts";
 import type { Census } from "../../runtime/census.ts";
-import { accessor, builtinClass, method, type PropertyDefinition, toStringTag } from "../../runtime/definitions.ts";
+import {
+  accessor,
+  builtinClass,
+  method,
+  type PropertyDefinition,
+  toStringTag,
+  variadicMethod,
+} from "../../runtime/definitions.ts";
 import { ObjectClass } from "../../runtime/object-class.ts";
 import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import { createSpecial } from "../../runtime/prototypes.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { ownString, textOf } from "../../runtime/strings.ts";
 import { argumentAt, type JSObject, type SpecialObject, type Value } from "../../runtime/values.ts";
-import { checkUrlLength, enumerable, toUrlText } from "./interfaces.ts";
+import { checkUrlLength, enumerable, requireArguments, toUrlText } from "./interfaces.ts";
 import { Query, SEARCH_PARAMS } from "./query.ts";
 
 const URL_BYTES = 400;
@@ -113,6 +120,14 @@ function requireUrl(realm: Realm, input: Value, base: Value): URL {
   return host;
 }
 
+/** A missing URL is an error, and not the text "undefined". */
+function parsingMethod(name: string, finish: (realm: Realm, host: URL | null) => Value): PropertyDefinition {
+  return variadicMethod(name, 1, (realm, _receiver, values) => {
+    requireArguments(realm, values, 1, `URL.${name}`);
+    return finish(realm, parseUrl(realm, values[0], argumentAt(values, 1)));
+  });
+}
+
 function addressOf(realm: Realm, receiver: Value, member: string): Address {
   return URL_OBJECT.require(realm, receiver, `URL.prototype.${member}`).data;
 }
@@ -159,11 +174,8 @@ export const URL_INTRINSICS = builtinClass({
     return createUrl(realm, requireUrl(realm, argumentAt(values, 0), argumentAt(values, 1)), prototype);
   },
   statics: enumerable([
-    method("canParse", 1, (realm, _receiver, input, base) => parseUrl(realm, input, base) !== null),
-    method("parse", 1, (realm, _receiver, input, base) => {
-      const host = parseUrl(realm, input, base);
-      return host === null ? null : createUrl(realm, host, realm.intrinsic("URL.prototype"));
-    }),
+    parsingMethod("canParse", (_realm, host) => host !== null),
+    parsingMethod("parse", (realm, host) => host && createUrl(realm, host, realm.intrinsic("URL.prototype"))),
   ]),
   members: enumerable([
     method("toString", 0, reader("toString", "href")),
