@@ -1,5 +1,5 @@
 // Bundles and runs the tests. Arguments keep only the files whose paths contain one of them.
-// `--kind browser` runs the *.browser.ts files in place of the *.test.ts, which need nothing but npm.
+// `--kind browser` runs the *.browser.ts files in place of the *.test.ts, which are brief and need nothing but npm.
 import { spawnSync } from "node:child_process";
 import { readdirSync, rmSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -24,6 +24,8 @@ const { metafile } = await build({
   outbase: "test",
   outdir: OUTPUT,
   packages: "external",
+  splitting: true,
+  inject: ["test/whole-engine.ts"],
   metafile: true,
 });
 if ("scripts/built-package.ts" in metafile.inputs) {
@@ -32,4 +34,6 @@ if ("scripts/built-package.ts" in metafile.inputs) {
 }
 const bundles = files.map((file) => `${OUTPUT}/${file.replace(/\.ts$/, ".js")}`);
 const flags = ["--test", "--test-reporter=spec", `--test-concurrency=${availableParallelism()}`];
+// These files end before the host's inlining has repaid its cost. The other kinds, and the conformance suites, run with it.
+if (kind === "test") flags.push("--no-turbo-inlining");
 process.exitCode = spawnSync(process.execPath, [...flags, ...bundles], { stdio: "inherit" }).status ?? 1;
