@@ -17,6 +17,7 @@ const MAKERS = [
   "'a\\u{1f600}b'",
   "[0.5, 1.5].entries()",
   "[1, , 3].values()",
+  "[, 0.5, ,].keys()",
   "new Int8Array(2).keys()",
   "Float64Array.of(0.5, NaN)",
   "Uint32Array.of(-1)",
@@ -59,6 +60,20 @@ test("a loop over a Set, a Map or a string stays compiled", () => {
   assert.equal(total, 6000);
   assert.ok(names("compiled").includes("f"));
   assert.ok(!names("exit").includes("f"));
+});
+
+test("a loop over the keys of an array of holes stays compiled, and sees the array grow", () => {
+  const source = `function f(array) { let sum = 0; for (const key of array.keys()) { if (key === 1) array.length++; sum += key; } return sum; }
+    let total = 0;
+    for (let n = 0; n < 300; n++) total += Reflect.apply(f, null, [Array(4)]);
+    [total, ...Array(3).keys()]`;
+  const { box, take } = watched({ compiler: IMPATIENT });
+  assert.deepEqual(box.evaluate(source), [3000, 0, 1, 2]);
+  assert.deepEqual(
+    take("exit").filter(({ name }) => name === "f"),
+    [],
+  );
+  assertSameAsNode(source);
 });
 
 test("the key of a for-in reads what the object holds now, whatever the loop has done to it", () => {

@@ -6,7 +6,7 @@ import {
   createArrayIterator,
   IterationKind,
 } from "../../runtime/array-iterator.ts";
-import { createArray, denseElement, type JSArray } from "../../runtime/array-storage.ts";
+import { createArray, denseElement, isArrayObject, type JSArray } from "../../runtime/array-storage.ts";
 import {
   alias,
   intrinsic,
@@ -53,15 +53,16 @@ function storedElement(target: JSObject, index: number): Value {
   return loadTypedElement(target as SpecialObject, elementsKind, index);
 }
 
-/** A hole would be looked for in the prototypes, and an empty typed array may be out of bounds. */
+/** A hole's value would be looked for in the prototypes, and an empty typed array may be out of bounds. */
 function isQuiet(receiver: JSObject): boolean {
   if (receiver.shape.objectClass !== ARRAY_ITERATOR) return false;
-  const { target, index } = (receiver as ArrayIterator).data;
+  const { target, index, kind } = (receiver as ArrayIterator).data;
   if (target === null || typeof storedElement(target, index) !== "symbol") return true;
   const { elementsKind } = target.shape;
   if (elementsKind === ElementsKind.None || elementsKind > ElementsKind.Float64) return false;
   if (elementsKind >= ElementsKind.Int8) return (target as SpecialObject).elements.length > 0;
-  return index >= (target as JSArray).elements.length || denseElement(target as JSArray, index) !== HOLE;
+  if (kind === IterationKind.Keys || index >= (target as JSArray).elements.length) return true;
+  return denseElement(target as JSArray, index) !== HOLE;
 }
 
 /** Gives the element that it passes. */
@@ -73,7 +74,8 @@ function pass(state: ArrayIteratorState): Value {
 }
 
 function stepQuietly(realm: Realm, { data }: ArrayIterator): Value {
-  const { index, kind } = data;
+  const { target, index, kind } = data;
+  if (kind === IterationKind.Keys && isArrayObject(target) && index < target.elements.length) return data.index++;
   const element = pass(data);
   if (kind === IterationKind.Values || data.target === null) return element;
   return kind === IterationKind.Keys ? index : createArray(realm, listOf(index, element));
