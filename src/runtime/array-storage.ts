@@ -152,12 +152,10 @@ export function appendDense(realm: Realm, array: JSArray, values: Value[]): void
   }
   realm.meter.allocateLate(values.length * APPENDED_BYTES);
   array.elements = values;
-  for (let index = 0; index < values.length && typeof values[index] === "number"; index++) {
-    realm.meter.tick(1);
-    if (!isUnboxable(values[index])) continue;
-    tryDouble(realm, array);
-    return;
-  }
+  let index = 0;
+  while (index < values.length && typeof values[index] === "number" && !isUnboxable(values[index])) index++;
+  realm.meter.tick(index);
+  if (index < values.length && isUnboxable(values[index])) tryDouble(realm, array);
 }
 
 /** As `appendDense`, for a list of any host kind, which it never keeps. */

@@ -216,12 +216,17 @@ describe("Array", () => {
       "concat(a, 1)", "indexOf(60)", "includes(-1)", "fill(0, 2)", "reverse()", "map(String)",
       "constructor.from(a)", "concat.apply([], a)", "concat([...a, ...a])",
     ];
-    for (const call of calls) {
+    // biome-ignore format: a paragraph reads better than a column
+    const takers = [
+      "new Set(a)", "new Map(a.map((x) => [x, x]))", "new Int8Array(a)", "new Int8Array(a.map((x) => x / 2))",
+      "Int8Array.from(a)", "new Int8Array(300).set(a, 1)",
+    ];
+    for (const call of [...calls.map((method) => `a.${method}`), ...takers]) {
       const [fast, slow] = ["", "Object.prototype[1000] = 0"].map((spoiler) => {
         const guest = sandbox();
         guest.evaluate(`var a = Array.from({ length: 200 }, (_, i) => i); ${spoiler}`);
         const before = guest.usage.fuel;
-        guest.evaluate(`void a.${call}`);
+        guest.evaluate(`void ${call}`);
         return guest.usage.fuel - before;
       });
       assert.equal(fast, slow, call);
@@ -235,6 +240,25 @@ describe("binary data", () => {
       const types = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array];
       const values = [1.5, -129, 300, 2 ** 32 + 5, NaN, -0, "7", null];
       return types.map((Type) => [new Type(values), new Type(Float64Array.from(values)).sort(), new Type(values).reverse()]);`,
+    "every type takes an array of numbers, with a hole as NaN or as what is inherited": `
+      const types = [Int8Array, Uint8Array, Uint8ClampedArray, Int16Array, Uint16Array, Int32Array, Uint32Array, Float32Array, Float64Array, BigInt64Array];
+      const lists = [[], [1, -129, 300], [1.5, 2.5, -0, 2 ** 32 + 5], [, 1, ,], [0.5, , 1e40], [NaN, 1], Object.freeze([7, 0.5])];
+      const setAt = (Type, list, at) => { const target = new Type(5); target.set(list, at); return target; };
+      const takeAll = () => types.map((Type) => lists.map((list) =>
+        [() => new Type(list), () => Type.from(list), () => setAt(Type, list, 2)].map(attempt)));
+      const plain = takeAll();
+      Array.prototype[1] = 9;
+      const inherited = takeAll();
+      delete Array.prototype[1];
+      return [plain, inherited];`,
+    "a constructor takes an array's values before it converts any, and follows its iterator": `
+      const list = [1, { valueOf() { list[2] = 9; return 2; } }, 3], own = [1, 2];
+      own[Symbol.iterator] = function* () { yield 5; };
+      return [new Uint8Array(list), new Uint8Array(own)];`,
+    "reversing takes an odd length, a part of a buffer, and more than one host call would": `
+      const whole = Int16Array.of(1, 2, 3, 4, 5, 6), long = new Uint8Array(2 ** 20 + 1).fill(1, 0, 2).reverse();
+      whole.subarray(1, 4).reverse();
+      return [whole, new Int8Array(0).reverse(), BigInt64Array.of(1n, 2n).reverse(), long.indexOf(1)];`,
     "views follow a buffer that shrinks and grows": `
       const buffer = new ArrayBuffer(8, { maxByteLength: 16 });
       const tracking = new Uint16Array(buffer, 2), fixed = new Uint16Array(buffer, 4, 2), view = new DataView(buffer, 6);

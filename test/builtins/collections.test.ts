@@ -87,6 +87,27 @@ describe("Map and Set", () => {
       });`);
   });
 
+  test("take an array with holes, repeats and odd entries, through whatever was replaced", () => {
+    for (const change of [
+      "",
+      "Array.prototype[1] = [8, 9]",
+      "Map.prototype.set = Set.prototype.add = (...values) => log.push(values)",
+      "Array.prototype[Symbol.iterator] = function* () { yield [4, 5] }",
+      "Object.getPrototypeOf([].values()).return = () => log.push('closed')",
+    ])
+      assertAgreesWithHost(`
+        const log = [], getter = Object.defineProperty([1], 1, { get: () => log.push("read") });
+        const lists = [[], [-0, , 0, NaN, NaN], [0.5, , 0.5], [[1, 2], [1, 3], [], [0.5, 1.5, 2.5], [, 7], Object.freeze([6])],
+          [[1, 2], getter, { 0: "a", 1: "b" }], [[1, 2], , [3, 4]], [[1, 2], "ab"]];
+        const entriesOf = (Maker, list) => {
+          try { new Maker(list).forEach((value, key) => log.push([String(key), Object.is(key, -0), String(value)])); }
+          catch (error) { log.push(error.name); }
+        };
+        ${change};
+        lists.forEach((list) => { entriesOf(Set, list); entriesOf(Map, list); });
+        return log;`);
+  });
+
   test("iterators keep their place through deleting, compacting and clearing", () => {
     assertAgreesWithHost(`
       let seed = 1, digest = 0;

@@ -17,6 +17,7 @@ export interface HostView extends ArrayBufferView<ArrayBuffer> {
   fill(value: Numeric, start: number, end: number): unknown;
   copyWithin(to: number, start: number, end: number): unknown;
   indexOf(value: Numeric, start?: number): number;
+  reverse(): unknown;
   sort(): unknown;
 }
 

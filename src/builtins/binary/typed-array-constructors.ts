@@ -29,6 +29,7 @@ import { elementAt } from "../array/elements.ts";
 import { CALLBACK_COST } from "../array/shared-methods.ts";
 import { isAnyArrayBuffer } from "./buffers.ts";
 import type { ElementType } from "./element-types.ts";
+import { copyNumberList, isNumberListFor } from "./number-lists.ts";
 import {
   constructOverBuffer,
   constructTypedArray,
@@ -57,6 +58,10 @@ function collect(realm: Realm, source: Value): JSObject {
 }
 
 export function copyArrayLike(realm: Realm, source: JSObject, length: number, target: JSTypedArray, to: number): void {
+  if (isNumberListFor(realm, source, target.shape.elementsKind)) {
+    copyNumberList(realm, source, target, to);
+    return;
+  }
   for (let index = 0; index < length; index++) {
     realm.meter.charge(1);
     setTypedElement(realm, target, to + index, elementAt(realm, source, index));
@@ -76,6 +81,13 @@ export function constructOfType(realm: Realm, type: ElementType, values: Value[]
     copyTypedArray(realm, source, copy, 0);
     return copy;
   }
+  if (hasPlainIteration(realm, source) && isNumberListFor(realm, source, type.kind)) {
+    const { length } = source.elements;
+    realm.meter.charge(STEP_FUEL * (length + 1));
+    const copy = realm.root(createTypedArray(realm, type, length, prototype));
+    copyNumberList(realm, source, copy, 0);
+    return copy;
+  }
   const items = collect(realm, source);
   const length = lengthOfArrayLike(realm, items);
   const array = realm.root(createTypedArray(realm, type, length, prototype));
@@ -93,10 +105,13 @@ export const from = method("from", 1, (realm, maker, source, mapper, thisArgumen
   const items = collect(realm, source);
   const length = lengthOfArrayLike(realm, items);
   const array = constructTypedArray(realm, maker, [length], "%TypedArray%.from");
+  if (mapper === undefined) {
+    copyArrayLike(realm, items, length, array, 0);
+    return array;
+  }
   for (let index = 0; index < length; index++) {
     realm.meter.charge(CALLBACK_COST);
-    const item = elementAt(realm, items, index);
-    setTypedElement(realm, array, index, mapper === undefined ? item : call(realm, mapper, thisArgument, item, index));
+    setTypedElement(realm, array, index, call(realm, mapper, thisArgument, elementAt(realm, items, index), index));
   }
   return array;
 });

@@ -1,5 +1,5 @@
 // https://tc39.es/ecma262/#sec-properties-of-the-%typedarrayprototype%-object
-import { appendToList } from "../../runtime/array-storage.ts";
+import { appendToList, MAX_BULK_LENGTH } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import { requireCallable, toIntegerOrInfinity, toObject, toRelativeIndex } from "../../runtime/conversions.ts";
 import { accessor, method, type PropertyDefinition } from "../../runtime/definitions.ts";
@@ -122,6 +122,11 @@ const map = method("map", 1, (realm, receiver, callback, thisArgument) => {
 function reverseInPlace(realm: Realm, array: JSTypedArray): JSTypedArray {
   const kind = array.shape.elementsKind;
   const view = array.elements;
+  if (view.length <= MAX_BULK_LENGTH) {
+    realm.meter.charge(view.length >> 1);
+    if (view.length > 1) view.reverse();
+    return array;
+  }
   for (let low = 0, high = view.length - 1; low < high; low++, high--) {
     realm.meter.charge(1);
     const lower = readView(kind, view, low) as Numeric;

@@ -1,13 +1,15 @@
 // How the constructors of all four collections take an iterable.
 import { peek } from "../../runtime/access.ts";
+import { denseElement, hasListedValues, type JSArray } from "../../runtime/array-storage.ts";
 import { call } from "../../runtime/calls.ts";
 import type { IntrinsicDefinition, PropertyDefinition } from "../../runtime/definitions.ts";
-import { iterate } from "../../runtime/iteration.ts";
+import { hasPlainIteration, iterate, STEP_FUEL } from "../../runtime/iteration.ts";
 import type { FixedCall } from "../../runtime/natives.ts";
 import { get } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import {
+  HOLE,
   isCallable,
   isNative,
   isNullish,
@@ -16,6 +18,7 @@ import {
   type NamedKey,
   type Value,
 } from "../../runtime/values.ts";
+import { isReadableList } from "../array/elements.ts";
 import type { Collection } from "./tables.ts";
 
 const ADD_FUEL = 4;
@@ -72,6 +75,49 @@ export function tryCopy(realm: Realm, target: Collection, source: Collection, or
     isOriginal(realm, realm.intrinsic(iteratorPrototype.name), "next", iteratorPrototype.properties[0]);
   if (isPlain) realm.root(target).data = source.data.copy(realm);
   return isPlain;
+}
+
+/** Whether it is a plain array of values that the original adder would take, with no guest code run. */
+function isPlainSource(realm: Realm, target: Collection, source: Value, adder: PropertyDefinition): source is JSArray {
+  return (
+    hasPlainIteration(realm, source) && hasListedValues(realm, source) && isOriginal(realm, target, adder.key, adder)
+  );
+}
+
+function listedAt(array: JSArray, index: number): Value {
+  const element = denseElement(array, index);
+  return element === HOLE ? undefined : element;
+}
+
+/** Fills a new Set from an array, for the fuel of `addValues`. False where that could run guest code. */
+export function tryAddListed(realm: Realm, set: Collection, source: Value, { adder }: FillingMethods): boolean {
+  if (!isPlainSource(realm, set, source, adder)) return false;
+  const { length } = realm.root(source).elements;
+  const table = realm.root(set).data;
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(STEP_FUEL + ADD_FUEL);
+    table.add(realm, listedAt(source, index));
+  }
+  realm.meter.charge(STEP_FUEL);
+  return true;
+}
+
+/** As `tryAddListed`, for a Map and an array of arrays. */
+export function trySetListed(realm: Realm, map: Collection, source: Value, { adder }: FillingMethods): boolean {
+  if (!isPlainSource(realm, map, source, adder)) return false;
+  const { length } = realm.root(source).elements;
+  for (let index = 0; index < length; index++) {
+    realm.meter.tick(4);
+    if (!isReadableList(realm, denseElement(source, index))) return false;
+  }
+  const table = realm.root(map).data;
+  for (let index = 0; index < length; index++) {
+    realm.meter.charge(STEP_FUEL + ADD_FUEL);
+    const pair = denseElement(source, index) as JSArray;
+    table.set(realm, listedAt(pair, 0), listedAt(pair, 1));
+  }
+  realm.meter.charge(STEP_FUEL);
+  return true;
 }
 
 function isOriginal(realm: Realm, object: JSObject, key: NamedKey, definition: PropertyDefinition): boolean {

@@ -10,7 +10,7 @@ import { createDataPropertyOrThrow, getPrototypeFromConstructor, lengthOfArrayLi
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { argumentAt, type Value } from "../../runtime/values.ts";
-import { addEntries, type FillingMethods, tryCopy } from "./filling.ts";
+import { addEntries, type FillingMethods, tryCopy, trySetListed } from "./filling.ts";
 import { canonicalKey } from "./ordered-table.ts";
 import { createMap, iterationMethod, iteratorPrototype, MAP, MAP_ITERATOR, sharedMembers } from "./tables.ts";
 
@@ -46,7 +46,10 @@ export const MAP_INTRINSICS = [
     construct(realm, values, newTarget) {
       const map = createMap(realm, getPrototypeFromConstructor(realm, newTarget, "Map.prototype"));
       const iterable = argumentAt(values, 0);
-      return MAP.is(iterable) && tryCopy(realm, map, iterable, ORIGINALS) ? map : addEntries(realm, map, iterable, set);
+      const isFilled = MAP.is(iterable)
+        ? tryCopy(realm, map, iterable, ORIGINALS)
+        : trySetListed(realm, map, iterable, ORIGINALS);
+      return isFilled ? map : addEntries(realm, map, iterable, set);
     },
     statics: [method("groupBy", 2, groupBy), speciesGetter()],
     members: [

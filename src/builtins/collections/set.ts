@@ -4,7 +4,7 @@ import { getPrototypeFromConstructor } from "../../runtime/objects.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import { SYMBOLS } from "../../runtime/symbols.ts";
 import { argumentAt, type Value } from "../../runtime/values.ts";
-import { addValues, type FillingMethods, tryCopy } from "./filling.ts";
+import { addValues, type FillingMethods, tryAddListed, tryCopy } from "./filling.ts";
 import { SET_OPERATIONS } from "./set-operations.ts";
 import { createSet, iterationMethod, iteratorPrototype, SET, SET_ITERATOR, sharedMembers } from "./tables.ts";
 
@@ -25,7 +25,10 @@ export const SET_INTRINSICS = [
     construct(realm, values, newTarget) {
       const set = createSet(realm, getPrototypeFromConstructor(realm, newTarget, "Set.prototype"));
       const iterable = argumentAt(values, 0);
-      return SET.is(iterable) && tryCopy(realm, set, iterable, ORIGINALS) ? set : addValues(realm, set, iterable, add);
+      const isFilled = SET.is(iterable)
+        ? tryCopy(realm, set, iterable, ORIGINALS)
+        : tryAddListed(realm, set, iterable, ORIGINALS);
+      return isFilled ? set : addValues(realm, set, iterable, add);
     },
     statics: [speciesGetter()],
     members: [
