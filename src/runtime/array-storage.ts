@@ -146,16 +146,24 @@ export function storeDense(realm: Realm, array: JSArray, index: number, value: V
 
 /** Adds to a `Tagged` or `Double` array that has room for them. It may keep `values`. */
 export function appendDense(realm: Realm, array: JSArray, values: Value[]): void {
-  if (array.elements.length > 0 || array.shape.elementsKind !== ElementsKind.Tagged) {
+  if (!isEmptyTagged(array)) {
     pushDense(realm, array, values);
     return;
   }
-  realm.meter.allocateLate(values.length * APPENDED_BYTES);
-  array.elements = values;
+  adoptList(realm, array, values);
   let index = 0;
   while (index < values.length && typeof values[index] === "number" && !isUnboxable(values[index])) index++;
   realm.meter.tick(index);
   if (index < values.length && isUnboxable(values[index])) tryDouble(realm, array);
+}
+
+function isEmptyTagged({ shape, elements }: JSArray): boolean {
+  return elements.length === 0 && shape.elementsKind === ElementsKind.Tagged;
+}
+
+function adoptList(realm: Realm, array: JSArray, values: Value[]): void {
+  realm.meter.allocateLate(values.length * APPENDED_BYTES);
+  array.elements = values;
 }
 
 /** As `appendDense`, for a list of any host kind, which it never keeps. */
@@ -324,7 +332,10 @@ export function appendListed(realm: Realm, array: JSArray, source: JSArray): voi
       return;
     }
   }
-  appendDense(realm, array, listedValues(realm, source));
+  const values = listedValues(realm, source);
+  // A copy of a tagged list is no reason to look for doubles.
+  if (isEmptyTagged(array) && !hasUnboxed) adoptList(realm, array, values);
+  else appendDense(realm, array, values);
 }
 
 /** Boxes a `Double` array, for good. */
