@@ -52,16 +52,21 @@ export function openEnumerator(realm: Realm, value: Value): Enumerator {
   return new Enumerator(object, null, keys);
 }
 
+/** Whether the object surely has every key that was listed, all of which are then names. Only while a key is left. */
+export function hasKeptKeys({ object, shape, keys }: Enumerator): boolean {
+  const current = (object as JSObject).shape;
+  return current === shape || current.keyLists?.enumerableNames === keys;
+}
+
 /** `undefined` at the end. */
 export function nextEnumerated(realm: Realm, enumerator: Enumerator): Value {
   const { keys } = enumerator;
   const object = enumerator.object as JSObject;
   while (enumerator.position < keys.length) {
     const key = keys[enumerator.position++];
-    const { shape } = object;
-    const isStillThere = shape === enumerator.shape || shape.keyLists?.enumerableNames === keys;
     // Asking a proxy again would be a trap call that the standard does not make.
-    if (isStillThere || shape.exotic?.getPrototypeOf || hasProperty(realm, object, key)) return keyToValue(realm, key);
+    if (hasKeptKeys(enumerator) || object.shape.exotic?.getPrototypeOf || hasProperty(realm, object, key))
+      return keyToValue(realm, key);
   }
   return undefined;
 }

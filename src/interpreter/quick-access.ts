@@ -3,12 +3,13 @@ import { lengthOf } from "../regexp/host-text.ts";
 import { AccessKind, noteAddition, tryAddAgain } from "../runtime/access.ts";
 import { arrayLength, denseElement, isArrayObject, type JSArray } from "../runtime/array-storage.ts";
 import { sharedCharacterOf } from "../runtime/characters.ts";
+import { indexedStoreOf } from "../runtime/indexed-store.ts";
 import { bitOfKey, KeyBit } from "../runtime/key-filter.ts";
 import { readSlot } from "../runtime/layouts.ts";
 import { addProperty, assignProperty, readProperty } from "../runtime/named-properties.ts";
 import { Flags } from "../runtime/property.ts";
 import { indexToKey, nameToKey } from "../runtime/property-keys.ts";
-import { MAX_QUICK_DEPTH, tryGetByIndex } from "../runtime/quick-elements.ts";
+import { findByIndex, MAX_QUICK_DEPTH, tryGetByIndex } from "../runtime/quick-elements.ts";
 import type { Realm } from "../runtime/realm.ts";
 import type { Shape } from "../runtime/shape.ts";
 import { HOLE, isObject, isString, type JSObject, Kind, type NamedKey, type Value } from "../runtime/values.ts";
@@ -61,8 +62,11 @@ export function tryGetByConstant(realm: Realm, base: Value, key: NamedKey, hash:
 
 /** `key in base`, or `HOLE` where an object on the way cannot say by its shape. */
 export function tryHasKeyed(key: Value, base: Value): Value {
-  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
-    return hasDenseElement(base, key) || HOLE;
+  if (!isObject(base)) return HOLE;
+  if (typeof key !== "string" && typeof key !== "symbol") {
+    const found = isQuickIndex(key) ? findByIndex(base, key | 0, HOLE, undefined) : undefined;
+    return found === undefined ? hasDenseElement(base, key) || HOLE : found !== HOLE;
+  }
   const bit = bitOfKey(key);
   for (let { shape } = base, depth = 0; depth < MAX_QUICK_DEPTH; depth++) {
     const isOwn = tryHasName(shape, key, bit);
@@ -72,11 +76,16 @@ export function tryHasKeyed(key: Value, base: Value): Value {
   return HOLE;
 }
 
-/** `HOLE` unless the object's shape settles it, or its list has the element. */
+/** `HOLE` unless the object's shape or its elements settle it. */
 export function tryHasOwn(base: Value, key: Value): Value {
-  if (!isObject(base) || (typeof key !== "string" && typeof key !== "symbol"))
-    return hasDenseElement(base, key) || HOLE;
-  return tryHasName(base.shape, key, bitOfKey(key));
+  if (!isObject(base)) return HOLE;
+  if (typeof key === "string" || typeof key === "symbol") return tryHasName(base.shape, key, bitOfKey(key));
+  if (base.shape.exotic === null && isQuickIndex(key)) return indexedStoreOf(base)?.has(key | 0) === true;
+  return hasDenseElement(base, key) || HOLE;
+}
+
+function isQuickIndex(key: Value): key is number {
+  return typeof key === "number" && (key | 0) === key && key >= 0;
 }
 
 function tryHasName(shape: Shape, key: NamedKey, bit: number): Value {
@@ -85,8 +94,7 @@ function tryHasName(shape: Shape, key: NamedKey, bit: number): Value {
 }
 
 export function hasDenseElement(array: Value, index: Value): boolean {
-  if (!isArrayObject(array) || typeof index !== "number" || (index | 0) !== index || index < 0) return false;
-  return denseElement(array, index | 0) !== HOLE;
+  return isArrayObject(array) && isQuickIndex(index) && denseElement(array, index | 0) !== HOLE;
 }
 
 /** Overwrites or adds a data property. False where that takes more, or the name may spell an index. */

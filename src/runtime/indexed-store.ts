@@ -51,6 +51,11 @@ export class IndexedStore {
     this.dense = dense;
   }
 
+  has(index: number): boolean {
+    const { dense, sparse } = this;
+    return (index < dense.length && dense[index] !== HOLE) || (sparse !== null && sparse.find(index) >= 0);
+  }
+
   find(index: number): IndexedProperty | undefined {
     const { dense, sparse } = this;
     if (index < dense.length && dense[index] !== HOLE) return new IndexedProperty(dense[index], Flags.Default);

@@ -79,3 +79,29 @@ test("a computed field of a literal or a class is defined, whatever its key and 
           }).slice(-2);
         })`);
 });
+
+test("a test for an index finds what is listed, scattered, inherited or undefined, and nothing that was deleted", () => {
+  for (const usual of ["{ 0: 1, 1: 1 }", "[1, , 1]"])
+    assertSameAsNode(`function f(object, key) { return [key in object, Object.prototype.hasOwnProperty.call(object, key)] }
+      for (let n = 0; n < 200; n++) Reflect.apply(f, null, [${usual}, n & 3]);
+      const table = { 0: undefined, 1: 1, 2: 2, 5000: 1, 6000: 1, get 7() { throw 1 } };
+      delete table[1];
+      delete table[6000];
+      const objects = [table, { __proto__: table }, {}, [undefined, , 0.5], Object.setPrototypeOf([], table), () => {},
+        new String("ab"), new Int8Array(2), new Proxy({}, { has: () => true }), { __proto__: new Int8Array(2) },
+        (function () { return arguments })(1, 2)];
+      objects.map((object) => [0, -0, 1, 2, 7, 5000, 6000, -1, 0.5, null].map((key) => Reflect.apply(f, null, [object, key])))`);
+});
+
+test("the values of an object with index keys are read in turn, after what a getter has changed", () => {
+  assertSameAsNode(`function f(object) { return [Object.values(object), Object.keys(object)] }
+    for (let n = 0; n < 60; n++) Reflect.apply(f, null, [{ 1: n, a: 1 }]);
+    f({ 0: 0, get 1() { delete this[2]; this[3] = "new"; Object.defineProperty(this, 4, { enumerable: false }) }, 2: 2, 3: 3, 4: 4, 9000: 5 })`);
+});
+
+test("a loop over a table's keys skips those that it deletes, and takes a long one", () => {
+  assertSameAsNode(`const make = () => Object.fromEntries(Array.from({ length: 40 }, (_, n) => [n === 5 ? "k".repeat(300) : "k" + n, n]));
+    function f(table, doomed) { let text = ""; for (const key in table) { text += key.length + "," + table[key]; if (doomed) delete table[doomed] } return text }
+    for (let n = 0; n < 60; n++) Reflect.apply(f, null, [make()]);
+    [f(make()), f(make(), "k9")]`);
+});

@@ -1,16 +1,16 @@
 // Listing own properties. Every path pays one unit of fuel for each own key, as `ownPropertyKeys` does.
 
-import { createArray, denseElement, expectList, type JSArray } from "../../runtime/array-storage.ts";
+import { createArray, expectList, type JSArray } from "../../runtime/array-storage.ts";
 import { isRecordShape, type KeyLists, keyListsOf } from "../../runtime/key-lists.ts";
 import { readSlot } from "../../runtime/layouts.ts";
 import { findOwn, finishedShape, readProperty } from "../../runtime/named-properties.ts";
-import { get, getOwnProperty, ownPropertyKeys } from "../../runtime/objects.ts";
+import { get, getOwnProperty, listedElement, ownPropertyKeys } from "../../runtime/objects.ts";
 import { isIntercepted, resolveStored } from "../../runtime/ordinary.ts";
 import { Flags } from "../../runtime/property.ts";
 import { keyToValue } from "../../runtime/property-keys.ts";
 import type { Realm } from "../../runtime/realm.ts";
 import type { Shape } from "../../runtime/shape.ts";
-import { HOLE, type JSObject, Kind, type PropertyKey, type Value } from "../../runtime/values.ts";
+import { HOLE, type JSObject, type PropertyKey, type Value } from "../../runtime/values.ts";
 
 const VISIT_FUEL = 4;
 const KEYS_PER_CHARGE = 256;
@@ -36,7 +36,7 @@ export function namedKeys(realm: Realm, object: JSObject): KeyLists | null {
 
 export function isOwnEnumerable(realm: Realm, object: JSObject, key: PropertyKey): boolean {
   if (typeof key === "number") {
-    if (object.shape.kind === Kind.Array && denseElement(object as JSArray, key) !== HOLE) return true;
+    if (listedElement(object, key) !== HOLE) return true;
   } else if (!isIntercepted(object.shape, key)) {
     return ((findOwn(object, key)?.flags ?? Flags.None) & Flags.Enumerable) !== 0;
   }
@@ -84,6 +84,8 @@ export function forEachEnumerable<Context>(
 
 /** The value of an own enumerable property, or `HOLE`. */
 export function readIfEnumerable(realm: Realm, object: JSObject, key: PropertyKey): Value {
+  const listed = typeof key === "number" ? listedElement(object, key) : HOLE;
+  if (listed !== HOLE) return listed;
   if (typeof key === "number" || object.shape.exotic !== null)
     return isOwnEnumerable(realm, object, key) ? get(realm, object, key) : HOLE;
   const property = findOwn(object, key);

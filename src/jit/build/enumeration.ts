@@ -1,5 +1,5 @@
 // `for-in`, and the accesses by its key, which need no search while the object keeps the shape that was listed.
-import { type Enumerator, nextEnumerated, openEnumerator } from "../../interpreter/enumeration.ts";
+import { type Enumerator, hasKeptKeys, nextEnumerated, openEnumerator } from "../../interpreter/enumeration.ts";
 import { tryGetByConstant, tryGetKeyed, tryHasOwn } from "../../interpreter/quick-access.ts";
 import type { Node } from "../../ir/graph.ts";
 import { OPS } from "../../ir/ops.ts";
@@ -17,12 +17,12 @@ export function buildForInOpen(builder: Builder): Node {
   return builder.callEngine(openEnumerator, [builder.read(2)], Type.Internal);
 }
 
-/** The next key of an object that has kept its shape, or else `HOLE`. */
+/** The next key of an object that has kept its keys, or else `HOLE`. */
 function tryNextEnumerated(enumerator: Enumerator): Value {
-  const { keys, position, object } = enumerator;
+  const { keys, position } = enumerator;
   if (position >= keys.length) return undefined;
   const key = keys[position] as string;
-  if (object?.shape !== enumerator.shape || lengthOf(key) > MAX_SHORT_STRING_LENGTH) return HOLE;
+  if (!hasKeptKeys(enumerator) || lengthOf(key) > MAX_SHORT_STRING_LENGTH) return HOLE;
   enumerator.position++;
   return key;
 }

@@ -112,8 +112,8 @@ export function buildBinary(builder: Builder, op: Op): Node {
 
 export function buildComparison(builder: Builder, op: Op, left: Node, right: Node): Node {
   if (op === Op.StrictEqual) return strictlyEqual(builder, left, right);
-  if (op === Op.In && builder.speculates && builder.hint === (Hint.Number | Hint.Other))
-    return hasIndex(builder, left, right);
+  const expectsElement = builder.hint === (Hint.Number | Hint.Other) && !builder.record.failures.has(builder.pc);
+  if (op === Op.In && builder.speculates && expectsElement) return hasIndex(builder, left, right);
   if (op === Op.In && builder.speculates && isConstantName(left)) return hasName(builder, left, right);
   const operands = [left, right];
   if (op === Op.In)
@@ -135,18 +135,12 @@ export function buildComparison(builder: Builder, op: Op, left: Node, right: Nod
   );
 }
 
-/** `index in object`. It expects an element until that has proved wrong. */
+/** `index in object`. It exits unless an array has the element. */
 function hasIndex(builder: Builder, index: Node, object: Node): Node {
   const yes = builder.constant(true);
-  const hasFailed = builder.record.failures.has(builder.pc);
-  if (!hasFailed && checkElement(builder, object, index)) return yes;
-  const isPresent = builder.add(OPS.CallReader, [object, index], hasDenseElement, Type.Boolean);
-  if (!hasFailed) {
-    builder.guard(OPS.CheckValue, [isPresent, yes]);
-    return yes;
-  }
-  const general = (): Outcome[] => builder.done(builder.callEngine(isIn, [index, object], Type.Boolean));
-  return builder.join(builder.ifElse(isPresent, () => builder.done(yes), general)) as Node;
+  if (!checkElement(builder, object, index))
+    builder.guard(OPS.CheckValue, [builder.add(OPS.CallReader, [object, index], hasDenseElement, Type.Boolean), yes]);
+  return yes;
 }
 
 function isConstantName({ root: { isConstant, data } }: Node): boolean {
