@@ -239,6 +239,19 @@ test("every code unit comes out of a string as itself", () => {
   assert.deepEqual(evaluate(`${prelude} [${lists}].map(wrongIn)`, { limits: { timeoutMs: 60_000 } }), [0, 0, 0, 0, 0]);
 });
 
+test("text splits into its units for the same fuel, whatever its characters, and stops at a limit", () => {
+  const box = new Sandbox();
+  const fuels = ["é", "ā"].map((last) => {
+    const text = "ab".repeat(100) + last;
+    box.set("text", text);
+    assert.deepEqual(box.evaluate(`text.split("", 150)`), text.split("", 150));
+    const before = box.usage.fuel;
+    assert.deepEqual(box.evaluate(`text.split("")`), [...text]);
+    return box.usage.fuel - before;
+  });
+  assert.equal(fuels[0], fuels[1]);
+});
+
 test("a pattern is refused when it is made, though it is compiled only when it first runs", () => {
   const box = new Sandbox();
   const refused = [

@@ -21,7 +21,7 @@ import { regExpReplace } from "../regexp/replace.ts";
 import { regExpSplit, toSplitLimit } from "../regexp/split.ts";
 import { isPlainRegExp } from "../regexp/state.ts";
 import { checkReceiver, toRootedText } from "./receiver.ts";
-import { appendResult } from "./results.ts";
+import { appendResult, RESULT_FUEL } from "./results.ts";
 import { appendSubstitution, isTemplate } from "./substitution.ts";
 
 function ownHandler(realm: Realm, pattern: Value, key: symbol): JSFunction | undefined {
@@ -75,6 +75,24 @@ function replace(realm: Realm, receiver: Value, pattern: Value, replaceValue: Va
   return result.finishWithRest(input, copied);
 }
 
+/** The host is slow to start, and cannot be interrupted. */
+const MIN_HOST_SPLIT_LENGTH = 128;
+const MAX_HOST_SPLIT_LENGTH = 2 ** 16;
+/** The host would make a new string for each of these: see characters.ts. */
+const PAST_LATIN_1 = /[\u0100-\uffff]/;
+
+function splitIntoUnits(realm: Realm, text: string, limit: number): Value[] {
+  const count = Math.min(lengthOf(text), limit);
+  const suitsHost = count === lengthOf(text) && count >= MIN_HOST_SPLIT_LENGTH && count <= MAX_HOST_SPLIT_LENGTH;
+  if (suitsHost && !PAST_LATIN_1.test(text)) {
+    realm.meter.charge(RESULT_FUEL * count);
+    return text.split("");
+  }
+  const units = realm.root(emptyList());
+  for (let index = 0; index < count; index++) appendResult(realm, units, sharedCharacterOf(text, index));
+  return units;
+}
+
 /** https://tc39.es/ecma262/#sec-string.prototype.split */
 function split(realm: Realm, receiver: Value, separator: Value, limitValue: Value): Value {
   checkReceiver(realm, receiver, "split");
@@ -88,13 +106,9 @@ function split(realm: Realm, receiver: Value, separator: Value, limitValue: Valu
   if (limit === 0) return createArray(realm);
   if (separator === undefined) return createArray(realm, listOf(input));
   const text = textOf(realm, input);
+  if (needle === "") return createArray(realm, splitIntoUnits(realm, text, limit));
   const length = lengthOf(text);
   const parts = realm.root(emptyList());
-  if (needle === "") {
-    for (let index = 0; index < length && index < limit; index++)
-      appendResult(realm, parts, sharedCharacterOf(text, index));
-    return createArray(realm, parts);
-  }
   for (let start = 0, found = 0; found >= 0 && parts.length < limit; start = found + lengthOf(needle)) {
     found = findText(realm.meter, text, needle, start);
     appendResult(realm, parts, substring(realm, input, start, found < 0 ? length : found));
