@@ -33,6 +33,8 @@ export class IndexTable {
   /** The position of each bucket's first entry. Their number is a power of two. */
   private buckets = FIRST_BUCKETS.slice();
   private seed = 0;
+  /** Past every index that it has had. */
+  end = 0;
 
   constructor(meter: Meter) {
     meter.allocate(TABLE_BYTES);
@@ -76,6 +78,7 @@ export class IndexTable {
     meter.expectGrowth(entries.length);
     entries.push(index | 0, stored as number, flags, buckets[bucket]);
     buckets[bucket] = entries.length - Field.Count;
+    if (index >= this.end) this.end = index + 1;
   }
 
   /** The last entry takes its place. */

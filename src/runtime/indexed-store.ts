@@ -10,6 +10,8 @@ import { HOLE, type JSObject, type Value } from "./values.ts";
 
 /** How far past its end the dense part grows to reach an index. */
 const MAX_GAP = 64;
+/** Well within the length that the host allows a list. */
+const MAX_LISTED_LENGTH = 2 ** 24;
 /** A shorter list is kept whatever it holds. */
 const MIN_THINNED_LENGTH = 1024;
 
@@ -101,6 +103,15 @@ export class IndexedStore {
       if (dense[index] !== HOLE) this.addEntry(realm, index, dense[index], Flags.Default);
     }
     this.dense = emptyList();
+  }
+
+  /** For keys that start far from zero, or come in no order. The list takes no more memory than the entries did. */
+  listIfDense(meter: Meter): void {
+    const { dense, sparse } = this;
+    if (sparse === null || this.hasHadAttributes || sparse.end > MAX_LISTED_LENGTH) return;
+    if ((sparse.end - dense.length) * WORD_BYTES > sparse.size * INDEX_ENTRY_BYTES) return;
+    this.listAll(meter, Math.max(sparse.end, dense.length));
+    this.sparse = null;
   }
 
   /** Moves every property to `dense`. All have the default attributes. The store is whole wherever a limit strikes. */

@@ -57,5 +57,6 @@ export function trySetByIndex(realm: Realm, base: JSObject, index: number, value
   }
   if (shape.exotic !== null || !shape.isExtensible || mayLendIndices(shape.prototype)) return false;
   (store ?? ensureIndexedStore(realm, base)).put(realm, index, value, Flags.Default);
+  store?.listIfDense(realm.meter);
   return true;
 }

@@ -1,11 +1,13 @@
 // Objects and arrays that serve as tables, with keys that lie far apart, or that come and go.
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { runInNewContext } from "node:vm";
 import { Sandbox } from "../../src/index.ts";
 import { MAX_HOST_ENTRIES } from "../../src/runtime/host-tables.ts";
+import { indexedStoreOf } from "../../src/runtime/indexed-store.ts";
 import { LargeProperties } from "../../src/runtime/large-properties.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import { assertSameAsNode } from "../jit/harness.ts";
+import { assertSameAsNode, globalOf } from "../jit/harness.ts";
 import { MIB, PATIENT_MS } from "../sandbox/harness.ts";
 
 const RANDOM = "let seed = 1; const below = (bound) => (seed = (seed * 48271) % 2147483647) % bound;";
@@ -20,6 +22,21 @@ test("holes do not spend the memory limit", () => {
       const box = new Sandbox({ limits: { memoryBytes: 2 * MIB, timeoutMs: PATIENT_MS } });
       assert.equal(box.evaluate(`var ${start}; ${source}; Object.keys(table).length`), count, `${name}: ${start}`);
     }
+  }
+});
+
+test("an object's elements go into a list once they lie close enough, unless one has attributes", () => {
+  const box = new Sandbox();
+  const cases = [
+    ["{}", "100 + 3 * n", true],
+    ["{}", "999 - n", true],
+    ["{}", "100 + 80 * n", false],
+    ["Object.defineProperty({}, 90, { value: 1 })", "100 + n", false],
+  ];
+  for (const [start, key, isListed] of cases) {
+    const source = `var table = ${start}; for (var n = 0; n < 500; n++) table[${key}] = n; table[90] = 2; Object.entries(table)`;
+    assert.equal(JSON.stringify(box.evaluate(source)), JSON.stringify(runInNewContext(source)));
+    assert.equal(indexedStoreOf(globalOf(box, "table")).sparse === null, isListed, source);
   }
 });
 

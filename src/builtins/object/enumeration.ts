@@ -53,7 +53,8 @@ export function enumerableOwnKeys(realm: Realm, object: JSObject): readonly (str
     realm.meter.tick(4);
     if (typeof key !== "symbol" && isOwnEnumerable(realm, object, key)) keys[count++] = key;
   }
-  keys.length = count;
+  // Setting a host list's length is a call into the host's runtime.
+  while (keys.length > count) keys.pop();
   return keys as (string | number)[];
 }
 
