@@ -252,6 +252,11 @@ test("text splits into its units for the same fuel, whatever its characters, and
   assert.equal(fuels[0], fuels[1]);
 });
 
+test("each single character changes case as the host's does", () => {
+  const source = `Array.from({ length: 0x180 }, (_, unit) => String.fromCharCode(unit).toUpperCase())`;
+  assert.deepEqual(evaluate(source), [...runInNewContext(source)]);
+});
+
 test("a pattern is refused when it is made, though it is compiled only when it first runs", () => {
   const box = new Sandbox();
   const refused = [

@@ -1,4 +1,5 @@
 // The methods of String.prototype that change case or Unicode form. The host does the conversions.
+import { lengthOf, unitAt } from "../../regexp/host-text.ts";
 import { unicodeProperty } from "../../regexp/unicode.ts";
 import { codePointAfter, codePointBefore, splitsPair } from "../../regexp/utf16.ts";
 import { toString } from "../../runtime/conversions.ts";
@@ -49,7 +50,13 @@ function loweringBy(lower: (text: string) => string): Conversion {
 }
 
 const lowerCase = loweringBy((text) => TO_LOWER_CASE.call(text));
-const upperCase: Conversion = (piece) => TO_UPPER_CASE.call(piece);
+
+/** The host leaves JavaScript for any text, and guests often convert one letter at a time. */
+const upperCase: Conversion = (piece) => {
+  if (lengthOf(piece) !== 1 || unitAt(piece, 0) > 0x7f) return TO_UPPER_CASE.call(piece);
+  const unit = unitAt(piece, 0);
+  return unit >= 0x61 && unit <= 0x7a ? String.fromCharCode(unit - 0x20) : piece;
+};
 
 function isWellFormed(realm: Realm, receiver: Value): boolean {
   const text = thisText(realm, receiver, "isWellFormed");
