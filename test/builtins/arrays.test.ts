@@ -255,6 +255,11 @@ describe("binary data", () => {
       const list = [1, { valueOf() { list[2] = 9; return 2; } }, 3], own = [1, 2];
       own[Symbol.iterator] = function* () { yield 5; };
       return [new Uint8Array(list), new Uint8Array(own)];`,
+    "from keeps to the length that it read, though the constructor resizes the source": `
+      return [(list) => list.push(4, 5), (list) => list.length = 1].map((resize) => [[1, 2, 3], [0.5, 1.5]].map((list) => {
+        list[Symbol.iterator] = undefined;
+        return Float64Array.from.call(function (length) { resize(list); return new Float64Array(length); }, list);
+      }));`,
     "reversing takes an odd length, a part of a buffer, and more than one host call would": `
       const whole = Int16Array.of(1, 2, 3, 4, 5, 6), long = new Uint8Array(2 ** 20 + 1).fill(1, 0, 2).reverse();
       whole.subarray(1, 4).reverse();

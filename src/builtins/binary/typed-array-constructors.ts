@@ -58,7 +58,8 @@ function collect(realm: Realm, source: Value): JSObject {
 }
 
 export function copyArrayLike(realm: Realm, source: JSObject, length: number, target: JSTypedArray, to: number): void {
-  if (isNumberListFor(realm, source, target.shape.elementsKind)) {
+  // A guest's constructor may have resized the source since its length was read.
+  if (isNumberListFor(realm, source, target.shape.elementsKind) && source.elements.length === length) {
     copyNumberList(realm, source, target, to);
     return;
   }
