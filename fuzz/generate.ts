@@ -4,13 +4,9 @@ import { CONTEXTS, DECLARATIONS, PROGRAMS } from "./grammar/programs.ts";
 import type { Rules } from "./grammar/rule.ts";
 import { STATEMENTS } from "./grammar/statements.ts";
 import { Random } from "./random.ts";
+import { type Meanings, type Phrase, textOf, Writer } from "./writer.ts";
 
 export const RULES: Rules = { ...EXPRESSIONS, ...STATEMENTS, ...PROGRAMS };
-
-export interface Phrase {
-  readonly rule: string;
-  parts: (string | Phrase)[];
-}
 
 export interface Program {
   readonly seed: number;
@@ -22,44 +18,7 @@ export interface Program {
   readonly declarations: Map<string, Phrase>;
 }
 
-type Meanings = Readonly<Record<string, string>>;
-
 const NAMES = Object.keys(DECLARATIONS);
-const PLACEHOLDER = /<(\w+(?::\w+)?)>/;
-/** At each depth, the chance in 16 that a phrase takes a nested form. */
-const NESTING = [16, 16, 16, 13, 10, 6, 3, 1];
-
-class Writer {
-  private readonly random: Random;
-  private ids = 0;
-
-  constructor(random: Random) {
-    this.random = random;
-  }
-
-  phrase(name: string, meanings: Meanings, depth: number): Phrase {
-    const rule = meanings[name] ?? name;
-    const { simple, nested } = RULES[rule];
-    const isNested = nested !== undefined && this.random.below(16) < (NESTING[depth] ?? 0);
-    return { rule, parts: this.expand(this.random.pick(isNested ? nested : simple), meanings, depth) };
-  }
-
-  expand(form: string, meanings: Meanings, depth: number): (string | Phrase)[] {
-    const id = String(this.ids++);
-    return form.split(PLACEHOLDER).map((piece, position) => {
-      if (position % 2 === 0) return piece;
-      if (piece === "id") return id;
-      const [name, context] = piece.split(":");
-      return this.phrase(name, context === undefined ? meanings : { ...meanings, ...CONTEXTS[context] }, depth + 1);
-    });
-  }
-}
-
-function textOf({ parts }: Phrase): string {
-  let text = "";
-  for (const part of parts) text += typeof part === "string" ? part : textOf(part);
-  return text;
-}
 
 function meaningsFor(isStrict: boolean): Meanings {
   return isStrict ? {} : CONTEXTS.sloppy;
@@ -69,14 +28,14 @@ export function generateProgram(seed: number): Program {
   const random = new Random(seed);
   const isStrict = random.below(2) === 0;
   const isGlobal = random.below(2) === 0;
-  const main = new Writer(random).phrase("program", meaningsFor(isStrict), 0);
+  const main = new Writer(RULES, random).phrase("program", meaningsFor(isStrict), 0);
   return { seed, isStrict, isGlobal, main, declarations: new Map() };
 }
 
 function declarationOf({ seed, isStrict, declarations }: Program, name: string): Phrase {
   let declaration = declarations.get(name);
   if (declaration === undefined) {
-    const writer = new Writer(new Random(seed * NAMES.length + NAMES.indexOf(name)));
+    const writer = new Writer(RULES, new Random(seed * NAMES.length + NAMES.indexOf(name)));
     declaration = { rule: "declaration", parts: writer.expand(DECLARATIONS[name], meaningsFor(isStrict), 2) };
     declarations.set(name, declaration);
   }

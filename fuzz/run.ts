@@ -1,15 +1,11 @@
 // The long run: compares generated programs on Node and in every tier, and prints what differs, shrunk.
-import { InvalidArgumentError, program } from "commander";
+import { program } from "commander";
 import { compareBatch, generateBatch } from "./compare.ts";
 import { Coverage } from "./coverage.ts";
+import { parseCount } from "./parse-count.ts";
 import { describeFinding, shrink } from "./shrink.ts";
 
 const PROGRESS_STEP = 1000;
-
-function parseCount(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number above 0.");
-}
 
 program
   .name("npm run fuzz --")

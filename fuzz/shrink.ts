@@ -1,7 +1,8 @@
 // Makes a batch as small as it can be while it still shows the same kind of difference.
 import type { EventListener } from "../src/jit/events.ts";
 import { type Batch, compareBatch, type Difference } from "./compare.ts";
-import { type Phrase, type Program, RULES, sourceOf } from "./generate.ts";
+import { type Program, RULES, sourceOf } from "./generate.ts";
+import type { Phrase } from "./writer.ts";
 
 export interface Finding {
   readonly batch: Batch;
