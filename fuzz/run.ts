@@ -1,8 +1,8 @@
 // The long run: compares generated programs on Node and in every tier, and prints what differs, shrunk.
 import { program } from "commander";
+import { parseCount } from "../scripts/parse-count.ts";
 import { compareBatch, generateBatch } from "./compare.ts";
 import { Coverage } from "./coverage.ts";
-import { parseCount } from "./parse-count.ts";
 import { describeFinding, shrink } from "./shrink.ts";
 
 const PROGRESS_STEP = 1000;

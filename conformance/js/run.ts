@@ -3,8 +3,9 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join, sep } from "node:path";
-import { InvalidArgumentError, Option, program } from "commander";
+import { Option, program } from "commander";
 import { bundleProgram } from "../../scripts/bundle.ts";
+import { parseCount } from "../../scripts/parse-count.ts";
 import type { Settings } from "./run-test.ts";
 import { Tally } from "./tally.ts";
 import { runInWorkers } from "./workers.ts";
@@ -28,11 +29,6 @@ function unpackSuite(): string {
   mkdirSync(".suites", { recursive: true });
   execFileSync("tar", ["-xzf", ARCHIVE, "-C", ".suites"]);
   return UNPACKED;
-}
-
-function parseCount(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number above 0.");
 }
 
 function findTests(root: string, filters: readonly string[]): string[] {

@@ -37,7 +37,6 @@ function show(value, depth) {
   if (typeof value !== "object" || value === null) return Object.is(value, -0) ? "-0" : String(value);
   if (depth === 0) return "object";
   if (value instanceof ArrayBuffer) return attempt(() => "bytes " + new Uint8Array(value));
-  if (value instanceof Date) return "date " + value.getTime();
   if (value instanceof Map || value instanceof Set) return "table " + show([...value], depth);
   if (typeof value.next === "function") return "steps " + attempt(() => show(range(4, () => value.next().value), depth));
   const parts = Reflect.ownKeys(value).map((key) => {
@@ -50,7 +49,6 @@ function show(value, depth) {
 /** What the call gave and what it left, or null where the engine lacks the method. */
 function trial(prepare, run, atHook, change) {
   a = b = undefined;
-  hooks = trigger = 0;
   lacksMethod = false;
   buffer = new ArrayBuffer(32, { maxByteLength: 64 });
   new Uint8Array(buffer).set(range(32));

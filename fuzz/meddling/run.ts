@@ -1,9 +1,9 @@
 // Compares with Node what built-ins do when guest code changes their data in the middle of a call.
 import { createContext, runInContext } from "node:vm";
 import { program } from "commander";
+import { parseCount } from "../../scripts/parse-count.ts";
 import { Sandbox, Script } from "../../src/index.ts";
 import { ISOLATE } from "../../src/sandbox/sandbox.ts";
-import { parseCount } from "../parse-count.ts";
 import { Random } from "../random.ts";
 import { textOf, Writer } from "../writer.ts";
 import { MEDDLING, NOT_ON_NODE } from "./grammar.ts";

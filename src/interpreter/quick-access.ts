@@ -18,7 +18,7 @@ import { HOLE, isObject, isString, type JSObject, Kind, type NamedKey, type Valu
 export function tryGetKeyed(base: Value, key: Value): Value {
   if (!isObject(base)) return tryGetCharacter(base, key);
   if (typeof key === "string" || typeof key === "symbol") return tryGetByName(base, key);
-  if (typeof key === "number" && (key | 0) === key && key >= 0) return tryGetByIndex(base, key | 0);
+  if (isQuickIndex(key)) return tryGetByIndex(base, key | 0);
   if (key === undefined) return tryGetByName(base, "undefined");
   if (typeof key !== "number") return typeof key === "boolean" ? tryGetByName(base, `${key}`) : HOLE;
   const converted = indexToKey(key);
@@ -26,7 +26,7 @@ export function tryGetKeyed(base: Value, key: Value): Value {
 }
 
 function tryGetCharacter(base: Value, key: Value): Value {
-  if (!isString(base) || typeof key !== "number" || (key | 0) !== key || key < 0) return HOLE;
+  if (!isString(base) || !isQuickIndex(key)) return HOLE;
   const text = typeof base === "string" ? base : base.data >= 0 ? base.elements : "";
   return key < lengthOf(text) ? sharedCharacterOf(text, key | 0) : HOLE;
 }
